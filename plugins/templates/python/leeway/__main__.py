@@ -1,0 +1,7 @@
+"""Tells `leeway policy build` which hooks the policy has."""
+
+from policy import Policy
+
+HOOKS = ["render", "tolerate", "drift", "takeover", "remove"]
+
+print("hooks:", *(hook for hook in HOOKS if hasattr(Policy, hook)))
