@@ -1,0 +1,110 @@
+//! MemberCluster, and the InternalMemberCluster through which its agent reports.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::rbac::v1::Subject;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::condition::Condition;
+use crate::selector::FreeForm;
+
+pub const MEMBER_AGENT: &str = "MemberAgent";
+/// A condition by which Leeway's applier tells itself from a stock agent, which keeps no policy and no removal rule.
+pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
+
+/// A cluster of the fleet. Its labels drive selectors and variables.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[kube(group = "cluster.kubernetes-fleet.io", version = "v1beta1", kind = "MemberCluster", status = "MemberStatus")]
+#[kube(shortname = "cluster", category = "fleet", category = "fleet-cluster")]
+#[serde(rename_all = "camelCase")]
+pub struct MemberClusterSpec {
+    /// Who the member's agent is on the hub. A push member needs no rights, and this is not used.
+    pub identity: Subject,
+    #[serde(default = "one_minute")]
+    #[schemars(range(min = 1, max = 600))]
+    pub heartbeat_period_seconds: i32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 100))]
+    pub taints: Vec<Taint>,
+    /// Concerns KubeFleet's check for exported services, of which Leeway has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delete_options: Option<FreeForm>,
+}
+
+fn one_minute() -> i32 {
+    60
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct Taint {
+    pub key: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub value: String,
+    pub effect: TaintEffect,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum TaintEffect {
+    NoSchedule,
+}
+
+/// Tells an agent to join or leave, and holds its heartbeat.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[kube(group = "cluster.kubernetes-fleet.io", version = "v1beta1", kind = "InternalMemberCluster", namespaced)]
+#[kube(status = "MemberStatus", shortname = "imc", category = "fleet", category = "fleet-cluster")]
+#[serde(rename_all = "camelCase")]
+pub struct InternalMemberClusterSpec {
+    pub state: MemberState,
+    #[serde(default = "one_minute")]
+    #[schemars(range(min = 1, max = 600))]
+    pub heartbeat_period_seconds: i32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum MemberState {
+    Join,
+    Leave,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MemberStatus {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agent_status: Vec<AgentStatus>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub properties: BTreeMap<String, Property>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource_usage: Option<FreeForm>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespaces: Option<FreeForm>,
+}
+
+impl MemberStatus {
+    pub fn member_agent(&self) -> Option<&AgentStatus> {
+        self.agent_status.iter().find(|agent| agent.agent_type == MEMBER_AGENT)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentStatus {
+    #[serde(rename = "type")]
+    pub agent_type: String,
+    #[serde(default)]
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_received_heartbeat: Option<Time>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Property {
+    pub value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observation_time: Option<Time>,
+}

@@ -1,0 +1,109 @@
+//! The CustomResourceDefinitions, generated from the types.
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceColumnDefinition, CustomResourceDefinition,
+};
+use kube::CustomResourceExt;
+use serde_json::json;
+
+use crate::cluster::{InternalMemberCluster, MemberCluster};
+use crate::overrides::{ClusterResourceOverride, ResourceOverride};
+use crate::placement::{ClusterResourcePlacement, ResourcePlacement};
+use crate::policy::WasmPolicy;
+use crate::work::{AppliedWork, Work};
+use crate::{PLACEMENT_GROUP, envelope};
+
+/// Every CRD that a hub needs.
+pub fn for_hub() -> Vec<CustomResourceDefinition> {
+    let placement_columns = |kind: &str| {
+        ["Scheduled", "Applied", "Available"].map(|stage| condition_column(stage, &format!("{kind}{stage}"))).to_vec()
+    };
+    let member_columns = vec![
+        condition_column("Joined", "Joined"),
+        condition_column("Healthy", "Healthy"),
+        column("Last-Seen", "date", ".status.agentStatus[0].lastReceivedHeartbeat"),
+    ];
+    let work_columns = vec![condition_column("Applied", "Applied"), condition_column("Available", "Available")];
+    vec![
+        served::<MemberCluster>(&["v1"], member_columns),
+        served::<InternalMemberCluster>(&["v1"], Vec::new()),
+        served::<ClusterResourcePlacement>(&["v1"], placement_columns("ClusterResourcePlacement")),
+        served::<ResourcePlacement>(&["v1"], placement_columns("ResourcePlacement")),
+        served::<ClusterResourceOverride>(&["v1", "v1alpha1"], Vec::new()),
+        served::<ResourceOverride>(&["v1", "v1alpha1"], Vec::new()),
+        envelope_crd(envelope::CLUSTER_SCOPED, "Cluster"),
+        envelope_crd(envelope::NAMESPACED, "Namespaced"),
+        served::<Work>(&["v1"], work_columns),
+        for_policies(),
+    ]
+}
+
+/// The one CRD that KubeFleet does not have.
+pub fn for_policies() -> CustomResourceDefinition {
+    let columns = vec![
+        column("Module", "string", ".spec.module"),
+        column("Mode", "string", ".spec.mode"),
+        condition_column("Ready", "Ready"),
+        column("Would-Change", "integer", ".status.shadow.objects"),
+    ];
+    served::<WasmPolicy>(&[], columns)
+}
+
+/// The one CRD that a member needs.
+pub fn for_member() -> CustomResourceDefinition {
+    served::<AppliedWork>(&["v1"], Vec::new())
+}
+
+/// The kind's CRD, also served under other versions with the same schema.
+fn served<K: CustomResourceExt>(
+    other_versions: &[&str],
+    mut columns: Vec<CustomResourceColumnDefinition>,
+) -> CustomResourceDefinition {
+    let mut crd = K::crd();
+    columns.push(column("Age", "date", ".metadata.creationTimestamp"));
+    crd.spec.versions[0].additional_printer_columns = Some(columns);
+    for name in other_versions {
+        let mut version = crd.spec.versions[0].clone();
+        (version.name, version.storage) = ((*name).to_owned(), false);
+        crd.spec.versions.push(version);
+    }
+    crd
+}
+
+fn column(name: &str, kind: &str, path: &str) -> CustomResourceColumnDefinition {
+    CustomResourceColumnDefinition {
+        name: name.into(),
+        type_: kind.into(),
+        json_path: path.into(),
+        ..Default::default()
+    }
+}
+
+fn condition_column(name: &str, condition: &str) -> CustomResourceColumnDefinition {
+    column(name, "string", &format!(".status.conditions[?(@.type==\"{condition}\")].status"))
+}
+
+/// Written out, since an envelope has `data` where kube's derive would put `spec`.
+fn envelope_crd(kind: &str, scope: &str) -> CustomResourceDefinition {
+    let singular = kind.to_lowercase();
+    let crd = json!({
+        "metadata": {"name": format!("{singular}s.{PLACEMENT_GROUP}")},
+        "spec": {
+            "group": PLACEMENT_GROUP,
+            "scope": scope,
+            "names": {"kind": kind, "plural": format!("{singular}s"), "singular": singular, "categories": ["fleet", "fleet-placement"]},
+            "versions": [{"name": "v1beta1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {
+                "description": "Wraps objects that are delivered but must not take effect on the hub.",
+                "type": "object",
+                "required": ["data"],
+                "properties": {"data": {
+                    "type": "object",
+                    "minProperties": 1,
+                    "maxProperties": envelope::MOST_OBJECTS,
+                    "additionalProperties": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+                }},
+            }}}],
+        },
+    });
+    serde_json::from_value(crd).expect("the literal is a CRD")
+}

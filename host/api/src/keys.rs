@@ -1,0 +1,65 @@
+//! Labels, annotations, finalizers and names. All are stored in clusters, so none may change.
+
+/// KubeFleet's, which its agents and tools also read.
+pub mod fleet {
+    pub const MEMBER_NAME: &str = "kubernetes-fleet.io/member-name";
+    pub const IS_FLEET_RESOURCE: &str = "kubernetes-fleet.io/is-fleet-resource";
+    pub const PARENT_PLACEMENT: &str = "kubernetes-fleet.io/parent-CRP";
+    pub const PARENT_NAMESPACE: &str = "kubernetes-fleet.io/parent-placement-namespace";
+    pub const ENVELOPE_KIND: &str = "kubernetes-fleet.io/envelope-work";
+    pub const ENVELOPE_NAME: &str = "kubernetes-fleet.io/envelope-name";
+    pub const ENVELOPE_NAMESPACE: &str = "kubernetes-fleet.io/envelope-namespace";
+    pub const SPEC_HASH: &str = "kubernetes-fleet.io/spec-hash";
+    pub const LAST_APPLIED: &str = "kubernetes-fleet.io/last-applied-configuration";
+
+    pub const WORK_FINALIZER: &str = "kubernetes-fleet.io/work-cleanup";
+    pub const PLACEMENT_FINALIZER: &str = "kubernetes-fleet.io/crp-cleanup";
+    pub const SCHEDULER_FINALIZER: &str = "kubernetes-fleet.io/scheduler-cleanup";
+    pub const OVERRIDE_FINALIZER: &str = "kubernetes-fleet.io/override-cleanup";
+    pub const MEMBER_FINALIZER: &str = "kubernetes-fleet.io/membercluster-finalizer";
+
+    pub const FIELD_MANAGER: &str = "work-api-agent";
+    pub const MEMBER_NAMESPACE_PREFIX: &str = "fleet-member-";
+
+    /// The hub namespace that holds a member's Works.
+    pub fn member_namespace(cluster: &str) -> String {
+        format!("{MEMBER_NAMESPACE_PREFIX}{cluster}")
+    }
+}
+
+/// On a MemberCluster: the Secret whose kubeconfig serves it by push.
+pub const KUBECONFIG_SECRET: &str = "leeway.dev/kubeconfig-secret";
+/// On a MemberCluster: the UID of the `kube-system` namespace that its kubeconfig must lead to.
+pub const CLUSTER_UID: &str = "leeway.dev/cluster-uid";
+/// A label on a push member: the `leeway hub --shard` that serves it.
+pub const SHARD: &str = "leeway.dev/shard";
+/// On an InternalMemberCluster: the facts that policies get, since an agent cannot read its MemberCluster.
+pub const CLUSTER_FACTS: &str = "leeway.dev/cluster";
+
+/// On a placement or a Work: the tokens of held mass removals that may go ahead, separated by commas.
+pub const APPROVE_REMOVAL: &str = "leeway.dev/approve-removal";
+
+/// On a Work: the hash of its spec as the hub wrote it.
+pub const CONTENT_HASH: &str = "leeway.dev/content-hash";
+/// On a Work: the policies that its applier runs.
+pub const POLICIES: &str = "leeway.dev/policies";
+/// On a Work: why objects left it.
+pub const REMOVALS: &str = "leeway.dev/removals";
+/// On a Work: why the hub deleted it.
+pub const DELETED_BECAUSE: &str = "leeway.dev/deleted-because";
+/// On a Work: the selectors and the scheduling policy behind it, to tell an edited placement from a changed label.
+pub const PLACED_BY: &str = "leeway.dev/placed-by";
+
+/// A label on each placed object, by which the applier watches only those.
+pub const MANAGED: &str = "leeway.dev/managed";
+/// On a placed object: `created` or `adopted`.
+pub const ORIGIN: &str = "leeway.dev/origin";
+/// On placed data that must have no garbage-collecting owner: its AppliedWork, as `NAME/UID`.
+pub const OWNER: &str = "leeway.dev/owner";
+/// On an AppliedWork: the Jobs that must not run again.
+pub const COMPLETED_JOBS: &str = "leeway.dev/completed-jobs";
+
+/// A label on the ConfigMaps that hold a module: the start of its digest.
+pub const MODULE: &str = "leeway.dev/module";
+
+pub const KUBECTL_LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

@@ -1,0 +1,37 @@
+//! The Kubernetes types that Leeway reads and writes: KubeFleet's API, and WasmPolicy.
+//!
+//! Schema defaults fire only when the parent object is present, so every type applies them again when it is read.
+
+pub mod cluster;
+pub mod condition;
+pub mod crds;
+pub mod envelope;
+mod id;
+pub mod keys;
+pub mod overrides;
+pub mod placement;
+pub mod policy;
+pub mod selector;
+pub mod strategy;
+pub mod work;
+
+pub use id::{Kind, ObjectId};
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+pub const PLACEMENT_GROUP: &str = "placement.kubernetes-fleet.io";
+pub const CLUSTER_GROUP: &str = "cluster.kubernetes-fleet.io";
+pub const LEEWAY_GROUP: &str = "leeway.dev";
+
+/// The hex SHA-256 of a value's JSON.
+pub fn hash_of(value: &impl Serialize) -> String {
+    let mut hasher = Sha256::new();
+    serde_json::to_writer(&mut hasher, value).expect("Leeway's own types serialise");
+    hex::encode(hasher.finalize())
+}
+
+/// The first 64 bits of [`hash_of`], for names that people type or that are stored by the thousand.
+pub fn short_hash_of(value: &impl Serialize) -> String {
+    hash_of(value)[..16].to_owned()
+}

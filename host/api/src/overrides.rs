@@ -1,0 +1,165 @@
+//! ClusterResourceOverride and ResourceOverride: how objects differ per cluster.
+
+use std::fmt;
+
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::selector::{ClusterSelector, ResourceSelector};
+
+/// Adjusts cluster-scoped objects, or a namespace and all that it holds.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "ClusterResourceOverride")]
+#[kube(category = "fleet", category = "fleet-placement")]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterResourceOverrideSpec {
+    /// With none, it serves every placement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<PlacementRef>,
+    #[schemars(length(min = 1, max = 20))]
+    pub cluster_resource_selectors: Vec<ResourceSelector>,
+    pub policy: OverridePolicy,
+}
+
+/// Adjusts objects of its own namespace.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "ResourceOverride", namespaced)]
+#[kube(category = "fleet", category = "fleet-placement")]
+#[serde(rename_all = "camelCase")]
+pub struct ResourceOverrideSpec {
+    /// With none, it serves every placement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<PlacementRef>,
+    #[schemars(length(min = 1, max = 20))]
+    pub resource_selectors: Vec<NamedResource>,
+    pub policy: OverridePolicy,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct NamedResource {
+    /// Empty for the core group.
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct PlacementRef {
+    pub name: String,
+    /// `Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override.
+    #[serde(default)]
+    pub scope: PlacementScope,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum PlacementScope {
+    #[default]
+    Cluster,
+    Namespaced,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OverridePolicy {
+    #[schemars(length(min = 1, max = 20))]
+    pub override_rules: Vec<OverrideRule>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OverrideRule {
+    /// With none, the rule fits no cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster_selector: Option<ClusterSelector>,
+    #[serde(default)]
+    pub override_type: OverrideType,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(min = 1, max = 20))]
+    pub json_patch_overrides: Vec<PatchOperation>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum OverrideType {
+    #[default]
+    JSONPatch,
+    Delete,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct PatchOperation {
+    pub op: PatchOp,
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PatchOp {
+    Add,
+    Remove,
+    Replace,
+}
+
+/// An override of either kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Override {
+    pub id: OverrideId,
+    pub placement: Option<PlacementRef>,
+    pub targets: Vec<NamedResource>,
+    pub rules: Vec<OverrideRule>,
+    /// The whole spec, for policies.
+    pub spec: Value,
+}
+
+/// Only a ResourceOverride has a namespace.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct OverrideId {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+impl OverrideId {
+    pub fn kind(&self) -> &'static str {
+        if self.namespace.is_some() { "ResourceOverride" } else { "ClusterResourceOverride" }
+    }
+}
+
+impl fmt::Display for OverrideId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(formatter, "{} {namespace}/{}", self.kind(), self.name),
+            None => write!(formatter, "{} {}", self.kind(), self.name),
+        }
+    }
+}
+
+impl From<ClusterResourceOverride> for Override {
+    fn from(ClusterResourceOverride { metadata, spec }: ClusterResourceOverride) -> Self {
+        let named = |ResourceSelector { group, version, kind, name, .. }| NamedResource { group, version, kind, name };
+        Self {
+            id: OverrideId { namespace: None, name: metadata.name.unwrap_or_default() },
+            spec: serde_json::json!(spec),
+            placement: spec.placement,
+            targets: spec.cluster_resource_selectors.into_iter().map(named).collect(),
+            rules: spec.policy.override_rules,
+        }
+    }
+}
+
+impl From<ResourceOverride> for Override {
+    fn from(ResourceOverride { metadata, spec }: ResourceOverride) -> Self {
+        Self {
+            id: OverrideId { namespace: metadata.namespace, name: metadata.name.unwrap_or_default() },
+            spec: serde_json::json!(spec),
+            placement: spec.placement,
+            targets: spec.resource_selectors,
+            rules: spec.policy.override_rules,
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! ClusterResourcePlacement and ResourcePlacement: which objects go to which clusters.
+
+use std::fmt;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::CustomResource;
+use kube::api::ObjectMeta;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::condition::Condition;
+use crate::selector::{ClusterSelector, ClusterSelectorTerm, FreeForm, ResourceSelector};
+use crate::strategy::{ApplyStrategy, RolloutStrategy};
+use crate::work::PatchDetail;
+
+/// Places cluster-scoped objects, and namespaces with what they hold.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "ClusterResourcePlacement")]
+#[kube(status = "PlacementStatus", shortname = "crp", category = "fleet", category = "fleet-placement")]
+#[serde(transparent)]
+pub struct ClusterResourcePlacementSpec(pub PlacementSpec);
+
+/// Places objects of its own namespace.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "ResourcePlacement", namespaced)]
+#[kube(status = "PlacementStatus", shortname = "rp", category = "fleet", category = "fleet-placement")]
+#[serde(transparent)]
+pub struct ResourcePlacementSpec(pub PlacementSpec);
+
+/// A placement of either kind. Only a ResourcePlacement has a namespace.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Placement {
+    pub metadata: ObjectMeta,
+    pub spec: PlacementSpec,
+    #[serde(default)]
+    pub status: PlacementStatus,
+}
+
+impl Placement {
+    pub fn id(&self) -> PlacementId {
+        PlacementId { namespace: self.metadata.namespace.clone(), name: self.metadata.name.clone().unwrap_or_default() }
+    }
+}
+
+impl From<ClusterResourcePlacement> for Placement {
+    fn from(placement: ClusterResourcePlacement) -> Self {
+        Self { metadata: placement.metadata, spec: placement.spec.0, status: placement.status.unwrap_or_default() }
+    }
+}
+
+impl From<ResourcePlacement> for Placement {
+    fn from(placement: ResourcePlacement) -> Self {
+        Self { metadata: placement.metadata, spec: placement.spec.0, status: placement.status.unwrap_or_default() }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct PlacementId {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    pub name: String,
+}
+
+impl PlacementId {
+    pub fn kind(&self) -> &'static str {
+        if self.namespace.is_some() { "ResourcePlacement" } else { "ClusterResourcePlacement" }
+    }
+
+    /// The arguments by which kubectl finds it.
+    pub fn kubectl_name(&self) -> String {
+        match &self.namespace {
+            Some(namespace) => format!("-n {namespace} rp/{}", self.name),
+            None => format!("crp/{}", self.name),
+        }
+    }
+}
+
+impl fmt::Display for PlacementId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(formatter, "{namespace}/{}", self.name),
+            None => write!(formatter, "{}", self.name),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PlacementSpec {
+    /// The objects to place: the union of these.
+    #[schemars(length(min = 1, max = 100))]
+    pub resource_selectors: Vec<ResourceSelector>,
+    /// The clusters to place them on. With none, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<PlacementPolicy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<RolloutStrategy>,
+    /// Always met, since Leeway keeps no snapshots.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 1000))]
+    pub revision_history_limit: Option<i32>,
+    #[serde(default)]
+    pub status_reporting_scope: StatusReportingScope,
+}
+
+impl PlacementSpec {
+    pub fn policy(&self) -> PlacementPolicy {
+        self.policy.clone().unwrap_or_default()
+    }
+
+    pub fn strategy(&self) -> RolloutStrategy {
+        self.strategy.clone().unwrap_or_default()
+    }
+
+    pub fn apply_strategy(&self) -> ApplyStrategy {
+        self.strategy().apply_strategy.unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum StatusReportingScope {
+    #[default]
+    ClusterScopeOnly,
+    NamespaceAccessible,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PlacementPolicy {
+    #[schemars(extend("x-kubernetes-validations" = [{"rule": "self == oldSelf", "message": "placementType is immutable"}]))]
+    pub placement_type: PlacementType,
+    /// For `PickFixed`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 100))]
+    pub cluster_names: Vec<String>,
+    /// For `PickN`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
+    pub number_of_clusters: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub affinity: Option<Affinity>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 100))]
+    pub tolerations: Vec<Toleration>,
+    /// Not implemented, and refused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub topology_spread_constraints: Vec<FreeForm>,
+}
+
+impl PlacementPolicy {
+    /// The terms of which a cluster must meet one, if there are any.
+    pub fn required(&self) -> &[ClusterSelectorTerm] {
+        let selector = self.cluster_affinity().and_then(|affinity| affinity.required.as_ref());
+        selector.map_or(&[], |selector| &selector.cluster_selector_terms)
+    }
+
+    pub fn preferred(&self) -> &[Preference] {
+        self.cluster_affinity().map_or(&[], |affinity| &affinity.preferred)
+    }
+
+    fn cluster_affinity(&self) -> Option<&ClusterAffinity> {
+        self.affinity.as_ref()?.cluster_affinity.as_ref()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum PlacementType {
+    #[default]
+    PickAll,
+    PickN,
+    PickFixed,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Affinity {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster_affinity: Option<ClusterAffinity>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct ClusterAffinity {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution", skip_serializing_if = "Option::is_none")]
+    pub required: Option<ClusterSelector>,
+    #[serde(
+        default,
+        rename = "preferredDuringSchedulingIgnoredDuringExecution",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub preferred: Vec<Preference>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct Preference {
+    #[schemars(range(min = -100, max = 100))]
+    pub weight: i32,
+    pub preference: ClusterSelectorTerm,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Toleration {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub key: String,
+    pub operator: TolerationOperator,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<crate::cluster::TaintEffect>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum TolerationOperator {
+    #[default]
+    Equal,
+    Exists,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PlacementStatus {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub selected_resources: Vec<ResourceIdentifier>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub placement_statuses: Vec<ClusterStatus>,
+    /// Only a stock hub sets this: it numbers its snapshots.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_resource_index: Option<String>,
+}
+
+/// How a placement stands on one cluster.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterStatus {
+    pub cluster_name: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub applicable_cluster_resource_overrides: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub applicable_resource_overrides: Vec<NamespacedName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_placements: Vec<FailedPlacement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drifted_placements: Vec<DriftedPlacement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diffed_placements: Vec<DiffedPlacement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_resource_index: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct NamespacedName {
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct ResourceIdentifier {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<EnvelopeIdentifier>,
+}
+
+impl ResourceIdentifier {
+    pub fn id(&self) -> crate::ObjectId {
+        crate::ObjectId::new(crate::Kind::new(&self.group, &self.kind), &self.namespace, &self.name)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct EnvelopeIdentifier {
+    #[serde(default, rename = "type")]
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct FailedPlacement {
+    #[serde(flatten)]
+    pub resource: ResourceIdentifier,
+    pub condition: Condition,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DriftedPlacement {
+    #[serde(flatten)]
+    pub resource: ResourceIdentifier,
+    pub observation_time: Time,
+    pub first_drifted_observed_time: Time,
+    pub target_cluster_observed_generation: i64,
+    #[serde(default)]
+    pub observed_drifts: Vec<PatchDetail>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DiffedPlacement {
+    #[serde(flatten)]
+    pub resource: ResourceIdentifier,
+    pub observation_time: Time,
+    pub first_diffed_observed_time: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_cluster_observed_generation: Option<i64>,
+    #[serde(default)]
+    pub observed_diffs: Vec<PatchDetail>,
+}

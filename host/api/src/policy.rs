@@ -1,0 +1,128 @@
+//! WasmPolicy: a component, its settings, and where it applies.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
+use crate::condition::Condition;
+use crate::selector::FreeForm;
+
+/// A sandboxed policy that takes part in rendering, drift, takeover or removal.
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[kube(
+    group = "leeway.dev",
+    version = "v1alpha1",
+    kind = "WasmPolicy",
+    status = "WasmPolicyStatus",
+    category = "fleet"
+)]
+#[serde(rename_all = "camelCase")]
+pub struct WasmPolicySpec {
+    /// `builtin:NAME`, `file:NAME.wasm`, `configmap:NAME/KEY` or `oci://REF@sha256:DIGEST`.
+    pub module: String,
+    /// For an `oci://` module: a Secret of type `kubernetes.io/dockerconfigjson` in the hub's namespace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull_secret: Option<String>,
+    /// The policy's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<FreeForm>,
+    /// Where it applies. With none, everywhere.
+    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    pub matches: Option<Match>,
+    /// Policies run after `fleet`, by ascending order and then by name.
+    #[serde(default)]
+    pub order: i32,
+    /// A `Shadow` policy runs on live inputs and changes nothing.
+    #[serde(default)]
+    pub mode: Mode,
+    /// Whether it sees Secret values, and not masks.
+    #[serde(default)]
+    pub read_secrets: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<PolicyLimits>,
+}
+
+/// All the parts that are given must fit.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct Match {
+    /// `NAME` for a ClusterResourcePlacement, `NAMESPACE/NAME` for a ResourcePlacement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placements: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clusters: Option<LabelSelector>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resources: Option<Vec<ResourceMatch>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct ResourceMatch {
+    /// Empty for the core group. With none, any group.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// With none, any kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+}
+
+impl ResourceMatch {
+    pub fn fits(&self, kind: &Kind) -> bool {
+        self.group.as_ref().is_none_or(|group| *group == kind.group)
+            && self.kind.as_ref().is_none_or(|name| *name == kind.name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum Mode {
+    #[default]
+    Enforce,
+    Shadow,
+}
+
+/// The budget of one call, where it differs from the default.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PolicyLimits {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuel: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_seconds: Option<i64>,
+    #[serde(rename = "memoryMiB", skip_serializing_if = "Option::is_none")]
+    pub memory_mib: Option<i64>,
+    #[serde(rename = "outputMiB", skip_serializing_if = "Option::is_none")]
+    pub output_mib: Option<i64>,
+    #[serde(rename = "logKiB", skip_serializing_if = "Option::is_none")]
+    pub log_kib: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WasmPolicyStatus {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    /// The version in force: the last that loaded, with its module pinned by digest. It outlasts a restart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub active: Option<WasmPolicySpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hooks: Vec<String>,
+    /// In `Shadow` mode: what enforcing it would change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<ShadowStatus>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default)]
+pub struct ShadowStatus {
+    /// An object counts once for each cluster on which it would change.
+    pub objects: i64,
+    pub clusters: i64,
+    pub samples: Vec<ShadowSample>,
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct ShadowSample {
+    pub cluster: String,
+    pub object: String,
+    pub change: String,
+}

@@ -1,0 +1,170 @@
+//! Work, which carries objects to one member, and AppliedWork, which owns them there.
+
+use std::borrow::Cow;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::condition::Condition;
+use crate::strategy::{ApplyStrategy, ReportBackStrategy};
+use crate::{Kind, ObjectId};
+
+/// How many differences are shown for one object.
+pub const MOST_DIFFERENCES: usize = 100;
+
+/// The types of a Work's conditions.
+pub mod conditions {
+    pub const APPLIED: &str = "Applied";
+    pub const AVAILABLE: &str = "Available";
+    pub const DIFF_REPORTED: &str = "DiffReported";
+    pub const STATUS_TRIMMED: &str = "StatusTrimmed";
+    /// Its message names the policies that the other conditions were reached under.
+    pub const POLICIES_APPLIED: &str = "PoliciesApplied";
+    pub const REMOVAL_HELD: &str = "RemovalHeld";
+    /// Its message is JSON: what each Shadow policy would change.
+    pub const SHADOWED: &str = "Shadowed";
+}
+
+/// The objects that one member is to hold.
+#[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "Work", namespaced)]
+#[kube(status = "WorkStatus", category = "fleet", category = "fleet-placement")]
+#[serde(rename_all = "camelCase")]
+pub struct WorkSpec {
+    #[serde(default)]
+    pub workload: Workload,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub apply_strategy: Option<ApplyStrategy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report_back_strategy: Option<ReportBackStrategy>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, Serialize)]
+pub struct Workload {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub manifests: Vec<Manifest>,
+}
+
+/// An object as JSON text, which takes a tenth of the memory of a tree.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(transparent)]
+pub struct Manifest(pub Box<RawValue>);
+
+impl JsonSchema for Manifest {
+    fn schema_name() -> Cow<'static, str> {
+        "Manifest".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({
+            "type": "object",
+            "x-kubernetes-embedded-resource": true,
+            "x-kubernetes-preserve-unknown-fields": true,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkStatus {
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub manifest_conditions: Vec<ManifestCondition>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ManifestCondition {
+    pub identifier: Identifier,
+    #[serde(default)]
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift_details: Option<DriftDetails>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff_details: Option<DiffDetails>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Identifier {
+    pub ordinal: i64,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub group: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub version: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub kind: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub resource: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+}
+
+impl Identifier {
+    pub fn id(&self) -> ObjectId {
+        ObjectId::new(Kind::new(&self.group, &self.kind), &self.namespace, &self.name)
+    }
+}
+
+/// How an object of ours differs from its manifest.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DriftDetails {
+    pub observation_time: Time,
+    pub first_drifted_observed_time: Time,
+    pub observed_in_member_cluster_generation: i64,
+    #[serde(default)]
+    pub observed_drifts: Vec<PatchDetail>,
+}
+
+/// How an object that is not ours, or is only reported on, differs from its manifest.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DiffDetails {
+    pub observation_time: Time,
+    pub first_diffed_observed_time: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_in_member_cluster_generation: Option<i64>,
+    #[serde(default)]
+    pub observed_diffs: Vec<PatchDetail>,
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PatchDetail {
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_in_hub: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_in_member: Option<String>,
+}
+
+/// On a member: the owner of what one Work placed.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "AppliedWork")]
+#[kube(status = "AppliedWorkStatus", category = "fleet", category = "fleet-placement")]
+#[serde(rename_all = "camelCase")]
+pub struct AppliedWorkSpec {
+    pub work_name: String,
+    pub work_namespace: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AppliedWorkStatus {
+    /// Every object that the Work may own. Each is listed before it is first written.
+    pub applied_resources: Vec<AppliedResource>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct AppliedResource {
+    #[serde(flatten)]
+    pub identifier: Identifier,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub uid: String,
+}
