@@ -1,0 +1,117 @@
+//! The objects that placements select from: a hub's watched kinds, or the CLI's files.
+
+use std::collections::BTreeMap;
+
+use leeway_api::{Kind, ObjectId};
+use serde_json::Value;
+
+use crate::{Labels, Object, strip};
+
+/// An object that could be selected, already stripped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub object: Object,
+    pub labels: Labels,
+}
+
+impl Source {
+    /// None for an object that is on its way out, or that each cluster makes for itself.
+    pub fn new(mut object: Value) -> Option<Self> {
+        if is_never_selected(&object) {
+            return None;
+        }
+        strip::for_hub(&mut object);
+        let labels = object["metadata"]["labels"].as_object().into_iter().flatten();
+        let labels = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect();
+        Some(Self { object: Object::from_value(&object), labels })
+    }
+}
+
+fn is_never_selected(object: &Value) -> bool {
+    let (ObjectId { kind, name, .. }, metadata) = (crate::id_of(object), &object["metadata"]);
+    !metadata["deletionTimestamp"].is_null()
+        || match (kind.group.as_str(), kind.name.as_str()) {
+            ("apps", "ReplicaSet" | "ControllerRevision") => !metadata["ownerReferences"][0].is_null(),
+            ("", "ConfigMap") => name == "kube-root-ca.crt",
+            ("", "ServiceAccount") => name == "default",
+            ("", "Secret") => object["type"] == "kubernetes.io/service-account-token",
+            ("discovery.k8s.io", "EndpointSlice") => {
+                !metadata["labels"]["endpointslice.kubernetes.io/managed-by"].is_null()
+            }
+            _ => false,
+        }
+}
+
+/// The objects of one kind at one version.
+#[derive(Clone, Debug, Default)]
+pub struct Shelf {
+    /// None when files do not say.
+    pub namespaced: Option<bool>,
+    objects: BTreeMap<(String, String), Source>,
+}
+
+impl Shelf {
+    pub fn new(namespaced: Option<bool>) -> Self {
+        Self { namespaced, objects: BTreeMap::new() }
+    }
+
+    /// Returns the source that it replaces.
+    pub fn insert(&mut self, source: Source) -> Option<Source> {
+        let id = source.object.id();
+        self.objects.insert((id.namespace.clone(), id.name.clone()), source)
+    }
+
+    pub fn remove(&mut self, namespace: &str, name: &str) -> Option<Source> {
+        self.objects.remove(&(namespace.to_owned(), name.to_owned()))
+    }
+
+    pub fn get(&self, namespace: &str, name: &str) -> Option<&Source> {
+        self.objects.get(&(namespace.to_owned(), name.to_owned()))
+    }
+
+    /// The cluster-scoped objects are in the namespace "".
+    pub fn in_namespace<'a>(&'a self, namespace: &str) -> impl Iterator<Item = &'a Source> + use<'a> {
+        let namespace = namespace.to_owned();
+        let from = self.objects.range((namespace.clone(), String::new())..);
+        from.take_while(move |((other, _), _)| *other == namespace).map(|(_, source)| source)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Source> {
+        self.objects.values()
+    }
+}
+
+/// Names a shelf.
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct ShelfId {
+    pub kind: Kind,
+    /// None for the version that a hub prefers, or that each file happens to have.
+    pub version: Option<String>,
+}
+
+impl ShelfId {
+    pub fn preferred(kind: Kind) -> Self {
+        Self { kind, version: None }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    pub shelves: BTreeMap<ShelfId, Shelf>,
+}
+
+impl Inventory {
+    pub fn shelf(&self, kind: Kind, version: &str) -> Option<&Shelf> {
+        let exact = ShelfId { kind, version: Some(version.to_owned()) };
+        self.shelves.get(&exact).or_else(|| self.shelves.get(&ShelfId::preferred(exact.kind)))
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<&Source> {
+        self.shelves.get(&ShelfId::preferred(id.kind.clone()))?.get(&id.namespace, &id.name)
+    }
+
+    /// Each kind once.
+    pub fn preferred(&self) -> impl Iterator<Item = (&Kind, &Shelf)> {
+        self.shelves.iter().filter(|(id, _)| id.version.is_none()).map(|(id, shelf)| (&id.kind, shelf))
+    }
+}

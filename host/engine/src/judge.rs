@@ -1,0 +1,222 @@
+//! The applier's decisions about one object: `tolerate`, then `drift`, then `takeover`; or `remove`.
+
+mod drift;
+mod identity;
+mod tolerate;
+
+use std::borrow::Cow;
+
+use leeway_api::placement::PlacementId;
+use leeway_api::strategy::{ApplyStrategy, WhenToTakeOver};
+use leeway_api::{Kind, ObjectId};
+use leeway_sandbox::answer::{Action, Adoption, Answer, Difference, RelatedKind, Removal};
+use leeway_sandbox::{Hook, HookName, Remove, Takeover};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub use drift::{DryRun, LastWrite, WriteOutcome};
+pub use tolerate::Tolerated;
+
+use crate::ownership::Standing;
+use crate::policy::{Chain, Loaded, Policy, PolicyError};
+use crate::removal::{self, Reason};
+use crate::secrets::Veil;
+use crate::{Cluster, Object, strip};
+
+/// What is the same for every object of a Work.
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub chain: &'a Chain,
+    pub placement: Option<&'a PlacementId>,
+    pub cluster: &'a Cluster,
+    pub strategy: &'a ApplyStrategy,
+}
+
+/// A manifest, ready to be judged.
+pub struct Wanted {
+    pub id: ObjectId,
+    pub manifest: Value,
+    pub hash: String,
+}
+
+impl Wanted {
+    pub fn new(object: &Object) -> serde_json::Result<Self> {
+        let mut manifest = object.to_value()?;
+        // Hashed as a tree, so that a policy's text and a Work's copy of it are the same version.
+        let hash = leeway_api::hash_of(&manifest);
+        strip::for_member(&mut manifest);
+        Ok(Self { id: object.id().clone(), manifest, hash })
+    }
+}
+
+/// A manifest and what the member has of it.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub wanted: &'a Wanted,
+    pub live: Option<&'a Value>,
+    pub standing: &'a Standing,
+    /// Whether this version is a Job that has run to its end.
+    pub completed: bool,
+}
+
+/// The decision record for one object. The action's body may hold Secret values; nothing else does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    pub differences: Vec<Difference>,
+    /// What to do were the object ours.
+    pub action: Action,
+    /// Set for an object that exists and is not ours.
+    pub takeover: Option<Adoption>,
+    pub remarks: Vec<Remark>,
+}
+
+/// A reason that a policy gave.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Remark {
+    pub policy: String,
+    pub hook: HookName,
+    pub reason: String,
+    /// For `tolerate`: the paths that the policy left to the member.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+}
+
+/// A hook's remarks, as one message.
+pub fn explain(remarks: &[Remark], hook: HookName) -> String {
+    let said = remarks.iter().filter(|remark| remark.hook == hook);
+    said.map(|remark| format!("{} (policy {})", remark.reason, remark.policy)).collect::<Vec<_>>().join("; ")
+}
+
+/// The fields that every request of the applier has.
+#[derive(Serialize)]
+struct Request<'a, T> {
+    placement: Option<&'a PlacementId>,
+    cluster: &'a Cluster,
+    #[serde(flatten)]
+    fields: T,
+}
+
+impl Judge<'_> {
+    /// The kinds whose objects `tolerate` needs for an object of this kind.
+    pub fn related_kinds(&self, kind: &Kind) -> Vec<&RelatedKind> {
+        let mut kinds: Vec<_> = self.policies(HookName::Tolerate, kind).flat_map(Policy::related).collect();
+        kinds.sort();
+        kinds.dedup();
+        kinds
+    }
+
+    /// Whether a change to a related object's status alone could matter. The bundled policies never read it.
+    pub fn reads_related_status(&self, kind: &Kind) -> bool {
+        self.policies(HookName::Tolerate, kind).any(|policy| !policy.related().is_empty() && policy.bytes().is_some())
+    }
+
+    /// Runs `drift`, and `takeover` if the object is someone else's.
+    pub fn judge(
+        &self,
+        case: Case,
+        tolerated: &Tolerated,
+        dry_run: Option<&DryRun>,
+        last_write: Option<LastWrite>,
+    ) -> Result<Judgement, PolicyError> {
+        let mut judgement = self.drift(case, tolerated, dry_run, last_write)?;
+        if let Some(live) = case.live.filter(|_| !case.standing.ours) {
+            judgement.takeover = Some(self.takeover(case, tolerated.desired(case), live, &mut judgement)?);
+        }
+        Ok(judgement)
+    }
+
+    fn takeover(
+        &self,
+        case: Case,
+        desired: &Value,
+        live: &Value,
+        so_far: &mut Judgement,
+    ) -> Result<Adoption, PolicyError> {
+        let mut verdict = None;
+        let mut remarks = Vec::new();
+        for (position, policy) in self.policies(HookName::Takeover, &case.wanted.id.kind).enumerate() {
+            let loaded = policy.loaded()?;
+            let mut veil = loaded.veil();
+            let fields = json!({
+                "desired": veil.object(desired),
+                "live": veil.object(live),
+                "owners": case.standing.others,
+                "differences": so_far.differences,
+                "strategy": self.strategy,
+                "previous": verdict,
+            });
+            let (given, said) = self.ask::<Takeover, _>(loaded, &veil, &fields, Ok)?;
+            if given.is_some() {
+                (verdict, remarks) = (given, said);
+            }
+            if position > 0 && given == Some(Adoption::Refuse) {
+                break;
+            }
+        }
+        let overruled = |reason: &str| vec![host_remark(HookName::Takeover, reason)];
+        if verdict == Some(Adoption::Adopt) {
+            if self.strategy.when_to_take_over == WhenToTakeOver::Never || self.strategy.only_reports() {
+                (verdict, remarks) = (Some(Adoption::Leave), overruled("nothing is adopted under Never or ReportDiff"));
+            } else if case.standing.others.iter().any(|owner| owner.placement) {
+                (verdict, remarks) = (Some(Adoption::Refuse), overruled("another placement owns it"));
+            }
+        }
+        so_far.remarks.extend(remarks);
+        Ok(verdict.unwrap_or(Adoption::Leave))
+    }
+
+    /// What becomes of an object of ours that is no longer wanted: the most cautious of the host's rule and the answers.
+    pub fn remove(
+        &self,
+        live: &Value,
+        standing: &Standing,
+        reason: Reason,
+    ) -> Result<(Removal, Vec<Remark>), PolicyError> {
+        let kind = crate::id_of(live).kind;
+        let mut verdict = removal::rule(&kind, standing.created, !standing.others.is_empty(), reason);
+        let mut remarks = Vec::new();
+        for policy in self.policies(HookName::Remove, &kind) {
+            let loaded = policy.loaded()?;
+            let mut veil = loaded.veil();
+            let fields =
+                json!({"live": veil.object(live), "created": standing.created, "reason": reason, "previous": verdict});
+            let (given, said) = self.ask::<Remove, _>(loaded, &veil, &fields, Ok)?;
+            if let Some(given) = given.filter(|given| *given > verdict) {
+                (verdict, remarks) = (given, said);
+            }
+        }
+        Ok((verdict, remarks))
+    }
+
+    fn policies(&self, hook: HookName, kind: &Kind) -> impl Iterator<Item = &Policy> {
+        self.chain.enforced().filter(move |policy| {
+            policy.joins(hook)
+                && policy.matches_kind(kind)
+                && policy.matches_placement(self.placement)
+                && policy.matches_cluster(self.cluster)
+        })
+    }
+
+    /// One call. `accept` checks the verdict and puts Secret values back in it.
+    fn ask<H: Hook<Answer = Answer<V>>, V>(
+        &self,
+        loaded: &Loaded,
+        veil: &Veil,
+        fields: &impl Serialize,
+        accept: impl FnOnce(V) -> Result<V, String>,
+    ) -> Result<(V, Vec<Remark>), PolicyError> {
+        let request = loaded.request(&Request { placement: self.placement, cluster: self.cluster, fields });
+        loaded.call::<H, _>(veil, &request, |mut answer| {
+            loaded.vet_note(veil, &mut answer)?;
+            let remark = |reason| Remark { policy: loaded.name.clone(), hook: H::NAME, reason, paths: Vec::new() };
+            Ok((accept(answer.verdict)?, answer.reasons.into_iter().map(remark).collect()))
+        })
+    }
+}
+
+fn host_remark(hook: HookName, reason: &str) -> Remark {
+    Remark { policy: "leeway".into(), hook, reason: reason.into(), paths: Vec::new() }
+}
+
+/// An object of a request, which is copied only if it has to be masked.
+type Shown<'a> = Cow<'a, Value>;

@@ -1,0 +1,110 @@
+//! The `tolerate` chain.
+
+use leeway_api::Kind;
+use leeway_sandbox::answer::Tolerance;
+use leeway_sandbox::{HookName, Tolerate};
+use leeway_sdk::pointer;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Case, Judge, Remark, Shown, identity};
+use crate::policy::PolicyError;
+use crate::strip;
+
+/// What is left to the member.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tolerated {
+    /// The object as it should now be, if that is not the manifest.
+    pub desired: Option<Value>,
+    pub paths: Vec<String>,
+    /// Seconds since the Unix epoch.
+    pub ask_again_at: Option<u64>,
+    pub remarks: Vec<Remark>,
+}
+
+impl Tolerated {
+    pub fn desired<'a>(&'a self, case: Case<'a>) -> &'a Value {
+        self.desired.as_ref().unwrap_or(&case.wanted.manifest)
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        self.paths.iter().any(|tolerated| pointer::is_within(path, tolerated))
+    }
+}
+
+#[derive(Serialize)]
+struct Fields<'a> {
+    desired: Shown<'a>,
+    paths: &'a [String],
+    live: Shown<'a>,
+    related: Vec<Shown<'a>>,
+    now: u64,
+}
+
+impl Judge<'_> {
+    /// `related` holds the member's objects of the [`related_kinds`](Self::related_kinds).
+    pub fn tolerate(&self, case: Case, related: &[Value], now: u64) -> Result<Tolerated, PolicyError> {
+        let mut so_far = Tolerated::default();
+        let (Some(live), id) = (case.live, &case.wanted.id) else { return Ok(so_far) };
+        for policy in self.policies(HookName::Tolerate, &id.kind) {
+            let loaded = policy.loaded()?;
+            let mut veil = loaded.veil();
+            let is_its_own = |object: &&Value| {
+                let other = crate::id_of(object);
+                policy.related().iter().any(|related| Kind::of(&related.api_version, &related.kind) == other.kind)
+                    && other.namespace().is_none_or(|namespace| namespace == id.namespace)
+            };
+            let desired = so_far.desired(case);
+            let fields = Fields {
+                desired: veil.object(desired),
+                paths: &so_far.paths,
+                live: veil.object(live),
+                related: related.iter().filter(is_its_own).map(|object| veil.object(object)).collect(),
+                now,
+            };
+            let (tolerance, mut remarks) =
+                self.ask::<Tolerate, _>(loaded, &veil, &fields, |mut tolerance: Tolerance| {
+                    for path in &tolerance.paths {
+                        veil.check(path)?;
+                        if !path.starts_with('/') {
+                            return Err(format!("the path {path:?} is not a JSON pointer"));
+                        }
+                    }
+                    if let Some(desired) = &mut tolerance.desired {
+                        veil.restore(desired, id.kind.is_secret())?;
+                    } else if !tolerance.paths.is_empty() {
+                        let desired = tolerance.desired.insert(desired.clone());
+                        copy_all(live, desired, &tolerance.paths);
+                    }
+                    if let Some(desired) = &mut tolerance.desired {
+                        strip::for_member(desired);
+                        identity::check_object(id, desired)?;
+                    }
+                    Ok(tolerance)
+                })?;
+            if !tolerance.paths.is_empty() {
+                let unexplained = || super::host_remark(HookName::Tolerate, "no reason given");
+                remarks.extend(remarks.is_empty().then(|| Remark { policy: policy.name().into(), ..unexplained() }));
+                remarks[0].paths.clone_from(&tolerance.paths);
+            }
+            so_far.desired = tolerance.desired.or(so_far.desired);
+            so_far.paths.extend(tolerance.paths);
+            // A time that has passed would have the applier spin.
+            let ask_again_at = tolerance.ask_again_at.map(|at| at.max(now + 1));
+            so_far.ask_again_at = so_far.ask_again_at.into_iter().chain(ask_again_at).min();
+            so_far.remarks.extend(remarks);
+        }
+        so_far.desired.take_if(|desired| *desired == case.wanted.manifest);
+        Ok(so_far)
+    }
+}
+
+/// The live object has a Secret's `stringData` as `data`, and the first would overwrite what is copied to the second.
+fn copy_all(live: &Value, desired: &mut Value, paths: &[String]) {
+    for path in paths {
+        pointer::copy(live, desired, path);
+        if let Some(key) = path.strip_prefix("/data").filter(|_| crate::secrets::is_secret(live)) {
+            pointer::remove(desired, &format!("/stringData{key}"));
+        }
+    }
+}

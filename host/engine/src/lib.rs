@@ -1,0 +1,28 @@
+//! Turns inputs into decisions, with no network. The CLI prints those decisions, and the controller carries them out.
+//!
+//! ```text
+//! Inventory ── select ──┐
+//! Clusters ──── pick ───┼─▶ render ─▶ pack ─▶ rollout ─▶ Work ─▶ judge ─▶ ownership, removal
+//! overrides, Policies ──┘
+//! ```
+
+pub mod availability;
+mod cluster;
+pub mod inventory;
+pub mod judge;
+pub mod kinds;
+mod object;
+pub mod ownership;
+pub mod pack;
+pub mod pick;
+pub mod policy;
+pub mod removal;
+pub mod render;
+pub mod rollout;
+pub mod secrets;
+pub mod select;
+pub mod strip;
+pub mod validate;
+
+pub use cluster::{Cluster, Labels, label_selector_fits};
+pub use object::{Object, id_of};

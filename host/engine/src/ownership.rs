@@ -1,0 +1,187 @@
+//! Who owns a live object, and the marks that say so. These are the host's alone.
+
+use leeway_api::{PLACEMENT_GROUP, keys};
+use leeway_sdk::{merge_patch, pointer};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+/// A Work's AppliedWork on the member.
+#[derive(Clone, Debug)]
+pub struct Owner {
+    pub name: String,
+    /// None when only the name is known, as in `leeway diff`.
+    pub uid: Option<String>,
+}
+
+/// What another AppliedWork that owns an object stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Claim {
+    /// A Work that exists.
+    Held,
+    /// A Work of the same placement, from which the object has moved to ours.
+    PassedOn,
+    /// No Work.
+    LeftBehind,
+}
+
+/// An owner other than us, as `takeover` is told of it.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OtherOwner {
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    pub placement: bool,
+}
+
+/// How an object stands to one Work.
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub ours: bool,
+    /// Whether it is ours, and Leeway created it.
+    pub created: bool,
+    /// Whether it is ours because it has moved here from another Work, whose marks it still has.
+    pub passed_on: bool,
+    pub others: Vec<OtherOwner>,
+    /// The owner references that stay when we claim or release it.
+    kept: Vec<Value>,
+}
+
+impl Standing {
+    /// `claim` says what the AppliedWork of a given name stands for.
+    pub fn of(live: &Value, owner: &Owner, claim: impl Fn(&str) -> Claim) -> Self {
+        let annotations = &live["metadata"]["annotations"];
+        let references = live["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+        let marked = annotations[keys::OWNER].as_str().and_then(|mark| mark.split_once('/'));
+        let marked = marked.map(|(name, uid)| reference_to(name, uid));
+
+        let mut standing = Self::default();
+        for (reference, is_real) in references.map(|real| (real, true)).chain(marked.iter().map(|mark| (mark, false))) {
+            let text = |field: &str| reference[field].as_str().unwrap_or_default().to_owned();
+            let (api_version, kind, name) = (text("apiVersion"), text("kind"), text("name"));
+            let placement = leeway_api::Kind::of(&api_version, &kind).is(PLACEMENT_GROUP, "AppliedWork");
+            match placement.then(|| claim(&name)) {
+                // Under our name with another UID, it is left from an earlier life of this Work.
+                Some(_) if name == owner.name => {
+                    standing.ours |= owner.uid.as_ref().is_none_or(|uid| *uid == text("uid"))
+                }
+                Some(Claim::PassedOn) => (standing.ours, standing.passed_on) = (true, true),
+                Some(Claim::LeftBehind) => {}
+                Some(Claim::Held) | None => {
+                    standing.others.push(OtherOwner { api_version, kind, name, placement });
+                    standing.kept.extend(is_real.then(|| reference.clone()));
+                }
+            }
+        }
+        standing.created = standing.ours && annotations[keys::ORIGIN] == "created";
+        standing
+    }
+}
+
+/// The marks that make an object ours.
+pub struct Marks<'a> {
+    pub owner: &'a Owner,
+    pub created: bool,
+    pub is_data: bool,
+}
+
+impl Marks<'_> {
+    /// Adds them to a whole object that is about to be sent.
+    pub fn stamp(&self, body: &mut Value) {
+        self.stamp_patch(body);
+        if let Some(reference) = self.reference() {
+            body["metadata"]["ownerReferences"] = json!([reference]);
+        }
+    }
+
+    /// Adds them to a merge patch, which must leave the list of owners alone.
+    pub fn stamp_patch(&self, patch: &mut Value) {
+        let mut marks = json!({"metadata": {
+            "labels": {keys::MANAGED: "true"},
+            "annotations": {keys::ORIGIN: if self.created { "created" } else { "adopted" }},
+        }});
+        if self.reference().is_none() {
+            let Owner { name, uid } = self.owner;
+            marks["metadata"]["annotations"][keys::OWNER] = format!("{name}/{}", uid.as_deref().unwrap_or("")).into();
+        }
+        for path in mark_paths() {
+            pointer::copy(&marks, patch, &path);
+        }
+    }
+
+    /// The merge patch that puts them on a live object and changes nothing else; none if they are in place.
+    pub fn claim(&self, live: &Value, standing: &Standing) -> Option<Value> {
+        // A stock agent's object has no origin, which reads as adopted. Writing that down would raise a Deployment's
+        // generation.
+        let is_inherited = standing.ours && !self.is_data && live["metadata"]["annotations"][keys::ORIGIN].is_null();
+        edit_marks(live, standing.kept.iter().cloned().chain(self.reference()).collect(), |object| {
+            if is_inherited {
+                object["metadata"]["labels"][keys::MANAGED] = "true".into();
+            } else {
+                self.stamp_patch(object);
+            }
+        })
+    }
+
+    /// The garbage collector must never be able to delete data that Leeway did not create.
+    fn reference(&self) -> Option<Value> {
+        let uid = self.owner.uid.as_deref().unwrap_or_default();
+        (self.created || !self.is_data).then(|| reference_to(&self.owner.name, uid))
+    }
+}
+
+/// The merge patch that takes every mark of ours off a live object; none if it has none.
+pub fn release(live: &Value, standing: &Standing) -> Option<Value> {
+    edit_marks(live, standing.kept.clone(), |object| {
+        // Another placement that owns it too still watches it by our label.
+        if !standing.others.iter().any(|other| other.placement) {
+            mark_paths().iter().for_each(|path| drop(pointer::remove(object, path)));
+        }
+    })
+}
+
+fn edit_marks(live: &Value, mut references: Vec<Value>, edit: impl FnOnce(&mut Value)) -> Option<Value> {
+    let metadata = &live["metadata"];
+    let before = json!({"metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]}});
+    let mut after = before.clone();
+    edit(&mut after);
+    let mut patch = merge_patch::between(&before, &after);
+
+    let mut present = metadata["ownerReferences"].as_array().cloned().unwrap_or_default();
+    for list in [&mut present, &mut references] {
+        list.sort_by(|left, right| left["uid"].as_str().cmp(&right["uid"].as_str()));
+    }
+    if !present.iter().map(|reference| &reference["uid"]).eq(references.iter().map(|reference| &reference["uid"])) {
+        patch["metadata"]["ownerReferences"] = references.into();
+    }
+    patch.get("metadata").is_some().then_some(patch)
+}
+
+fn mark_paths() -> [String; 3] {
+    [
+        ("/metadata/labels", keys::MANAGED),
+        ("/metadata/annotations", keys::ORIGIN),
+        ("/metadata/annotations", keys::OWNER),
+    ]
+    .map(|(map, key)| pointer::child(map, key))
+}
+
+fn reference_to(name: &str, uid: &str) -> Value {
+    let api_version = format!("{PLACEMENT_GROUP}/v1beta1");
+    json!({"apiVersion": api_version, "kind": "AppliedWork", "name": name, "uid": uid, "blockOwnerDeletion": true})
+}
+
+/// The `managedFields` with what `manager` wrote by create or patch moved into its apply entry; none if it wrote nothing
+/// that way. Without this, a later apply would conflict with its own fields, and never remove those that it omits.
+pub fn fold_updates_into_apply(live: &Value, manager: &str) -> Option<Value> {
+    let entries = live["metadata"]["managedFields"].as_array()?.iter().cloned();
+    let (ours, mut others): (Vec<Value>, Vec<Value>) =
+        entries.partition(|entry| entry["manager"] == manager && entry["subresource"].is_null());
+    let mut folded = ours.iter().find(|entry| entry["operation"] == "Update")?.clone();
+    folded["operation"] = "Apply".into();
+    for entry in &ours {
+        json_patch::merge(&mut folded["fieldsV1"], &entry["fieldsV1"]);
+    }
+    others.push(folded);
+    Some(others.into())
+}

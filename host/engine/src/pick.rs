@@ -1,0 +1,128 @@
+//! Which clusters a placement picks.
+
+use std::cmp::Reverse;
+
+use leeway_api::cluster::Taint;
+use leeway_api::placement::{PlacementId, PlacementPolicy, PlacementType, Toleration, TolerationOperator};
+use leeway_api::selector::ClusterSelectorTerm;
+
+use crate::{Cluster, label_selector_fits};
+
+pub struct Candidate<'a> {
+    pub cluster: &'a Cluster,
+    pub taints: &'a [Taint],
+    /// Joined and alive, so that it can be newly picked.
+    pub eligible: bool,
+    /// The policy under which it was picked, if it holds the placement already.
+    pub picked_under: Option<&'a PlacementPolicy>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Picked {
+    /// Indexes of candidates, ascending.
+    pub clusters: Vec<usize>,
+    /// How many the placement asks for.
+    pub target: usize,
+}
+
+/// The same inputs give the same clusters, so a restart moves nothing.
+pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Candidate]) -> Picked {
+    // Affinity is ignored during execution: only an edit to the placement has a picked cluster judged again.
+    let is_settled = |candidate: &Candidate| {
+        let is_same =
+            |old: &PlacementPolicy| old.affinity == policy.affinity && old.cluster_names == policy.cluster_names;
+        candidate.picked_under.is_some_and(is_same)
+    };
+    let may_stay = |candidate: &Candidate| match candidate.picked_under {
+        Some(_) => is_settled(candidate) || admits(policy, candidate.cluster),
+        None => candidate.eligible && admits(policy, candidate.cluster) && tolerates_all(policy, candidate.taints),
+    };
+    let mut clusters: Vec<usize> = (0..candidates.len()).filter(|index| may_stay(&candidates[*index])).collect();
+    let target = match policy.placement_type {
+        PlacementType::PickAll => clusters.len(),
+        PlacementType::PickFixed => policy.cluster_names.iter().collect::<std::collections::BTreeSet<_>>().len(),
+        PlacementType::PickN => policy.number_of_clusters.and_then(|number| number.try_into().ok()).unwrap_or(0),
+    };
+    if clusters.len() > target {
+        clusters.sort_by_cached_key(|index| {
+            let candidate = &candidates[*index];
+            let merit = (is_settled(candidate), score(policy, candidate.cluster), candidate.picked_under.is_some());
+            // Ties fall differently for each placement, which spreads them over the fleet.
+            (Reverse(merit), leeway_api::hash_of(&(placement, &candidate.cluster.name)))
+        });
+        clusters.truncate(target);
+        clusters.sort_unstable();
+    }
+    Picked { clusters, target }
+}
+
+/// Whether the cluster's name or labels qualify it.
+pub fn admits(policy: &PlacementPolicy, cluster: &Cluster) -> bool {
+    match policy.placement_type {
+        PlacementType::PickFixed => policy.cluster_names.contains(&cluster.name),
+        _ => policy.required().is_empty() || policy.required().iter().any(|term| meets(term, cluster)),
+    }
+}
+
+fn meets(term: &ClusterSelectorTerm, cluster: &Cluster) -> bool {
+    term.label_selector.as_ref().is_none_or(|selector| label_selector_fits(selector, &cluster.labels))
+}
+
+fn score(policy: &PlacementPolicy, cluster: &Cluster) -> i64 {
+    let met = policy.preferred().iter().filter(|preferred| meets(&preferred.preference, cluster));
+    met.map(|preferred| i64::from(preferred.weight)).sum()
+}
+
+fn tolerates_all(policy: &PlacementPolicy, taints: &[Taint]) -> bool {
+    let tolerates = |toleration: &Toleration, taint: &Taint| match toleration.operator {
+        TolerationOperator::Exists => toleration.key.is_empty() || toleration.key == taint.key,
+        TolerationOperator::Equal => toleration.key == taint.key && toleration.value == taint.value,
+    };
+    policy.placement_type == PlacementType::PickFixed
+        || taints.iter().all(|taint| policy.tolerations.iter().any(|toleration| tolerates(toleration, taint)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn pick_n(number: i32, preferred_region: &str) -> PlacementPolicy {
+        let preference =
+            json!({"weight": 10, "preference": {"labelSelector": {"matchLabels": {"region": preferred_region}}}});
+        let affinity = json!({"clusterAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [preference]}});
+        serde_json::from_value(json!({"placementType": "PickN", "numberOfClusters": number, "affinity": affinity}))
+            .unwrap()
+    }
+
+    /// Clusters 0, 1 and 2 are in the regions a, b and c. Cluster 2 is tainted.
+    fn picked(policy: &PlacementPolicy, held: Option<(usize, &PlacementPolicy)>) -> Vec<usize> {
+        let cluster = |region| serde_json::from_value(json!({"name": region, "labels": {"region": region}})).unwrap();
+        let clusters: [Cluster; 3] = ["a", "b", "c"].map(cluster);
+        let taints: Vec<Taint> = serde_json::from_value(json!([{"key": "gpu", "effect": "NoSchedule"}])).unwrap();
+        let candidate = |index: usize| Candidate {
+            cluster: &clusters[index],
+            taints: if index == 2 { &taints } else { &[] },
+            eligible: true,
+            picked_under: held.filter(|(holder, _)| *holder == index).map(|(_, under)| under),
+        };
+        pick(&PlacementId { namespace: None, name: "shop".into() }, policy, &[0, 1, 2].map(candidate)).clusters
+    }
+
+    #[test]
+    fn a_better_cluster_wins_at_first_and_after_an_edit_but_does_not_evict() {
+        assert_eq!(picked(&pick_n(1, "b"), None), [1]);
+        assert_eq!(picked(&pick_n(1, "b"), Some((0, &pick_n(1, "b")))), [0]);
+        assert_eq!(picked(&pick_n(1, "b"), Some((0, &pick_n(1, "a")))), [1]);
+    }
+
+    #[test]
+    fn a_taint_keeps_new_placements_off_unless_tolerated_or_named() {
+        let policy = |policy: Value| serde_json::from_value::<PlacementPolicy>(policy).unwrap();
+        assert_eq!(picked(&policy(json!({})), None), [0, 1]);
+        assert_eq!(picked(&policy(json!({})), Some((2, &policy(json!({}))))), [0, 1, 2]);
+        assert_eq!(picked(&policy(json!({"tolerations": [{"key": "gpu", "operator": "Exists"}]})), None), [0, 1, 2]);
+        assert_eq!(picked(&policy(json!({"placementType": "PickFixed", "clusterNames": ["c"]})), None), [2]);
+    }
+}
