@@ -1,0 +1,81 @@
+//! What came of one manifest. It holds no Secret value.
+
+use leeway_api::condition::shortened;
+use leeway_api::work::{Identifier, MOST_DIFFERENCES, PatchDetail};
+use leeway_engine::Object;
+use leeway_engine::availability::Availability;
+use leeway_sandbox::answer::Difference;
+
+const LONGEST_VALUE: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub state: State,
+    pub message: String,
+    /// The first of them, with long values cut.
+    pub differences: Vec<PatchDetail>,
+    pub omitted_differences: usize,
+    /// The object's UID, if it is ours. Its differences are then drift.
+    pub owned: Option<String>,
+    /// The live object's.
+    pub generation: Option<i64>,
+    /// The kind's plural, once that is known.
+    pub resource: String,
+    /// Each Shadow policy that would decide otherwise, and how.
+    pub shadowed: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    Applied(Availability),
+    /// Under `ReportDiff`. It is degraded if the dry run was refused.
+    Compared {
+        degraded: bool,
+    },
+    /// With the condition's reason.
+    Failed(String),
+}
+
+impl Report {
+    pub fn new(state: State, message: impl Into<String>) -> Self {
+        Self {
+            state,
+            message: message.into(),
+            differences: Vec::new(),
+            omitted_differences: 0,
+            owned: None,
+            generation: None,
+            resource: String::new(),
+            shadowed: Vec::new(),
+        }
+    }
+
+    pub fn failed(reason: &str, message: impl ToString) -> Self {
+        Self::new(State::Failed(reason.to_owned()), message.to_string())
+    }
+
+    pub fn with_differences(mut self, differences: &[Difference]) -> Self {
+        let cut = |value: &Option<String>| value.as_deref().map(|text| shortened(text, LONGEST_VALUE));
+        let detail = |Difference { path, value_in_hub, value_in_member }: &Difference| PatchDetail {
+            path: shortened(path, LONGEST_VALUE),
+            value_in_hub: cut(value_in_hub),
+            value_in_member: cut(value_in_member),
+        };
+        self.differences = differences.iter().take(MOST_DIFFERENCES).map(detail).collect();
+        self.omitted_differences = differences.len() - self.differences.len();
+        self
+    }
+}
+
+pub fn identifier(ordinal: usize, object: &Object, resource: &str) -> Identifier {
+    let id = object.id();
+    Identifier {
+        ordinal: ordinal as i64,
+        group: id.kind.group.clone(),
+        version: object.version().to_owned(),
+        kind: id.kind.name.clone(),
+        resource: resource.to_owned(),
+        namespace: id.namespace.clone(),
+        name: id.name.clone(),
+    }
+}

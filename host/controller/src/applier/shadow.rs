@@ -1,0 +1,60 @@
+//! Works out what each Shadow policy would change about an object, were it enforced.
+
+use leeway_engine::judge::{Case, Judge, Judgement, Tolerated};
+use leeway_sandbox::answer::Adoption;
+use serde_json::Value;
+use tokio::task::block_in_place;
+
+use super::inspect::{self, Trouble};
+use crate::server::{Api, Resource};
+
+/// The Shadow policies that would decide otherwise than `enforced`, and how. Nothing that they do can fail the object.
+pub async fn compare(
+    api: &Api,
+    resource: &Resource,
+    judge: Judge<'_>,
+    case: Case<'_>,
+    related: &[Value],
+    enforced: (&Tolerated, &Judgement),
+) -> Vec<(String, String)> {
+    let mut changes = Vec::new();
+    let shadows: Vec<_> =
+        judge.chain.shadows().filter(|(policy, _)| policy.matches_kind(&case.wanted.id.kind)).collect();
+    for (policy, chain) in shadows {
+        let judge = Judge { chain: &chain, ..judge };
+        let tried = async {
+            let tolerated = block_in_place(|| judge.tolerate(case, related, inspect::now()))?;
+            let (judgement, _) = inspect::judge(api, resource, judge, case, &tolerated).await?;
+            Ok(describe(enforced, (&tolerated, &judgement)))
+        };
+        let change = match tried.await {
+            Ok(change) => change,
+            Err(Trouble::Policy(error)) => Some(format!("would hold it: {error}")),
+            Err(Trouble::Server(_)) => None,
+        };
+        changes.extend(change.map(|change| (policy.name().to_owned(), change)));
+    }
+    changes
+}
+
+fn describe((_, now): (&Tolerated, &Judgement), (tolerated, then): (&Tolerated, &Judgement)) -> Option<String> {
+    let spared = now.differences.iter().filter(|difference| tolerated.covers(&difference.path));
+    let spared: Vec<&str> = spared.take(3).map(|difference| difference.path.as_str()).collect();
+    if now.takeover != then.takeover {
+        let verb = match then.takeover? {
+            Adoption::Adopt => "adopt it",
+            Adoption::Leave => "leave it alone",
+            Adoption::Refuse => "refuse to take it over",
+        };
+        Some(format!("would {verb}"))
+    } else if !spared.is_empty() {
+        Some(format!("would leave {} to the member", spared.join(", ")))
+    } else if now.action.name() != then.action.name() {
+        Some(format!("would choose {} instead of {}", then.action.name(), now.action.name()))
+    } else if now.action != then.action {
+        Some("would write something else".to_owned())
+    } else {
+        (now.differences != then.differences)
+            .then(|| format!("would report {} differences, not {}", then.differences.len(), now.differences.len()))
+    }
+}

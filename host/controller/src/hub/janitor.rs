@@ -1,0 +1,73 @@
+//! Lets go of what a stock hub left its finalizers on, so that nothing is stuck once Leeway has taken its place.
+
+use kube::api::ObjectMeta;
+use leeway_api::PLACEMENT_GROUP;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::queue::Queue;
+use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::{Api, Catalog, Error, Raw};
+
+const KINDS: [&str; 4] = ["ClusterResourceOverride", "ResourceOverride", "ClusterResourceBinding", "ResourceBinding"];
+
+#[derive(Deserialize)]
+struct Stuck {
+    metadata: ObjectMeta,
+}
+
+/// Leeway's own finalizers have KubeFleet's names too.
+pub fn is_stock(finalizer: &str) -> bool {
+    finalizer.starts_with("kubernetes-fleet.io/")
+}
+
+/// Never returns.
+pub async fn run(api: &Api) {
+    futures::future::join_all(KINDS.map(|kind| tend(api, kind))).await;
+    std::future::pending().await
+}
+
+async fn tend(api: &Api, kind: &'static str) {
+    let catalog = Catalog::new(api.clone());
+    let served = loop {
+        match catalog.find(&format!("{PLACEMENT_GROUP}/v1beta1"), kind).await {
+            Ok(Some(served)) => break served,
+            // Only a hub that has had KubeFleet has bindings.
+            Ok(None) => return,
+            Err(_) => tokio::time::sleep(crate::queue::backoff(u32::MAX)).await,
+        }
+    };
+    let read = |raw: &Raw| {
+        let Stuck { metadata } = raw.parse()?;
+        Ok((metadata.deletion_timestamp.is_some() && metadata.finalizers.iter().flatten().any(|it| is_stock(it)))
+            .then_some(metadata))
+    };
+    let queue = Queue::new("leftovers");
+    let woken = queue.clone();
+    let stuck = std::sync::Arc::new(Mirror::start(
+        api,
+        Scope::all(served.resource.clone()),
+        read,
+        move |_: Event<ObjectMeta>| woken.wake(kind),
+    ));
+    let release = |_| {
+        let (api, stuck) = (api.clone(), stuck.clone());
+        async move {
+            for metadata in stuck.all() {
+                let others: Vec<&String> = metadata.finalizers.iter().flatten().filter(|it| !is_stock(it)).collect();
+                let [namespace, name] =
+                    [&metadata.namespace, &metadata.name].map(|text| text.as_deref().unwrap_or_default());
+                match api
+                    .at(stuck.resource(), namespace, name)
+                    .edit_metadata(&metadata, json!({"finalizers": others}))
+                    .await
+                {
+                    Ok(_) | Err(Error::NotFound(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            Ok(())
+        }
+    };
+    queue.run(1, release).await;
+}

@@ -1,0 +1,112 @@
+//! The hub's view of a member.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use kube::ResourceExt;
+use leeway_api::cluster::{AgentStatus, ENFORCES_POLICIES, MemberCluster, MemberStatus};
+use leeway_api::{condition, keys};
+use leeway_engine::Cluster;
+
+use super::wake::Waker;
+use crate::queue::Queue;
+use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::{Api, Raw, Resource};
+
+/// KubeFleet's patience with a member that is silent or unhealthy.
+const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
+
+pub struct Member {
+    pub object: MemberCluster,
+    pub cluster: Arc<Cluster>,
+}
+
+/// `queues` are woken with the name of each member that changes.
+pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> Mirror<Member> {
+    let read = |raw: &Raw| {
+        let mut object: MemberCluster = raw.parse()?;
+        object.metadata.managed_fields = None;
+        Ok(Some(Member { cluster: Arc::new(Cluster::from(&object)), object }))
+    };
+    Mirror::start(api, Scope::all(Resource::of::<MemberCluster>()), read, move |event: Event<Member>| match event {
+        Event::Changed { key: (_, name), old, new, .. } => {
+            queues.iter().for_each(|queue| queue.wake(name.clone()));
+            // A heartbeat alone wakes no placement.
+            let [old, new] = [old, new].map(|member| {
+                member.map(|it| {
+                    (
+                        &it.cluster,
+                        &it.object.spec.taints,
+                        it.is_leaving(),
+                        it.is_eligible(),
+                        it.is_away(),
+                        it.enforces(),
+                    )
+                })
+            });
+            if old != new {
+                waker.wake_all();
+            }
+        }
+        Event::Listed => waker.wake_all(),
+        Event::Failed => {}
+    })
+}
+
+impl Member {
+    pub fn name(&self) -> &str {
+        &self.cluster.name
+    }
+
+    pub fn namespace(&self) -> String {
+        keys::fleet::member_namespace(self.name())
+    }
+
+    /// The Secret with its kubeconfig, if it is served by push.
+    pub fn kubeconfig_secret(&self) -> Option<&str> {
+        self.object.annotations().get(keys::KUBECONFIG_SECRET).map(String::as_str)
+    }
+
+    pub fn pinned_uid(&self) -> Option<&str> {
+        self.object.annotations().get(keys::CLUSTER_UID).map(String::as_str)
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.object.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Whether it can be newly picked.
+    pub fn is_eligible(&self) -> bool {
+        self.agent().is_some_and(|agent| {
+            let healthy = condition::find(&agent.conditions, "Healthy");
+            condition::is_true(&agent.conditions, "Joined")
+                && self.has_heartbeat()
+                && healthy
+                    .is_some_and(|it| it.status == "True" || Timestamp::now() < it.last_transition_time.0 + PATIENCE)
+        })
+    }
+
+    /// Whether a change sent now would not arrive.
+    pub fn is_away(&self) -> bool {
+        !(self.has_heartbeat() && self.agent().is_some_and(|agent| condition::is_true(&agent.conditions, "Healthy")))
+    }
+
+    /// False for a stock agent, which runs no policy and keeps no removal rule.
+    pub fn enforces(&self) -> bool {
+        self.kubeconfig_secret().is_some()
+            || self.agent().is_some_and(|agent| {
+                let said_at = condition::find(&agent.conditions, ENFORCES_POLICIES).map(|it| &it.last_transition_time);
+                said_at.is_some() && said_at == agent.last_received_heartbeat.as_ref()
+            })
+    }
+
+    fn has_heartbeat(&self) -> bool {
+        let two_periods = SignedDuration::from_secs(2 * i64::from(self.object.spec.heartbeat_period_seconds));
+        let last = self.agent().and_then(|agent| agent.last_received_heartbeat.as_ref());
+        last.is_some_and(|last| Timestamp::now().duration_since(last.0) < PATIENCE.max(two_periods))
+    }
+
+    fn agent(&self) -> Option<&AgentStatus> {
+        self.object.status.as_ref().and_then(MemberStatus::member_agent)
+    }
+}

@@ -1,0 +1,238 @@
+//! Gives each member its namespace and its agent's rights, copies back what the agent reports, and sees it out.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
+use kube::ResourceExt;
+use leeway_api::cluster::{InternalMemberCluster, MemberState, MemberStatus};
+use leeway_api::condition::{self, Condition, Truth};
+use leeway_api::work::Work;
+use leeway_api::{CLUSTER_GROUP, PLACEMENT_GROUP, keys};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::janitor::is_stock;
+use super::members::Member;
+use super::policies::Registry;
+use crate::queue::Queue;
+use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::{Api, Error, Raw, Resource};
+use crate::work::WorkView;
+
+const WORKERS: usize = 8;
+const AGENT_ROLE: &str = "leeway-agent";
+/// How long a live agent gets to confirm that it has stopped. Leaving is safe without that.
+const TIME_TO_LEAVE: SignedDuration = SignedDuration::from_secs(20);
+
+pub struct Membership {
+    api: Api,
+    members: Arc<Mirror<Member>>,
+    internal: Mirror<InternalMemberCluster>,
+    policies: Arc<Registry>,
+    queue: Arc<Queue<String>>,
+    /// What each member was last set up for, so that a heartbeat costs no more than its copy.
+    provided: Mutex<HashMap<String, String>>,
+}
+
+impl Membership {
+    pub fn new(
+        api: &Api,
+        members: Arc<Mirror<Member>>,
+        policies: Arc<Registry>,
+        queue: Arc<Queue<String>>,
+    ) -> Arc<Self> {
+        let (scope, woken) = (Scope::all(Resource::of::<InternalMemberCluster>()), queue.clone());
+        let internal = Mirror::start(
+            api,
+            scope,
+            |raw| raw.parse().map(Some),
+            move |event| {
+                if let Event::Changed { key: (_, name), .. } = event {
+                    woken.wake(name.clone());
+                }
+            },
+        );
+        Arc::new(Self { api: api.clone(), members, internal, policies, queue, provided: Mutex::default() })
+    }
+
+    pub async fn run(self: Arc<Self>) {
+        self.queue.run(WORKERS, |name| self.clone().reconcile(name)).await;
+    }
+
+    async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
+        self.members.ready().await?;
+        self.internal.ready().await?;
+        let Some(member) = self.members.get("", &name) else { return Ok(()) };
+        let endpoint = self.api.at(self.members.resource(), "", &name);
+        if member.is_leaving() {
+            if self.leave(&member).await? {
+                // A stock hub also leaves one for the member's ClusterProfile.
+                let (ours, others): (Vec<_>, Vec<_>) = member.object.finalizers().iter().partition(|it| is_stock(it));
+                if !ours.is_empty() {
+                    endpoint.edit_metadata(&member.object.metadata, json!({"finalizers": others})).await?;
+                }
+            }
+            return Ok(());
+        }
+        let mut finalizers = member.object.finalizers().to_vec();
+        let is_held = finalizers.iter().any(|finalizer| finalizer == keys::fleet::MEMBER_FINALIZER);
+        if !is_held || member.object.labels().get(keys::fleet::MEMBER_NAME) != Some(&name) {
+            finalizers.extend((!is_held).then(|| keys::fleet::MEMBER_FINALIZER.to_owned()));
+            let marks = json!({"finalizers": finalizers, "labels": {keys::fleet::MEMBER_NAME: name}});
+            self.members.observe(&endpoint.edit_metadata(&member.object.metadata, marks).await?);
+        }
+        let provided = self.provide(&member).await;
+        let status = self.status(&member, provided.as_ref().err());
+        if member.object.status.as_ref() != Some(&status) {
+            self.members.observe(&endpoint.set_status(&member.object.uid().unwrap_or_default(), &status).await?);
+        }
+        provided
+    }
+
+    async fn provide(&self, member: &Member) -> Result<(), Error> {
+        let (name, namespace, spec) = (member.name(), member.namespace(), &member.object.spec);
+        let is_pull = member.kubeconfig_secret().is_none();
+        let purpose = leeway_api::hash_of(&(member.object.uid(), &spec.identity, is_pull));
+        let internal = self.internal.get(&namespace, name);
+        if internal.is_none() || self.provided.lock().get(name) != Some(&purpose) {
+            let labels = json!({keys::fleet::IS_FLEET_RESOURCE: "true"});
+            self.apply::<Namespace>("", &namespace, json!({"metadata": {"labels": labels}})).await?;
+            if is_pull {
+                self.apply::<Role>(&namespace, AGENT_ROLE, json!({"rules": agent_rules()})).await?;
+                let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": AGENT_ROLE});
+                self.apply::<RoleBinding>(
+                    &namespace,
+                    AGENT_ROLE,
+                    json!({"roleRef": role, "subjects": [spec.identity]}),
+                )
+                .await?;
+            } else {
+                self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
+            }
+            self.provided.lock().insert(name.to_owned(), purpose);
+        }
+        let facts = json!(member.cluster).to_string();
+        let is_current = |internal: Arc<InternalMemberCluster>| {
+            (internal.spec.state, internal.spec.heartbeat_period_seconds)
+                == (MemberState::Join, spec.heartbeat_period_seconds)
+                && internal.annotations().get(keys::CLUSTER_FACTS) == Some(&facts)
+        };
+        if !internal.is_some_and(is_current) {
+            let spec = json!({"state": MemberState::Join, "heartbeatPeriodSeconds": spec.heartbeat_period_seconds});
+            let orders = json!({"metadata": {"annotations": {keys::CLUSTER_FACTS: facts}}, "spec": spec});
+            self.internal.observe(&self.apply::<InternalMemberCluster>(&namespace, name, orders).await?);
+        }
+        Ok(())
+    }
+
+    fn status(&self, member: &Member, problem: Option<&Error>) -> MemberStatus {
+        let reported =
+            self.internal.get(&member.namespace(), member.name()).and_then(|internal| internal.status.clone());
+        let (mut status, generation) = (reported.unwrap_or_default(), member.object.metadata.generation);
+        let copy = |kind: &str, [yes, no, unknown]: [&str; 3]| -> Condition {
+            let said = status.member_agent().and_then(|agent| condition::find(&agent.conditions, kind));
+            let truth = said.map_or(Truth::Unknown, condition::truth);
+            let reason = match said {
+                Some(said) if said.reason.ends_with("Left") => "Left",
+                _ => [yes, no, unknown][truth as usize],
+            };
+            condition::new(
+                kind,
+                truth,
+                &format!("MemberCluster{reason}"),
+                said.map_or("", |said| &said.message),
+                generation,
+            )
+        };
+        let ready = match problem {
+            None => condition::new("ReadyToJoin", true, "MemberClusterReadyToJoin", "", generation),
+            Some(error) => {
+                condition::new("ReadyToJoin", false, "MemberClusterNotReadyToJoin", &error.to_string(), generation)
+            }
+        };
+        status.conditions = vec![
+            ready,
+            copy("Joined", ["Joined", "FailedToJoin", "JoinStateUnknown"]),
+            copy("Healthy", ["Healthy", "Unhealthy", "HealthUnknown"]),
+        ];
+        condition::keep_times(
+            &mut status.conditions,
+            member.object.status.as_ref().map_or(&[], |status| &status.conditions),
+        );
+        status
+    }
+
+    /// Says whether the member is out. It keeps everything, because no agent sees a Work being deleted: each loses its
+    /// finalizers first, and is deleted only if nothing has touched it since.
+    async fn leave(&self, member: &Member) -> Result<bool, Error> {
+        let (name, namespace) = (member.name(), member.namespace());
+        if let Some(internal) = self.internal.get(&namespace, name) {
+            if internal.spec.state == MemberState::Join {
+                let endpoint = self.api.at(self.internal.resource(), &namespace, name);
+                self.internal.observe(&endpoint.merge(&json!({"spec": {"state": MemberState::Leave}})).await?);
+            }
+            let agent = internal.status.as_ref().and_then(MemberStatus::member_agent);
+            let since =
+                member.object.metadata.deletion_timestamp.as_ref().map(|time| Timestamp::now().duration_since(time.0));
+            let is_in = agent.is_some_and(|agent| condition::is_true(&agent.conditions, "Joined"));
+            if is_in && !member.is_away() && since.is_some_and(|since| since < TIME_TO_LEAVE) {
+                self.queue.wake_after(name.to_owned(), Duration::from_secs(1));
+                return Ok(false);
+            }
+        }
+        let works = Resource::of::<Work>();
+        for raw in self.api.at(&works, &namespace, "").list().await? {
+            let (Some(work), endpoint) = (WorkView::read(&raw)?, self.api.at(&works, &namespace, raw.name())) else {
+                continue;
+            };
+            let freed = endpoint.edit_metadata(&work.metadata, json!({"finalizers": null})).await?;
+            endpoint.delete(freed.uid(), Some(freed.resource_version())).await?;
+        }
+        self.delete::<InternalMemberCluster>(&namespace, name).await?;
+        self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
+        self.delete::<Namespace>("", &namespace).await?;
+        self.policies.store.forget(&namespace).await;
+        self.provided.lock().remove(name);
+        tracing::info!(cluster = name, "the member has left, and keeps all its objects");
+        Ok(true)
+    }
+
+    async fn apply<K: kube::Resource<DynamicType = ()>>(
+        &self,
+        namespace: &str,
+        name: &str,
+        mut object: Value,
+    ) -> Result<Raw, Error> {
+        let resource = Resource::of::<K>();
+        (object["apiVersion"], object["kind"]) = (resource.api_version().into(), resource.kind.name.clone().into());
+        object["metadata"]["name"] = name.into();
+        self.api.at(&resource, namespace, name).apply(&object, true).await
+    }
+
+    async fn delete<K: kube::Resource<DynamicType = ()>>(&self, namespace: &str, name: &str) -> Result<(), Error> {
+        let resource = Resource::of::<K>();
+        let endpoint = self.api.at(&resource, namespace, name);
+        match endpoint.get().await? {
+            Some(found) if found.parse::<Value>()?["metadata"]["deletionTimestamp"].is_null() => {
+                endpoint.delete(found.uid(), None).await
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What an agent, ours or stock, may do in its own namespace.
+fn agent_rules() -> Value {
+    json!([
+        {"apiGroups": [PLACEMENT_GROUP], "resources": ["works"], "verbs": ["get", "list", "watch", "update", "patch"]},
+        {"apiGroups": [PLACEMENT_GROUP], "resources": ["works/status"], "verbs": ["update", "patch"]},
+        {"apiGroups": [CLUSTER_GROUP], "resources": ["internalmemberclusters"], "verbs": ["get", "list", "watch"]},
+        {"apiGroups": [CLUSTER_GROUP], "resources": ["internalmemberclusters/status"], "verbs": ["update", "patch"]},
+        {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["get"]},
+        {"apiGroups": [""], "resources": ["events"], "verbs": ["create", "patch"]},
+    ])
+}

@@ -1,0 +1,106 @@
+//! Deletes Works, and sees a deleted placement out.
+
+use futures::{StreamExt, stream};
+use leeway_api::keys;
+use leeway_engine::removal::Reason;
+use serde_json::json;
+
+use super::{AT_ONCE, Pass, Site};
+use crate::server::{Error, events};
+use crate::work::WorkView;
+
+impl Pass<'_> {
+    /// Deletes its Works, and lets the placement go once they are gone.
+    pub(super) async fn see_out(&self, sites: &[Site<'_>]) -> Result<(), Error> {
+        let (metadata, abandons) = (&self.placement.metadata, self.placement.spec.strategy().abandons());
+        let is_ours = |finalizer: &&String| {
+            [keys::fleet::PLACEMENT_FINALIZER, keys::fleet::SCHEDULER_FINALIZER].contains(&finalizer.as_str())
+        };
+        let (ours, others): (Vec<&String>, Vec<&String>) = metadata.finalizers.iter().flatten().partition(is_ours);
+        if ours.is_empty() {
+            return Ok(());
+        }
+        // A stock agent deletes the objects of any Work that goes, so its Works have to stay.
+        let holding = sites.iter().filter(|site| !site.works.is_empty());
+        let (left, awaited): (Vec<Site>, Vec<Site>) = holding.partition(|site| abandons && !site.member.enforces());
+        if awaited.is_empty() {
+            if let Some(site) = left.first() {
+                let message =
+                    format!("the Works of {} stock agents stay, as in {}", left.len(), site.member.namespace());
+                events::publish(
+                    &self.hub.api,
+                    self.hub.placements_like(self.id).resource(),
+                    metadata,
+                    false,
+                    "Abandoned",
+                    &message,
+                )
+                .await;
+            }
+            return match self.endpoint().edit_metadata(metadata, json!({"finalizers": others})).await {
+                Ok(_) | Err(Error::NotFound(_)) => Ok(()),
+                Err(error) => Err(error),
+            };
+        }
+
+        for site in &awaited {
+            self.follow_up_deleted(*site).await?;
+        }
+        let held: Vec<Option<String>> =
+            awaited.iter().map(|site| self.unloaded_policy(*site).filter(|_| !abandons)).collect();
+        let due: Vec<usize> = (0..awaited.len())
+            .filter(|at| held[*at].is_none() && awaited[*at].standing_works().next().is_some())
+            .collect();
+        if !due.is_empty() {
+            self.confirm_placement().await?;
+        }
+        let reason = if abandons { Reason::Abandoned } else { Reason::PlacementDeleted };
+        let results: Vec<_> =
+            stream::iter(due).map(|at| self.withdraw(awaited[at], reason)).buffer_unordered(AT_ONCE).collect().await;
+        self.report_deletion(&awaited, held.into_iter().flatten().next()).await?;
+        results.into_iter().collect()
+    }
+
+    pub(super) async fn withdraw(&self, site: Site<'_>, reason: Reason) -> Result<(), Error> {
+        let works =
+            site.standing_works().map(|work| (&**work, work.annotation(keys::REMOVALS).map(String::from))).collect();
+        self.delete(site, works, reason).await
+    }
+
+    /// Deletes Works, each given with why its objects left. They are all explained first, since an applier removes
+    /// nothing for a Work that goes with no reason. They also get today's strategy and policies, which a rollout may
+    /// not have brought them yet, and which may be there to stop this very removal.
+    pub(super) async fn delete(
+        &self,
+        site: Site<'_>,
+        works: Vec<(&WorkView, Option<String>)>,
+        reason: Reason,
+    ) -> Result<(), Error> {
+        let mut explained = Vec::new();
+        for (work, removals) in works {
+            let (because, policies) = (json!(reason).to_string(), self.publish_policies(site).await?);
+            let annotations =
+                json!({keys::DELETED_BECAUSE: because, keys::REMOVALS: removals, keys::POLICIES: policies});
+            let mut patch = self.strategy_patch(site, work);
+            patch["metadata"] = json!({"resourceVersion": work.metadata.resource_version, "annotations": annotations});
+            explained.push(self.at(work.namespace(), work.name()).merge(&patch).await?);
+        }
+        for work in explained {
+            self.at(work.namespace(), work.name()).delete(work.uid(), None).await?;
+        }
+        Ok(())
+    }
+
+    /// A policy that holds a deleted Work's removal must let go when that policy is changed or deleted.
+    pub(super) async fn follow_up_deleted(&self, site: Site<'_>) -> Result<(), Error> {
+        let all_have_loaded = self.chain.enforced().all(|policy| policy.check_loaded().is_ok());
+        for work in site.works.iter().filter(|work| work.is_deleted() && all_have_loaded) {
+            let policies = self.publish_policies(site).await?;
+            if work.annotation(keys::POLICIES) != Some(&policies) {
+                let annotations = json!({"annotations": {keys::POLICIES: policies}});
+                self.at(work.namespace(), work.name()).edit_metadata(&work.metadata, annotations).await?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! Finds out why an object is no longer selected, from the server itself and no cache.
+
+use std::collections::HashMap;
+
+use leeway_api::ObjectId;
+use leeway_api::placement::Placement;
+use leeway_api::selector::ResourceSelector;
+use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
+use leeway_engine::removal::Reason;
+use leeway_engine::{Object, select};
+
+use super::{Pass, PlacedBy};
+use crate::server::Error;
+
+/// The reasons found so far. They hold until the selection or the placement changes.
+#[derive(Default)]
+pub struct Confirmed {
+    generation: Option<i64>,
+    /// By the object, its envelope, and the hash of what placed it.
+    found: HashMap<(ObjectId, Option<ObjectId>, String), Reason>,
+}
+
+impl Confirmed {
+    pub fn new(placement: &Placement) -> Self {
+        Self { generation: placement.metadata.generation, found: HashMap::new() }
+    }
+
+    pub fn is_of_another(&self, placement: &Placement) -> bool {
+        self.generation != placement.metadata.generation
+    }
+
+    /// None if the object may still be wanted: the server could not be asked, or the cache is behind.
+    pub async fn reason(
+        &mut self,
+        pass: &Pass<'_>,
+        id: &ObjectId,
+        envelope: Option<&ObjectId>,
+        earlier: Option<&PlacedBy>,
+    ) -> Option<Reason> {
+        let key = (id.clone(), envelope.cloned(), earlier.map(leeway_api::short_hash_of).unwrap_or_default());
+        if let Some(reason) = self.found.get(&key) {
+            return Some(*reason);
+        }
+        let found = investigate(pass, id, envelope.unwrap_or(id), earlier).await;
+        let reason =
+            found.inspect_err(|error| tracing::debug!(object = %id, %error, "its absence is not confirmed")).ok()??;
+        self.found.insert(key, reason);
+        Some(reason)
+    }
+}
+
+/// `source` is what the placement selected: the object, or its envelope.
+async fn investigate(
+    pass: &Pass<'_>,
+    id: &ObjectId,
+    source: &ObjectId,
+    earlier: Option<&PlacedBy>,
+) -> Result<Option<Reason>, Error> {
+    let selectors = [&pass.placed_by, earlier.unwrap_or(&pass.placed_by)].map(|by| by.selectors.as_slice());
+    // After a restore the placement is another object, and what is missing may only not be back yet.
+    let by_a_user = |reason| {
+        if earlier.is_some_and(|earlier| earlier.uid != pass.placed_by.uid) { Reason::Unknown } else { reason }
+    };
+
+    let mut inventory = Inventory::default();
+    for needed in std::iter::once(source.clone()).chain(source.namespace().map(ObjectId::of_namespace)) {
+        if !read_into(&mut inventory, pass, &needed).await? {
+            return Ok(Some(by_a_user(Reason::Deleted)));
+        }
+    }
+    for opened in selectors.iter().filter_map(|selectors| select::namespace_with_selectors(selectors)) {
+        read_into(&mut inventory, pass, &ObjectId::of_namespace(&opened.name)).await?;
+    }
+    let selected_by = |selectors: &[ResourceSelector]| -> Option<Object> {
+        let selected =
+            select::select(selectors, pass.id.namespace.as_deref(), &inventory, &pass.hub.sources.exclusions);
+        selected.ok()?.into_iter().find(|object| object.id() == source)
+    };
+    Ok(match selectors.map(selected_by) {
+        [Some(selected), _] => {
+            let holds_it = |items: Vec<select::Item>| items.iter().any(|item| item.object.id() == id);
+            select::unwrap_envelopes(&[selected])
+                .is_ok_and(|items| !holds_it(items))
+                .then(|| by_a_user(Reason::Deleted))
+        }
+        [None, Some(_)] => Some(by_a_user(Reason::PlacementEdited)),
+        [None, None] => Some(Reason::Relabelled),
+    })
+}
+
+/// Says whether the object exists and is not on its way out.
+async fn read_into(inventory: &mut Inventory, pass: &Pass<'_>, id: &ObjectId) -> Result<bool, Error> {
+    let Some(served) = pass.hub.sources.catalog.find_fresh(&id.kind).await? else { return Ok(false) };
+    let Some(raw) = pass.hub.api.at(&served.resource, &id.namespace, &id.name).get().await? else { return Ok(false) };
+    let object = raw.to_value(&served.resource)?;
+    let exists = object["metadata"]["deletionTimestamp"].is_null();
+    let shelf =
+        inventory.shelves.entry(ShelfId::preferred(id.kind.clone())).or_insert(Shelf::new(Some(served.namespaced)));
+    Source::new(object).into_iter().for_each(|source| drop(shelf.insert(source)));
+    Ok(exists)
+}

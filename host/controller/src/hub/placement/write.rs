@@ -1,0 +1,230 @@
+//! Writes one cluster's Works as its plan says. A Work is written only if something in it changes.
+
+use std::collections::{HashMap, HashSet};
+
+use kube::api::ObjectMeta;
+use leeway_api::strategy::{ApplyStrategy, WhenToTakeOver};
+use leeway_api::work::{Work, WorkSpec, Workload, conditions};
+use leeway_api::{ObjectId, keys};
+use leeway_engine::pack::Parcel;
+use leeway_engine::removal::{Reason, Reasons, key_of};
+use leeway_engine::{Labels, Object};
+use serde_json::{Value, json};
+
+use super::plan::{Delivery, Plan, Step};
+use super::{Pass, PlacedBy, Site};
+use crate::server::{Endpoint, Error, Raw};
+use crate::work::WorkView;
+
+/// The UID and new generation of each Work whose spec or policies were written.
+type Written = Vec<(String, Option<i64>)>;
+
+/// Annotations to set, or with none to take off.
+type Notes = Vec<(&'static str, Option<String>)>;
+
+impl Pass<'_> {
+    pub(super) async fn write(&self, plan: &Plan<'_>) -> (Written, Result<(), Error>) {
+        let mut written = Written::new();
+        let result = self.write_step(plan, &mut written).await;
+        (written, result)
+    }
+
+    async fn write_step(&self, plan: &Plan<'_>, written: &mut Written) -> Result<(), Error> {
+        let site = plan.site;
+        self.follow_up_deleted(site).await?;
+        if matches!(plan.step, Step::Keep | Step::Deliver(_)) {
+            self.publish_policies(site).await?;
+        }
+        match &plan.step {
+            Step::Deliver(delivery) => self.deliver(plan, delivery, written).await,
+            Step::Withdraw(reason) => self.withdraw(site, *reason).await,
+            _ => {
+                // What needs no rollout reaches every Work at once: the strategy, approvals, and Shadow policies.
+                for work in site.standing_works() {
+                    self.patch(site, work, self.notes(plan, Some(work)), written).await?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Puts the modules of the site's policies where its agent reads them, and returns the annotation that names them.
+    pub(super) async fn publish_policies(&self, site: Site<'_>) -> Result<String, Error> {
+        let policies = self.chain.for_applier(self.id, &site.member.cluster);
+        if site.member.enforces() {
+            let namespace = site.member.kubeconfig_secret().is_none().then(|| site.member.namespace());
+            self.hub.policies.publish(self.chain, &policies, namespace.as_deref()).await?;
+        }
+        Ok(json!(policies).to_string())
+    }
+
+    async fn deliver(&self, plan: &Plan<'_>, delivery: &Delivery, written: &mut Written) -> Result<(), Error> {
+        let site = plan.site;
+        let homes: HashMap<&ObjectId, &str> = delivery
+            .parcels
+            .iter()
+            .flat_map(|(name, parcel)| parcel.objects.iter().map(move |object| (object.id(), name.as_str())))
+            .collect();
+        for (name, parcel) in &delivery.parcels {
+            let existing = self.hub.works.mirror.get(&site.member.namespace(), name);
+            if existing.as_ref().is_some_and(|work| work.placement.as_ref() != Some(self.id)) {
+                return Err(Error::Invalid(format!(
+                    "the Work {name} belongs to another placement; rename one of the two"
+                )));
+            }
+            // The plan was made for the Work as it was then, and the write is conditional on that.
+            let existing = site.standing_works().find(|work| work.name() == name);
+            let mut notes = self.notes(plan, existing.map(|work| &**work));
+            match existing.filter(|work| {
+                work.annotation(keys::CONTENT_HASH) == Some(&parcel.hash()) && !delivery.tampered.contains(name)
+            }) {
+                Some(work) => self.patch(site, work, notes, written).await?,
+                None => {
+                    notes.push((keys::CONTENT_HASH, Some(parcel.hash())));
+                    notes.push((keys::REMOVALS, existing.and_then(|work| removals(work, &homes, &delivery.removed))));
+                    self.put(site, name, parcel, existing.map(|work| &work.metadata), notes, written).await?;
+                }
+            }
+        }
+        let emptied = site.standing_works().filter(|work| !delivery.parcels.contains_key(work.name()));
+        let emptied = emptied.map(|work| (&**work, removals(work, &homes, &delivery.removed))).collect();
+        self.delete(site, emptied, Reason::Unknown).await
+    }
+
+    fn notes(&self, plan: &Plan, work: Option<&WorkView>) -> Notes {
+        let approval = self.placement.metadata.annotations.as_ref().and_then(|all| all.get(keys::APPROVE_REMOVAL));
+        let mut notes = vec![(keys::APPROVE_REMOVAL, approval.cloned()), (keys::DELETED_BECAUSE, None)];
+        let is_current = matches!(plan.step, Step::Keep | Step::Deliver(_));
+        notes.extend(is_current.then(|| (keys::POLICIES, Some(json!(plan.policies).to_string()))));
+        if is_current && plan.kept.is_empty() {
+            notes.push((keys::PLACED_BY, Some(self.placed_by_json.clone())));
+        } else if let Some(earlier) =
+            work.filter(|_| plan.is_picked).and_then(|work| work.recorded::<PlacedBy>(keys::PLACED_BY))
+        {
+            // The old selectors are still needed to tell why objects left. But the cluster has passed the new policy,
+            // and must not be judged by it again when a label changes.
+            let placed_by = PlacedBy { policy: self.placed_by.policy.clone(), ..earlier };
+            notes.push((keys::PLACED_BY, Some(json!(placed_by).to_string())));
+        }
+        notes
+    }
+
+    /// The part of a merge patch that gives a Work the placement's strategy, if it has another.
+    pub(super) fn strategy_patch(&self, site: Site, work: &WorkView) -> Value {
+        let strategy = self.strategy(site);
+        if strategy == work.strategy {
+            return json!({});
+        }
+        let mut patch = json!({"spec": {"applyStrategy": strategy}});
+        patch["spec"]["applyStrategy"]["serverSideApplyConfig"] = json!(strategy.server_side_apply_config);
+        patch
+    }
+
+    fn strategy(&self, site: Site) -> ApplyStrategy {
+        let mut strategy = self.placement.spec.apply_strategy();
+        // A stock agent would otherwise own, and later delete, what it is only to report on.
+        if strategy.only_reports() && !site.member.enforces() {
+            strategy.when_to_take_over = WhenToTakeOver::Never;
+        }
+        strategy
+    }
+
+    async fn patch(
+        &self,
+        site: Site<'_>,
+        work: &WorkView,
+        mut notes: Notes,
+        written: &mut Written,
+    ) -> Result<(), Error> {
+        notes.retain(|(key, value)| work.annotation(key) != value.as_deref());
+        let mut patch = self.strategy_patch(site, work);
+        let changes_spec = patch.get("spec").is_some();
+        if changes_spec || !notes.is_empty() {
+            patch["metadata"] =
+                json!({"resourceVersion": work.metadata.resource_version, "annotations": Value::from_iter(notes)});
+            let raw = self.at(work.namespace(), work.name()).merge(&patch).await?;
+            self.take_in(&raw, changes_spec.then_some(written));
+        }
+        Ok(())
+    }
+
+    async fn put(
+        &self,
+        site: Site<'_>,
+        name: &str,
+        parcel: &Parcel,
+        existing: Option<&ObjectMeta>,
+        notes: Notes,
+        written: &mut Written,
+    ) -> Result<(), Error> {
+        let namespace = site.member.namespace();
+        let mut metadata = existing.cloned().unwrap_or_default();
+        (metadata.name, metadata.namespace) = (Some(name.to_owned()), Some(namespace.clone()));
+        // A stock hub's binding may own the Work, and would take it along.
+        metadata.owner_references = None;
+        metadata.labels.get_or_insert_default().extend(self.labels(parcel));
+        let annotations = metadata.annotations.get_or_insert_default();
+        annotations.extend(
+            parcel.envelope.iter().map(|envelope| (keys::fleet::ENVELOPE_NAME.to_owned(), envelope.name.clone())),
+        );
+        for (key, value) in notes {
+            match value {
+                Some(value) => annotations.insert(key.to_owned(), value),
+                None => annotations.remove(key),
+            };
+        }
+        let workload = Workload { manifests: parcel.objects.iter().map(Object::to_manifest).collect() };
+        let work = Work {
+            metadata,
+            spec: WorkSpec { workload, apply_strategy: Some(self.strategy(site)), report_back_strategy: None },
+            status: None,
+        };
+        let raw = match existing {
+            Some(_) => self.at(&namespace, name).replace(&work).await?,
+            None => self.at(&namespace, "").create(&work).await?,
+        };
+        self.take_in(&raw, Some(written));
+        Ok(())
+    }
+
+    fn labels(&self, parcel: &Parcel) -> Labels {
+        let mut labels = vec![(keys::fleet::PARENT_PLACEMENT, self.id.name.as_str())];
+        labels.extend(self.id.namespace.as_deref().map(|namespace| (keys::fleet::PARENT_NAMESPACE, namespace)));
+        if let Some(envelope) = &parcel.envelope {
+            labels.push((keys::fleet::ENVELOPE_KIND, &envelope.kind.name));
+            labels.extend(envelope.namespace().map(|namespace| (keys::fleet::ENVELOPE_NAMESPACE, namespace)));
+            labels.extend((envelope.name.len() <= 63).then_some((keys::fleet::ENVELOPE_NAME, envelope.name.as_str())));
+        }
+        labels.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    }
+
+    fn take_in(&self, raw: &Raw, written: Option<&mut Written>) {
+        let works = &self.hub.works.mirror;
+        works.observe(raw);
+        let generation = works.get(raw.namespace(), raw.name()).and_then(|work| work.metadata.generation);
+        written.into_iter().for_each(|written| written.push((raw.uid().to_owned(), generation)));
+    }
+
+    pub(super) fn at(&self, namespace: &str, name: &str) -> Endpoint<'_> {
+        self.hub.api.at(self.hub.works.mirror.resource(), namespace, name)
+    }
+}
+
+/// Why objects have left a Work: those that leave now, and earlier ones that its applier may not have dealt with.
+fn removals(work: &WorkView, homes: &HashMap<&ObjectId, &str>, removed: &HashMap<ObjectId, Reason>) -> Option<String> {
+    let is_dealt_with =
+        work.current(conditions::POLICIES_APPLIED).is_some() && work.current(conditions::REMOVAL_HELD).is_none();
+    let mut reasons: Reasons = work.recorded(keys::REMOVALS).unwrap_or_default();
+    if !reasons.is_empty() {
+        let placed: HashSet<String> = homes.keys().copied().map(key_of).collect();
+        // One that moved keeps its reason for as long as it has a home, since its new Work may not be written yet.
+        reasons.retain(|key, reason| match reason {
+            Reason::Moved => placed.contains(key),
+            _ => !placed.contains(key) && !is_dealt_with,
+        });
+    }
+    for id in work.objects.iter().map(Object::id).filter(|id| homes.get(id) != Some(&work.name())) {
+        reasons.insert(key_of(id), removed.get(id).copied().unwrap_or(Reason::Moved));
+    }
+    (!reasons.is_empty()).then(|| json!(reasons).to_string())
+}

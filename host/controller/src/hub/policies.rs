@@ -1,0 +1,240 @@
+//! Loads WasmPolicies away from the placements' path, and keeps the last good version of each.
+
+mod fetch;
+mod sweep;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube::ResourceExt;
+use leeway_api::condition;
+use leeway_api::placement::PlacementId;
+use leeway_api::policy::{WasmPolicy, WasmPolicySpec, WasmPolicyStatus};
+use leeway_engine::policy::{Chain, DEFAULT_POLICY, Loader, Policy, Version};
+use parking_lot::RwLock;
+use tokio::time::Instant;
+
+use super::Config;
+use super::shadows::{Shadows, Tallies};
+use super::wake::Waker;
+use super::works::Works;
+use crate::modules::folder::{LocalPolicies, POLL_EVERY};
+use crate::modules::store::{self, Store};
+use crate::queue::Queue;
+use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::{Api, Error, Resource, events};
+use fetch::Fetcher;
+
+const WORKERS: usize = 4;
+/// For a module that could not be fetched. One that was fetched and is bad waits for a change.
+const RETRY_AFTER: Duration = Duration::from_secs(10);
+/// The key under which every policy is looked at again. No policy can have it for a name.
+const EVERY_POLICY: &str = "*";
+
+pub struct Registry {
+    api: Api,
+    namespace: String,
+    loader: Arc<Loader>,
+    fetcher: Fetcher,
+    pub store: Store,
+    objects: Mirror<WasmPolicy>,
+    local: LocalPolicies,
+    fleet: Arc<Policy>,
+    default: Arc<Policy>,
+    entries: RwLock<HashMap<String, Entry>>,
+    shadows: Shadows,
+    queue: Arc<Queue<String>>,
+    waker: Arc<Waker>,
+    works: Arc<Works>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    uid: Option<String>,
+    /// The spec that was last tried, and the state of its module then.
+    tried: (WasmPolicySpec, String),
+    /// The last good version, or one that holds what it matches.
+    policy: Arc<Policy>,
+    /// Why the spec is not what is in force.
+    problem: Option<String>,
+    retry_at: Option<Instant>,
+}
+
+impl Registry {
+    pub async fn start(config: &Config, waker: Arc<Waker>, works: Arc<Works>) -> anyhow::Result<Arc<Self>> {
+        let builtin = async |name| {
+            crate::modules::compile(&config.loader, Version::builtin(name), None).await.map_err(anyhow::Error::msg)
+        };
+        let queue = Queue::new("policies");
+        let (woken, placements) = (queue.clone(), waker.clone());
+        let objects = Mirror::start(
+            &config.api,
+            Scope::all(Resource::of::<WasmPolicy>()),
+            |raw| raw.parse().map(Some),
+            move |event| match event {
+                Event::Changed { key: (_, name), .. } => woken.wake(name.clone()),
+                Event::Listed => placements.wake_all(),
+                Event::Failed => {}
+            },
+        );
+        let woken = queue.clone();
+        Ok(Arc::new(Self {
+            api: config.api.clone(),
+            namespace: config.namespace.clone(),
+            loader: config.loader.clone(),
+            fetcher: Fetcher::new(config, move || woken.wake(EVERY_POLICY.into())),
+            store: Store::new(config.api.clone()),
+            objects,
+            local: config.local_policies.clone(),
+            fleet: builtin("fleet").await?,
+            default: builtin(DEFAULT_POLICY).await?,
+            entries: RwLock::default(),
+            shadows: Shadows::default(),
+            queue,
+            waker,
+            works,
+        }))
+    }
+
+    /// Never returns.
+    pub async fn run(self: Arc<Self>) {
+        let follow_files = async {
+            let mut local = self.local.clone();
+            while local.changed().await.is_ok() {
+                self.waker.wake_all();
+            }
+        };
+        tokio::join!(self.queue.run(WORKERS, |name| self.clone().reconcile(name)), follow_files, sweep::run(&self));
+    }
+
+    /// The policies that may apply to a placement; none while that is not yet known. It is woken once it is.
+    pub fn chain(&self, placement: &PlacementId) -> Option<Chain> {
+        let objects = self.objects.is_current().then(|| self.objects.all())?;
+        let (entries, mut policies) = (self.entries.read(), self.local.borrow().clone());
+        for object in &objects {
+            let version = || Version { name: object.name_any(), spec: object.spec.clone() };
+            match entries.get(&object.name_any()).filter(|entry| entry.uid == object.uid()) {
+                Some(entry) => policies.push(entry.policy.clone()),
+                // After a restart, the version in force is not known until it has loaded.
+                None if object.status.is_some()
+                    || Policy::not_loaded(version(), String::new()).matches_placement(Some(placement)) =>
+                {
+                    return None;
+                }
+                None => {}
+            }
+        }
+        for (_, name) in self.objects.unreadable() {
+            policies.push(Arc::new(Policy::not_loaded(
+                Version::of_module(&name, String::new()),
+                "it cannot be read".into(),
+            )));
+        }
+        policies.extend(objects.iter().all(|object| object.name_any() != DEFAULT_POLICY).then(|| self.default.clone()));
+        policies.retain(|policy| policy.matches_placement(Some(placement)));
+        Some(Chain::new(self.fleet.clone(), policies))
+    }
+
+    /// Puts the modules of these policies where an agent can read them: in its own namespace, or else in the hub's.
+    pub async fn publish(&self, chain: &Chain, named: &[Version], agents_namespace: Option<&str>) -> Result<(), Error> {
+        for policy in chain.custom().iter().filter(|policy| named.iter().any(|version| version.name == policy.name())) {
+            if let Some(bytes) = policy.bytes() {
+                self.store
+                    .keep(agents_namespace.unwrap_or(&self.namespace), &policy.version.spec.module, bytes)
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn tally_shadows(&self, placement: &PlacementId, tallies: Tallies) {
+        self.shadows
+            .set(placement, tallies)
+            .into_iter()
+            .for_each(|name| self.queue.wake_after(name, Duration::from_millis(200)));
+    }
+
+    async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
+        self.objects.ready().await?;
+        self.fetcher.ready().await?;
+        if name == EVERY_POLICY {
+            self.objects.all().iter().for_each(|object| self.queue.wake(object.name_any()));
+            return Ok(());
+        }
+        let Some(object) = self.objects.get("", &name) else {
+            self.entries.write().remove(&name);
+            self.waker.wake_all();
+            return Ok(());
+        };
+        let tried = (object.spec.clone(), self.fetcher.stamp(&object.spec));
+        let earlier = self.entries.read().get(&name).filter(|entry| entry.uid == object.uid()).cloned();
+        let entry = match earlier {
+            Some(entry) if entry.tried == tried && entry.retry_at.is_none_or(|at| Instant::now() < at) => entry,
+            earlier => {
+                let entry = self.load(&object, tried, earlier.map(|entry| entry.policy)).await?;
+                // Status comes first: a version that Works name must be the one that a restart finds.
+                self.report(&object, &entry).await?;
+                self.entries.write().insert(name.clone(), entry);
+                self.waker.wake_all();
+                self.queue.wake(name);
+                return Ok(());
+            }
+        };
+        let poll = object.spec.module.starts_with("file:").then(|| Instant::now() + POLL_EVERY);
+        entry.retry_at.into_iter().chain(poll).for_each(|time| self.queue.wake_at(name.clone(), time));
+        self.report(&object, &entry).await
+    }
+
+    async fn load(
+        &self,
+        object: &WasmPolicy,
+        tried: (WasmPolicySpec, String),
+        earlier: Option<Arc<Policy>>,
+    ) -> Result<Entry, Error> {
+        let version = Version { name: object.name_any(), spec: object.spec.clone() };
+        let fetched = self.fetcher.fetch(&object.spec).await.map_err(|error| format!("{error:#}"));
+        let mut retry_at = fetched.is_err().then(|| Instant::now() + RETRY_AFTER);
+        let loaded = async { crate::modules::compile(&self.loader, version.clone(), fetched?).await }.await;
+        let problem = loaded.as_ref().err().cloned();
+
+        let mut last_good = earlier.filter(|policy| policy.check_loaded().is_ok());
+        let recorded = object.status.as_ref().and_then(|status| status.active.clone());
+        if let (Some(_), None, Some(spec)) = (&problem, &last_good, recorded) {
+            last_good =
+                store::load(&self.loader, &self.api, &self.namespace, Version { spec, ..version.clone() }).await.ok();
+            retry_at = retry_at.or(last_good.is_none().then(|| Instant::now() + RETRY_AFTER));
+        }
+        let policy = loaded
+            .unwrap_or_else(|problem| last_good.unwrap_or_else(|| Arc::new(Policy::not_loaded(version, problem))));
+        if let Some(bytes) = policy.bytes() {
+            self.store.keep(&self.namespace, &policy.version.spec.module, bytes).await?;
+        }
+        Ok(Entry { uid: object.uid(), tried, policy, problem, retry_at })
+    }
+
+    async fn report(&self, object: &WasmPolicy, Entry { policy, problem, .. }: &Entry) -> Result<(), Error> {
+        let (earlier, is_loaded) = (object.status.clone().unwrap_or_default(), policy.check_loaded().is_ok());
+        let (reason, message) = match problem {
+            None => ("Loaded", format!("{} is in force", policy.version.spec.module)),
+            Some(problem) if is_loaded => ("KeptLastGood", format!("the last good version stays in force: {problem}")),
+            Some(problem) => ("NeverLoaded", format!("what it matches is held until it loads: {problem}")),
+        };
+        let mut status = WasmPolicyStatus {
+            conditions: vec![condition::new("Ready", problem.is_none(), reason, &message, object.metadata.generation)],
+            active: is_loaded.then(|| policy.version.spec.clone()).or(earlier.active.clone()),
+            hooks: policy.hooks().iter().map(ToString::to_string).collect(),
+            shadow: (is_loaded && policy.is_shadow()).then(|| self.shadows.status_of(policy.name())),
+        };
+        condition::keep_times(&mut status.conditions, &earlier.conditions);
+        if status != earlier {
+            let endpoint = self.api.at(self.objects.resource(), "", policy.name());
+            self.objects.observe(&endpoint.set_status(&object.uid().unwrap_or_default(), &status).await?);
+        }
+        if status.conditions != earlier.conditions {
+            events::publish(&self.api, self.objects.resource(), &object.metadata, problem.is_some(), reason, &message)
+                .await;
+        }
+        Ok(())
+    }
+}

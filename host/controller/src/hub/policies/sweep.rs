@@ -1,0 +1,66 @@
+//! Deletes the stored modules that no policy and no Work refers to any more.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use leeway_api::keys;
+
+use super::Registry;
+use crate::modules::store::label_of;
+
+/// A module goes only when two looks in a row find no use for it, so a Work that is being written never loses one.
+const EVERY: Duration = Duration::from_secs(15);
+
+/// The modules in use, each with a namespace that needs it. That is empty for one that may be needed anywhere.
+type Uses = BTreeSet<(String, String)>;
+
+/// Never returns. It makes no request while nothing changes.
+pub async fn run(registry: &Registry) {
+    let (mut before, mut swept_for): (Option<Uses>, Option<Uses>) = (None, None);
+    loop {
+        tokio::time::sleep(EVERY).await;
+        let now = uses(registry);
+        let both: Option<Uses> = now.as_ref().zip(before.as_ref()).map(|(now, before)| now | before);
+        if let Some(uses) = both.as_ref().filter(|_| both != swept_for) {
+            let is_needed = |namespace: &str, label: &str| {
+                let mut users =
+                    uses.range((label.to_owned(), String::new())..).take_while(|(module, _)| module == label);
+                users.any(|(_, user)| user.is_empty() || user == namespace || namespace == registry.namespace)
+            };
+            match registry.store.sweep(is_needed).await {
+                Ok(()) => swept_for.clone_from(&both),
+                Err(error) => tracing::warn!(%error, "could not clear away unused modules"),
+            }
+        }
+        before = now;
+    }
+}
+
+/// None while that is not known, or a policy is loading and may have stored a module that nothing names yet.
+fn uses(registry: &Registry) -> Option<Uses> {
+    let objects =
+        (registry.objects.is_current() && registry.works.mirror.is_current()).then(|| registry.objects.all())?;
+    let entries = registry.entries.read().clone();
+    let mut modules: Vec<(String, String)> = Vec::new();
+    for object in objects {
+        entries
+            .get(object.metadata.name.as_ref()?)
+            .filter(|entry| entry.tried == (object.spec.clone(), registry.fetcher.stamp(&object.spec)))?;
+        modules.extend(
+            object.status.iter().flat_map(|status| &status.active).map(|spec| (spec.module.clone(), String::new())),
+        );
+    }
+    modules.extend(registry.local.borrow().iter().map(|policy| (policy.version.spec.module.clone(), String::new())));
+    for work in registry
+        .works
+        .mirror
+        .all()
+        .iter()
+        .filter(|work| work.annotation(keys::POLICIES).is_some_and(|it| it.contains("sha256:")))
+    {
+        modules.extend(
+            work.policies().ok()?.into_iter().map(|version| (version.spec.module, work.namespace().to_owned())),
+        );
+    }
+    Some(modules.into_iter().map(|(module, user)| (label_of(&module).to_owned(), user)).collect())
+}

@@ -1,0 +1,139 @@
+//! Which placements a change wakes. For a selected object an index answers, so that no change costs a scan.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use leeway_api::placement::{Placement, PlacementId};
+use leeway_api::selector::{ResourceSelector, SelectionScope};
+use leeway_api::{Kind, ObjectId};
+use leeway_engine::inventory::Source;
+use leeway_engine::{Object, select};
+use parking_lot::RwLock;
+
+use crate::queue::Queue;
+
+/// Changes that were applied together are then seen together.
+const GATHER: Duration = Duration::from_millis(100);
+
+pub struct Waker {
+    pub queue: Arc<Queue<PlacementId>>,
+    index: RwLock<Index>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// Every placement, with the keys that it is filed under.
+    placements: HashMap<PlacementId, Vec<Key>>,
+    /// With selectors, an object must also fit one of them.
+    by_key: HashMap<Key, HashMap<PlacementId, Vec<ResourceSelector>>>,
+}
+
+#[derive(Clone, Eq, Hash, PartialEq)]
+enum Key {
+    Named(ObjectId),
+    /// A kind in a namespace, which is empty for a cluster-scoped kind.
+    OfKind(Kind, String),
+    Inside(String),
+}
+
+impl Waker {
+    pub fn new() -> Self {
+        Self { queue: Queue::new("placements"), index: RwLock::default() }
+    }
+
+    pub fn wake(&self, id: &PlacementId) {
+        self.queue.wake_after(id.clone(), GATHER);
+    }
+
+    pub fn wake_all(&self) {
+        self.wake_those(|_| true);
+    }
+
+    pub fn wake_those(&self, is_concerned: impl Fn(&PlacementId) -> bool) {
+        self.index.read().placements.keys().filter(|id| is_concerned(id)).for_each(|id| self.wake(id));
+    }
+
+    /// A placement's own status is no reason to look at it again.
+    pub fn placement_changed(&self, old: Option<&Placement>, new: Option<&Placement>) {
+        let Some(id) = new.or(old).map(Placement::id) else { return };
+        match new {
+            Some(_) => drop(self.index.write().placements.entry(id.clone()).or_default()),
+            None => self.index.write().remove(&id),
+        }
+        let [old, new] = [old, new]
+            .map(|placement| placement.map(|it| (&it.metadata.uid, it.metadata.generation, &it.metadata.annotations)));
+        if old != new {
+            self.wake(&id);
+        }
+    }
+
+    /// Wakes the placements that select the object now, or selected it before.
+    pub fn source_changed(&self, old: Option<&Source>, new: Option<&Source>) {
+        let Some(id) = new.or(old).map(|source| source.object.id()) else { return };
+        let keys = [
+            Key::Named(id.clone()),
+            Key::OfKind(id.kind.clone(), id.namespace.clone()),
+            Key::Inside(id.namespace.clone()),
+        ];
+        let index = self.index.read();
+        for (placement, selectors) in keys.iter().filter_map(|key| index.by_key.get(key)).flatten() {
+            let fits = |source: &Source| {
+                selectors.is_empty() || selectors.iter().any(|selector| select::fits(selector, source))
+            };
+            if old.into_iter().chain(new).any(fits) {
+                self.wake(placement);
+            }
+        }
+    }
+
+    /// Files a placement under what it selects. The caller holds the inventory, so that no change slips between.
+    pub fn file(
+        &self,
+        id: &PlacementId,
+        selectors: &[ResourceSelector],
+        selected: &[Object],
+        is_namespaced: impl Fn(&ResourceSelector) -> bool,
+    ) {
+        let opened = select::namespace_with_selectors(selectors).map(|selector| selector.name.as_str());
+        let within = id.namespace.as_deref().or(opened).unwrap_or_default();
+        let mut keys: HashMap<Key, Vec<ResourceSelector>> = HashMap::new();
+        for selector in selectors {
+            let (kind, namespace) = (selector.kind(), if is_namespaced(selector) { within } else { "" });
+            // A Service decides whether the Endpoints of its name are selected.
+            if kind.is("", "Endpoints") {
+                keys.insert(Key::OfKind(Kind::new("", "Service"), namespace.into()), Vec::new());
+            }
+            match selector.name.as_str() {
+                "" => keys.entry(Key::OfKind(kind, namespace.into())).or_default().push(selector.clone()),
+                name => drop(keys.insert(Key::Named(ObjectId::new(kind, namespace, name)), Vec::new())),
+            }
+        }
+        if selectors.iter().any(takes_contents) {
+            let namespaces: HashSet<&String> =
+                selected.iter().map(Object::id).filter(|it| it.kind.is_namespace()).map(|it| &it.name).collect();
+            keys.extend(namespaces.into_iter().map(|name| (Key::Inside(name.clone()), Vec::new())));
+        }
+        let mut index = self.index.write();
+        if index.placements.contains_key(id) {
+            index.remove(id);
+            index.placements.insert(id.clone(), keys.keys().cloned().collect());
+            keys.into_iter()
+                .for_each(|(key, selectors)| drop(index.by_key.entry(key).or_default().insert(id.clone(), selectors)));
+        }
+    }
+}
+
+pub fn takes_contents(selector: &ResourceSelector) -> bool {
+    selector.kind().is_namespace() && selector.selection_scope == SelectionScope::NamespaceWithResources
+}
+
+impl Index {
+    fn remove(&mut self, id: &PlacementId) {
+        for key in self.placements.remove(id).unwrap_or_default() {
+            let mut filed = self.by_key.remove(&key).unwrap_or_default();
+            filed.remove(id);
+            self.by_key.extend((!filed.is_empty()).then_some((key, filed)));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Gets the bytes of policies: from files, from ConfigMaps, and from the hub's store.
+
+pub mod folder;
+pub(crate) mod store;
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use leeway_engine::policy::{Loader, Policy, Version};
+use leeway_sandbox::MAX_MODULE_BYTES;
+use serde_json::Value;
+
+/// Loads a policy on a thread of its own, so that no pass waits behind a compile.
+pub(crate) async fn compile(
+    loader: &Arc<Loader>,
+    version: Version,
+    bytes: Option<Vec<u8>>,
+) -> Result<Arc<Policy>, String> {
+    let loader = loader.clone();
+    let loaded = tokio::task::spawn_blocking(move || loader.load(version, bytes.as_deref())).await;
+    loaded.map_err(|error| error.to_string())?.map(Arc::new)
+}
+
+/// The files that `--policy` names: each file, and the `.wasm` files of each folder.
+pub fn wasm_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        for entry in fs::read_dir(path).with_context(|| format!("--policy {}", path.display()))? {
+            let file = entry?.path();
+            // Tools copy to a hidden name first, and then rename.
+            let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            files.extend((!is_hidden && file.extension().is_some_and(|extension| extension == "wasm")).then_some(file));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// A `--policy` file as a policy, named after the file.
+pub fn version_of_file(file: &Path) -> Version {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    Version::of_module(&name, format!("file:{name}"))
+}
+
+/// Reads no more than it takes to see that a module is too large.
+pub fn read_file(file: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(MAX_MODULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn in_config_map(config_map: &Value, key: &str) -> Result<Vec<u8>> {
+    let encoded = config_map["binaryData"][key].as_str();
+    let encoded =
+        encoded.with_context(|| format!("the ConfigMap has no key {key} in binaryData; make it with --from-file"))?;
+    STANDARD.decode(encoded).with_context(|| format!("the ConfigMap's key {key} is not base64"))
+}

@@ -1,0 +1,131 @@
+//! Modules kept on the hub by digest, so that agents can read them and a restart loses none.
+//!
+//! A module is gzipped and cut into immutable ConfigMaps, since one holds 1 MiB and a component can be 18 MB.
+
+use std::collections::HashSet;
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::api::ObjectMeta;
+use leeway_api::keys;
+use leeway_engine::policy::{Loader, Policy, Version};
+use leeway_sandbox::{MAX_MODULE_BYTES, digest_of};
+use tokio::sync::Mutex;
+use tokio::task::block_in_place;
+
+use crate::server::{Api, Error, Resource};
+
+/// The last chunk is the first that is shorter than this, and may be empty.
+const CHUNK_BYTES: usize = 900 << 10;
+const KEY: &str = "chunk";
+
+/// The part of a digest that fits in a name and a label.
+pub fn label_of(digest: &str) -> &str {
+    let hex = digest.trim_start_matches("sha256:");
+    hex.get(..40).unwrap_or(hex)
+}
+
+fn name_of(digest: &str, index: usize) -> String {
+    format!("leeway-module-{}-{index}", label_of(digest))
+}
+
+/// Loads a policy whose module is bundled, or is stored in this namespace of the hub.
+pub async fn load(loader: &Arc<Loader>, api: &Api, namespace: &str, version: Version) -> Result<Arc<Policy>, String> {
+    let bytes = match loader.needs_bytes(&version.spec.module) {
+        true => Some(fetch(api, namespace, &version.spec.module).await.map_err(|error| format!("{error:#}"))?),
+        false => None,
+    };
+    super::compile(loader, version, bytes).await
+}
+
+async fn fetch(api: &Api, namespace: &str, digest: &str) -> Result<Vec<u8>> {
+    let mut compressed = Vec::new();
+    for index in 0..=MAX_MODULE_BYTES / CHUNK_BYTES + 1 {
+        let found = api.at(&Resource::of::<ConfigMap>(), namespace, &name_of(digest, index)).get().await?;
+        let holder: ConfigMap = found.with_context(|| format!("the module {digest} is not in {namespace}"))?.parse()?;
+        let chunk = holder.binary_data.and_then(|mut data| data.remove(KEY)).unwrap_or_default().0;
+        compressed.extend(&chunk);
+        if chunk.len() < CHUNK_BYTES {
+            break;
+        }
+    }
+    let mut module = Vec::new();
+    block_in_place(|| GzDecoder::new(&compressed[..]).take(MAX_MODULE_BYTES as u64).read_to_end(&mut module))?;
+    ensure!(digest_of(&module) == digest, "the stored module {digest} has another digest");
+    Ok(module)
+}
+
+/// The hub's side: puts modules where they are needed, and clears away those that are not.
+pub struct Store {
+    api: Api,
+    /// Namespaces and labels. Held while writing, so that a module is stored once and not swept meanwhile.
+    stored: Mutex<HashSet<(String, String)>>,
+}
+
+impl Store {
+    pub fn new(api: Api) -> Self {
+        Self { api, stored: Mutex::default() }
+    }
+
+    pub async fn keep(&self, namespace: &str, digest: &str, module: &[u8]) -> Result<(), Error> {
+        let (mut stored, entry) = (self.stored.lock().await, (namespace.to_owned(), label_of(digest).to_owned()));
+        if stored.contains(&entry) {
+            return Ok(());
+        }
+        if fetch(&self.api, namespace, digest).await.is_err() {
+            // What is there was cut short, and another release may not compress the rest in the same way.
+            self.delete(namespace, &format!("{}={}", keys::MODULE, entry.1), |_, _| true).await?;
+            self.upload(namespace, digest, module).await?;
+        }
+        stored.insert(entry);
+        Ok(())
+    }
+
+    /// Deletes each module that `is_needed`, given a namespace and a label, turns down.
+    pub async fn sweep(&self, is_needed: impl Fn(&str, &str) -> bool) -> Result<(), Error> {
+        let mut stored = self.stored.lock().await;
+        stored.retain(|(namespace, label)| is_needed(namespace, label));
+        self.delete("", keys::MODULE, |namespace, label| !is_needed(namespace, label)).await
+    }
+
+    /// For a namespace that has been deleted.
+    pub async fn forget(&self, namespace: &str) {
+        self.stored.lock().await.retain(|(other, _)| other != namespace);
+    }
+
+    async fn upload(&self, namespace: &str, digest: &str, module: &[u8]) -> Result<(), Error> {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        let compressed = block_in_place(|| encoder.write_all(module).and_then(|()| encoder.finish()))
+            .expect("memory takes any write");
+        let whole_chunks = compressed.chunks_exact(CHUNK_BYTES);
+        let last = whole_chunks.remainder();
+        for (index, chunk) in whole_chunks.chain([last]).enumerate() {
+            let metadata = ObjectMeta {
+                name: Some(name_of(digest, index)),
+                namespace: Some(namespace.to_owned()),
+                labels: Some([(keys::MODULE.to_owned(), label_of(digest).to_owned())].into()),
+                ..ObjectMeta::default()
+            };
+            let binary_data = Some([(KEY.to_owned(), ByteString(chunk.to_vec()))].into());
+            self.api.ensure(&ConfigMap { metadata, binary_data, immutable: Some(true), data: None }).await?;
+        }
+        Ok(())
+    }
+
+    async fn delete(&self, namespace: &str, labels: &str, is_doomed: impl Fn(&str, &str) -> bool) -> Result<(), Error> {
+        let config_maps = Resource::of::<ConfigMap>();
+        for chunk in self.api.at(&config_maps, namespace, "").list_metadata(labels).await? {
+            let label = chunk.name().strip_prefix("leeway-module-").and_then(|rest| rest.split('-').next());
+            if label.is_some_and(|label| is_doomed(chunk.namespace(), label)) {
+                self.api.at(&config_maps, chunk.namespace(), chunk.name()).delete(chunk.uid(), None).await?;
+            }
+        }
+        Ok(())
+    }
+}
