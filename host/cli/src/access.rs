@@ -1,0 +1,55 @@
+//! Reaching a cluster as the person who runs the command.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+
+const DEADLINE: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub struct HubArgs {
+    /// The hub's kubeconfig; by default the one that kubectl uses
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The hub's context; by default the current one
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
+impl HubArgs {
+    pub async fn open(&self) -> Result<Access> {
+        Access::open(self.kubeconfig.as_deref(), self.context.as_deref()).await.context("the hub's kubeconfig")
+    }
+}
+
+pub struct Access {
+    pub client: kube::Client,
+    /// Its current context is the chosen one.
+    pub kubeconfig: Kubeconfig,
+}
+
+impl Access {
+    pub async fn open(file: Option<&Path>, context: Option<&str>) -> Result<Self> {
+        let mut kubeconfig =
+            file.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(|error| match error {
+                // The parser would quote the lines around the fault, which may hold a credential.
+                KubeconfigError::Parse(_) => anyhow!("it is not a valid kubeconfig"),
+                other => anyhow!("{other}"),
+            })?;
+        kubeconfig.current_context = context.map(str::to_owned).or(kubeconfig.current_context);
+        let mut config =
+            kube::Config::from_custom_kubeconfig(kubeconfig.clone(), &KubeConfigOptions::default()).await?;
+        (config.connect_timeout, config.read_timeout) = (Some(DEADLINE), Some(DEADLINE));
+        Ok(Self { client: config.try_into()?, kubeconfig })
+    }
+}
+
+/// The server's own words, without the dump of its whole reply that kube appends.
+pub fn plainly(error: kube::Error) -> anyhow::Error {
+    match error {
+        kube::Error::Api(status) => anyhow!("{}", status.message),
+        other => anyhow!("{other}"),
+    }
+}

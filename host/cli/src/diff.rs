@@ -1,0 +1,154 @@
+//! `leeway diff`
+
+mod report;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use leeway_api::strategy::Comparison;
+use leeway_api::{Kind, ObjectId};
+use leeway_controller::Inspector;
+use leeway_controller::server::Side;
+use leeway_controller::server::lease::Fence;
+use leeway_engine::judge::{Case, Judge, Judgement, Wanted};
+use leeway_engine::ownership::{Claim, Owner, Standing};
+use leeway_engine::pack;
+use leeway_engine::{Cluster, Object, id_of};
+use leeway_sandbox::HookName;
+use serde_json::Value;
+use tokio::runtime::Runtime;
+
+use crate::input::{self, documents, objects};
+use crate::preview::{Deliveries, Preview};
+use crate::{Outcome, output};
+use report::Report;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("member").required(true).args(["live", "kubeconfig"]))]
+pub struct Args {
+    #[command(flatten)]
+    input: input::Args,
+    /// The cluster to compare; needed when the input has several
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    /// Files with the member's objects, as `kubectl get -o yaml` prints them
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    live: Vec<PathBuf>,
+    /// Read the member itself, with server-side dry runs
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// Compare this way, whatever the placement says
+    #[arg(long, value_enum)]
+    comparison: Option<Extent>,
+    #[arg(short, long, value_enum, default_value = "text")]
+    output: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Extent {
+    /// The fields that the manifest sets
+    Partial,
+    /// Every field
+    Full,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// Where the live objects come from.
+enum Member {
+    Files(HashMap<ObjectId, Value>),
+    Server(Runtime, Box<Inspector>),
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    if [&args.input.files, &args.live].iter().all(|paths| paths.iter().any(|path| path.as_os_str() == "-")) {
+        bail!("standard input can be read once: give - to -f or to --live, not to both");
+    }
+    let preview = Preview::new(&args.input, HookName::Drift)?;
+    let chosen = preview.choose(args.cluster.as_slice())?;
+    if chosen.len() > 1 {
+        bail!("the input has {} clusters; say which one to compare with --cluster", chosen.len());
+    }
+    let member = Member::open(args, &preview)?;
+    let mut outcome = Outcome::Success;
+    preview.each_cluster(&chosen, false, |cluster, deliveries| {
+        let objects = deliveries.map(|deliveries| compare(args, &preview, cluster, &deliveries, &member));
+        let report = Report::new(&cluster.name, objects);
+        report.errors().for_each(output::error);
+        outcome = report.outcome();
+        Ok(match args.output {
+            Format::Text => report.write_text(&mut anstream::stdout().lock()),
+            Format::Json => report.write_json(&mut std::io::stdout().lock()),
+        }?)
+    })?;
+    Ok(outcome)
+}
+
+fn compare(
+    args: &Args,
+    preview: &Preview,
+    cluster: &Cluster,
+    deliveries: &Deliveries,
+    member: &Member,
+) -> Vec<(Object, Result<Judgement>)> {
+    let mut judged = Vec::new();
+    for (route, rendered) in deliveries {
+        let mut strategy = route.strategy.clone();
+        strategy.comparison_option = match args.comparison {
+            Some(Extent::Partial) => Comparison::PartialComparison,
+            Some(Extent::Full) => Comparison::FullComparison,
+            None => strategy.comparison_option,
+        };
+        let placement = route.placement.as_ref();
+        let judge = Judge { chain: &preview.chain, placement, cluster, strategy: &strategy };
+        // Which of a placement's Works holds an object depends on history, so any of them counts as ours.
+        let is_its_work = |name: &str| placement.is_some_and(|placement| pack::is_work_of(placement, name));
+        let standing = |live: &Value| {
+            let claim = |name: &str| if is_its_work(name) { Claim::PassedOn } else { Claim::Held };
+            Standing::of(live, &Owner { name: String::new(), uid: None }, claim)
+        };
+        judged.extend(
+            rendered.items.iter().map(|item| (item.object.clone(), member.judge(judge, &item.object, &standing))),
+        );
+    }
+    judged
+}
+
+impl Member {
+    fn open(args: &Args, preview: &Preview) -> Result<Self> {
+        if let Some(kubeconfig) = &args.kubeconfig {
+            let runtime = Runtime::new()?;
+            let api = runtime.block_on(crate::serve::connect(Some(kubeconfig), Side::Member, Fence::default()))?;
+            let inspector = Inspector::new(api);
+            runtime.block_on(inspector.check()).context("reading the member")?;
+            return Ok(Self::Server(runtime, inspector.into()));
+        }
+        let live = objects::flatten(documents::read(&args.live, args.input.recursive)?)?;
+        let live = objects::settle(live, &preview.fleet.scopes, &args.input.namespace)?;
+        Ok(Self::Files(live.into_iter().map(|object| (id_of(&object.value), object.value)).collect()))
+    }
+
+    fn judge(&self, judge: Judge, object: &Object, standing: &dyn Fn(&Value) -> Standing) -> Result<Judgement> {
+        let wanted = Wanted::new(object).context("reading the rendered object")?;
+        match self {
+            Self::Server(runtime, inspector) => Ok(runtime.block_on(inspector.judge(judge, &wanted, standing))?),
+            Self::Files(objects) => {
+                let live = objects.get(&wanted.id);
+                let standing = live.map(standing).unwrap_or_default();
+                let case = Case { wanted: &wanted, live, standing: &standing, completed: false };
+                let kinds: Vec<Kind> =
+                    judge.related_kinds(&wanted.id.kind).iter().map(|it| Kind::of(&it.api_version, &it.kind)).collect();
+                let mut related: Vec<_> = objects.iter().filter(|(id, _)| kinds.contains(&id.kind)).collect();
+                related.sort_by_key(|(id, _)| *id);
+                let related: Vec<Value> = related.into_iter().map(|(_, object)| object.clone()).collect();
+                let tolerated = judge.tolerate(case, &related, jiff::Timestamp::now().as_second().unsigned_abs())?;
+                Ok(judge.judge(case, &tolerated, None, None)?)
+            }
+        }
+    }
+}

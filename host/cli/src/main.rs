@@ -1,0 +1,100 @@
+//! The `leeway` binary.
+
+mod access;
+mod crds;
+mod diff;
+mod input;
+mod join;
+mod output;
+mod policies;
+mod policy;
+mod preview;
+mod render;
+mod serve;
+mod status;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Delivers Kubernetes objects to many clusters, under sandboxed Wasm policies.
+#[derive(Parser)]
+#[command(name = "leeway", version, after_help = "Exit status: 0 for success, 1 for differences, 2 for an error.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print what each cluster gets
+    Render(render::Args),
+    /// Compare what a cluster should get with what it has, and write nothing
+    Diff(diff::Args),
+    /// Write, test, publish and replay policies
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Run the hub
+    Hub(serve::HubArgs),
+    /// Run in a member, and pull its Works from the hub
+    Agent(serve::AgentArgs),
+    /// Print the CustomResourceDefinitions
+    Crds(crds::Args),
+    /// Register a cluster with a hub, for push or pull
+    Join(join::Args),
+    /// Show the fleet: members, placements, policies, held removals and drift
+    Status(status::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ended. What went wrong has been printed.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Success = 0,
+    Differences = 1,
+    Failure = 2,
+}
+
+fn main() -> ExitCode {
+    // Without a default, rustls panics when two dependencies enable different providers.
+    #[allow(deprecated, reason = "ring is kube's own default, and builds with nothing but a C compiler")]
+    rustls::crypto::ring::default_provider().install_default().expect("nothing has installed one yet");
+    let outcome = run(Cli::parse().command).unwrap_or_else(|error| {
+        // A reader such as `head` has had enough.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            output::error(format_args!("{error:#}"));
+        }
+        Outcome::Failure
+    });
+    ExitCode::from(outcome as u8)
+}
+
+fn run(command: Command) -> anyhow::Result<Outcome> {
+    match command {
+        Command::Render(args) => render::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Policy(command) => policy::run(&command),
+        Command::Hub(args) => serve::hub(args),
+        Command::Agent(args) => serve::agent(args),
+        Command::Crds(args) => crds::run(&args),
+        Command::Join(args) => block_on(join::run(&args)),
+        Command::Status(args) => block_on(status::run(&args)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "leeway", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(Outcome::Success)
+        }
+    }
+}
+
+/// Runs a future on a runtime of its own, so that the commands which need none start without one.
+fn block_on<T>(future: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(future);
+    // A module that is still compiling must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,74 @@
+//! The component that a command works on.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use leeway_controller::modules;
+use leeway_engine::policy::Loader;
+use leeway_sandbox::{Module, digest_of};
+
+use super::project::Project;
+use crate::output;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Choice {
+    /// A .wasm file or builtin:NAME [default: the build in this folder]
+    module: Option<String>,
+}
+
+impl Choice {
+    pub fn open(&self, loader: &Loader) -> Result<Component> {
+        if let Some(module) = &self.module {
+            return Component::open(loader, module, Path::new(""));
+        }
+        let project = Project::here().context("name a .wasm file or builtin:NAME")?;
+        let file = project.component.to_string_lossy();
+        ensure!(project.component.exists(), "there is no {file} yet; run `leeway policy build`");
+        if let Some(source) = project.newer_source() {
+            output::warning(format_args!("{} is newer than {file}; run `leeway policy build`", source.display()));
+        }
+        Component::open(loader, &file, Path::new(""))
+    }
+}
+
+pub struct Component {
+    /// The bundled policy's name, or the file's without `.wasm`.
+    pub name: String,
+    /// What the loader knows it by: `builtin:NAME` or its digest.
+    pub key: String,
+    pub bytes: Vec<u8>,
+    pub module: Arc<Module>,
+}
+
+impl Component {
+    /// Compiles and checks `builtin:NAME`, or a file from `folder`.
+    pub fn open(loader: &Loader, module: &str, folder: &Path) -> Result<Self> {
+        if let Some(name) = module.strip_prefix("builtin:") {
+            let bytes = loader.builtin(name).map_err(|problem| anyhow!(problem))?;
+            return Self::compile(loader, name, module.to_owned(), bytes.to_vec());
+        }
+        let file = folder.join(module);
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let opened = modules::read_file(&file).and_then(|bytes| Self::compile(loader, &name, digest_of(&bytes), bytes));
+        opened.with_context(|| file.display().to_string())
+    }
+
+    fn compile(loader: &Loader, name: &str, key: String, bytes: Vec<u8>) -> Result<Self> {
+        let module = loader.compile(&key, Some(&bytes)).map_err(|problem| anyhow!(problem))?;
+        Ok(Self { name: name.to_owned(), key, bytes, module })
+    }
+}
+
+pub fn hooks_of(module: &Module) -> String {
+    module.hooks().iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// Bytes, for people.
+pub fn size(bytes: usize) -> String {
+    match bytes {
+        ..0x10_0000 => format!("{} KiB", bytes.div_ceil(1 << 10)),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
+    }
+}

@@ -1,0 +1,201 @@
+//! `leeway hub` and `leeway agent`
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use leeway_api::{Kind, keys};
+use leeway_controller::agent::Agent;
+use leeway_controller::hub;
+use leeway_controller::modules::folder::{self, LocalPolicies};
+use leeway_controller::server::lease::{Election, Fence};
+use leeway_controller::server::{Api, Side};
+use leeway_controller::telemetry::recording::Recorder;
+use leeway_controller::telemetry::{Telemetry, metrics};
+use leeway_engine::policy::Loader;
+use leeway_engine::select::Exclusions;
+use leeway_sandbox::HookName;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::filter::{LevelFilter, filter_fn};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::{EnvFilter, fmt};
+
+use crate::{Outcome, policies};
+
+#[derive(clap::Args)]
+pub struct HubArgs {
+    #[command(flatten)]
+    common: Common,
+    /// The only folder from which WasmPolicies may name file: modules
+    #[arg(long, value_name = "DIR")]
+    module_dir: Option<PathBuf>,
+    /// Only serve the push members labelled leeway.dev/shard=NAME
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["policies", "module_dir", "reserved", "skipped"])]
+    shard: Option<String>,
+    /// Another namespace that may never be placed; may be repeated
+    #[arg(long = "reserve-namespace", value_name = "NAMESPACE")]
+    reserved: Vec<String>,
+    /// Another kind that is never selected; may be repeated
+    #[arg(long = "skip-kind", value_name = "KIND.GROUP")]
+    skipped: Vec<String>,
+    /// Accept members' kubeconfigs that skip the check of the server's certificate
+    #[arg(long)]
+    allow_insecure_members: bool,
+}
+
+#[derive(clap::Args)]
+pub struct AgentArgs {
+    /// This cluster's MemberCluster
+    #[arg(long, value_name = "MEMBER")]
+    name: String,
+    /// The hub, as the MemberCluster's identity
+    #[arg(long, value_name = "FILE")]
+    hub_kubeconfig: PathBuf,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// The cluster that this runs for; by default KUBECONFIG, ~/.kube/config or the pod's own
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// Its own namespace there
+    #[arg(long, default_value = "leeway-system")]
+    namespace: String,
+    /// A .wasm policy, or a folder of them, that applies to everything and is reloaded when it changes
+    #[arg(long = "policy", value_name = "PATH")]
+    policies: Vec<PathBuf>,
+    /// Record policy calls in this folder, for `leeway policy replay`
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// The size at which the oldest recordings go
+    #[arg(long, value_name = "MIB", default_value_t = 64, requires = "record", value_parser = clap::value_parser!(u32).range(1..))]
+    record_limit_mib: u32,
+    /// Serve /metrics and /healthz here
+    #[arg(long, value_name = "HOST:PORT")]
+    metrics_address: Option<SocketAddr>,
+    /// How long a standby waits for a leader that has gone silent
+    #[arg(long, value_name = "SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=3600))]
+    lease_seconds: u32,
+    #[arg(long, value_enum, default_value = "text")]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub fn hub(args: HubArgs) -> Result<Outcome> {
+    let HubArgs { common, module_dir, shard, reserved, skipped, allow_insecure_members } = args;
+    if let Some(folder) = &module_dir {
+        folder.read_dir().with_context(|| format!("--module-dir {}", folder.display()))?;
+    }
+    let (loader, local_policies) = common.prepare()?;
+    let kinds = skipped
+        .iter()
+        .map(|text| text.split_once('.').map_or(Kind::new("", text), |(kind, group)| Kind::new(group, kind)));
+    let exclusions =
+        Exclusions { namespaces: [reserved, vec![common.namespace.clone()]].concat(), kinds: kinds.collect() };
+    let lease = shard.as_ref().map_or_else(|| "leeway-hub".to_owned(), |shard| format!("leeway-hub-{shard}"));
+    crate::block_on(async {
+        let api = connect(common.kubeconfig.as_deref(), Side::Hub, Fence::shut()).await?;
+        let namespace = common.namespace.clone();
+        let config = hub::Config {
+            api,
+            namespace,
+            loader,
+            local_policies,
+            module_dir,
+            exclusions,
+            shard,
+            allow_insecure_members,
+        };
+        common.lead(&config.api, &lease, async || hub::run(&config).await).await
+    })
+}
+
+pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Outcome> {
+    let (loader, local_policies) = common.prepare()?;
+    for policy in local_policies.borrow().iter().filter(|policy| policy.hooks().contains(&HookName::Render)) {
+        tracing::warn!(policy = policy.name(), "its render hook does not run here: rendering happens on the hub");
+    }
+    crate::block_on(async {
+        let member = connect(common.kubeconfig.as_deref(), Side::Member, Fence::shut()).await?;
+        let hub = connect(Some(&hub_kubeconfig), Side::Hub, member.fence().clone()).await?;
+        let module_namespace = keys::fleet::member_namespace(&name);
+        let agent = Agent { name, hub, module_namespace, loader, local_policies: Some(local_policies) };
+        let serve = async || {
+            agent.clone().run(Ok((member.clone(), None))).await;
+            Ok(())
+        };
+        common.lead(&member, "leeway-agent", serve).await
+    })
+}
+
+/// A client from the user's own kubeconfig, which may run programs as any kubectl's may.
+pub async fn connect(kubeconfig: Option<&Path>, side: Side, fence: Fence) -> Result<Api> {
+    let config = match kubeconfig {
+        Some(file) => {
+            // The parser's own message may quote a credential.
+            std::fs::metadata(file).with_context(|| file.display().to_string())?;
+            let parsed =
+                Kubeconfig::read_from(file).ok().with_context(|| format!("{} is not a kubeconfig", file.display()))?;
+            kube::Config::from_custom_kubeconfig(parsed, &KubeConfigOptions::default())
+                .await
+                .with_context(|| file.display().to_string())?
+        }
+        None => kube::Config::infer().await.ok().context("no cluster was found; give --kubeconfig")?,
+    };
+    Ok(Api::new(config, side, fence)?)
+}
+
+impl Common {
+    fn prepare(&self) -> Result<(Arc<Loader>, LocalPolicies)> {
+        self.start_logging();
+        let recorder = self.record.as_ref().map(|folder| {
+            Recorder::new(folder, (self.record_limit_mib as usize) << 20)
+                .with_context(|| format!("--record {}", folder.display()))
+        });
+        let loader = Arc::new(policies::loader(Arc::new(Telemetry { recorder: recorder.transpose()? }))?);
+        Ok((loader.clone(), folder::watch(self.policies.clone(), loader)?))
+    }
+
+    fn start_logging(&self) {
+        let levels = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+        let layer = fmt::layer().with_writer(std::io::stderr).with_target(false);
+        let layer = match self.log_format {
+            LogFormat::Text => layer.with_ansi(std::io::IsTerminal::is_terminal(&std::io::stderr())).boxed(),
+            LogFormat::Json => layer.json().flatten_event(true).boxed(),
+        };
+        // kube logs the bodies of answers, so at no level may it be heard.
+        let is_ours = filter_fn(|event| event.target().starts_with("leeway"));
+        tracing_subscriber::registry().with(layer.with_filter(is_ours).with_filter(levels)).init();
+    }
+
+    /// Runs `work` while this process holds the lease, until it is told to stop.
+    async fn lead(&self, api: &Api, lease: &str, work: impl AsyncFn() -> Result<()>) -> Result<Outcome> {
+        if let Some(address) = self.metrics_address {
+            let listener =
+                tokio::net::TcpListener::bind(address).await.with_context(|| format!("--metrics-address {address}"))?;
+            tokio::spawn(metrics::serve(listener));
+        }
+        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let stop = async {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+            tracing::info!("stopping");
+        };
+        Election::new(api, &self.namespace, lease, Duration::from_secs(self.lease_seconds.into()))?
+            .lead(work, stop)
+            .await?;
+        Ok(Outcome::Success)
+    }
+}

@@ -1,0 +1,67 @@
+//! A file that is not a policy gets a message that says what to do.
+
+use std::fs;
+
+use crate::support::{Folder, MISBEHAVE};
+
+#[track_caller]
+fn assert_refused(bytes: &[u8], advice: &str) {
+    let folder = Folder::fleet().with("bad.wasm", bytes);
+    for command in ["policy inspect bad.wasm", "render -f hub --policy bad.wasm"] {
+        let ran = folder.run(command).exits(2).complains("bad.wasm: ").complains(advice);
+        assert_eq!(ran.out, "");
+    }
+}
+
+fn wasm(text: &str) -> Vec<u8> {
+    wat::parse_str(text).unwrap()
+}
+
+#[test]
+fn not_a_component() {
+    assert_refused(b"<html>Not found</html>", "it is not WebAssembly; give the .wasm file that `leeway policy build`");
+    assert_refused(b"", "it is not WebAssembly");
+}
+
+#[test]
+fn a_core_module() {
+    assert_refused(&wasm("(module)"), "it is a core module, not a component; build it with `leeway policy build`");
+}
+
+#[test]
+fn a_component_that_is_no_policy() {
+    assert_refused(&wasm("(component)"), "it does not export leeway:policy/describe@0.1.0");
+}
+
+#[test]
+fn another_interface_version() {
+    let component = wasm(r#"(component (instance $empty) (export "leeway:policy/describe@0.9.0" (instance $empty)))"#);
+    assert_refused(
+        &component,
+        "exports leeway:policy/describe@0.9.0, but this Leeway has leeway:policy@0.1.0; rebuild",
+    );
+}
+
+#[test]
+fn an_edited_interface() {
+    let component = wasm(r#"(component (instance $empty) (export "leeway:policy/describe@0.1.0" (instance $empty)))"#);
+    assert_refused(&component, "rebuild it against the unchanged WIT");
+}
+
+#[test]
+fn an_import_that_is_not_allowed() {
+    let component =
+        wasm(r#"(component (import "wasi:http/outgoing-handler@0.2.0" (instance (export "handle" (func)))))"#);
+    assert_refused(&component, "it imports wasi:http/outgoing-handler@0.2.0, which Leeway does not provide; remove");
+}
+
+#[test]
+fn a_half_copied_file() {
+    let whole = fs::read(&*MISBEHAVE).unwrap();
+    assert_refused(&whole[..whole.len() / 2], "may be only half copied");
+}
+
+#[test]
+fn an_unknown_bundled_policy() {
+    Folder::new().run("policy inspect builtin:image").exits(2).complains("there is no builtin:image; there are auto");
+}

@@ -1,0 +1,14 @@
+//! Drives the built `leeway` binary, with no API server.
+
+mod authoring;
+mod bundled;
+mod cases;
+mod crds;
+mod diff;
+mod guarantees;
+mod input;
+mod loading;
+mod render;
+mod replay;
+mod sandbox;
+mod support;
