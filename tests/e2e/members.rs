@@ -1,0 +1,129 @@
+//! Joining, credentials, outages and leaving.
+
+use leeway_tests::{Fleet, User, eventually};
+use serde_json::{Value, json};
+
+use crate::samples::*;
+
+#[test]
+fn a_kubeconfig_may_be_rotated_but_may_not_lead_elsewhere_or_run_anything() {
+    let fleet = Fleet::builder().push("east", "").unjoined("stranger").audit().start();
+    let (shop, stranger, member) = (Shop::on(&fleet, "pinned"), fleet.member("stranger"), fleet.member_cluster("east"));
+    shop.put(config_map("web", "blue"));
+    shop.place(json!({})).reaches("Available", "True");
+    let of = |cluster: &leeway_tests::Cluster| cluster.kubeconfig_with(&User::Leeway.token());
+
+    let marker = leeway_tests::scratch("exec").join("ran");
+    let with = |pointer: &str, key: &str, value: Value| {
+        let mut kubeconfig = of(shop.east);
+        kubeconfig.pointer_mut(pointer).unwrap()[key] = value;
+        kubeconfig
+    };
+    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "touch", "args": [marker]});
+    for (index, (kubeconfig, refusal)) in [
+        (of(&fleet.hub), "leads to the hub itself"),
+        (of(shop.east), "same cluster as that of the member east"),
+        (with("/users/0/user", "exec", exec), "uses exec"),
+        (with("/users/0/user", "tokenFile", json!(marker)), "uses tokenFile"),
+        (with("/clusters/0/cluster", "insecure-skip-tls-verify", json!(true)), "uses insecure-skip-tls-verify"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let name = format!("refused-{index}");
+        fleet.store_kubeconfig(&name, &kubeconfig);
+        let refused = fleet.register(&name, "", json!({"leeway.dev/kubeconfig-secret": name}));
+        refused.reports(refusal);
+        refused.reaches("Joined", "False");
+    }
+    assert!(!marker.exists());
+
+    fleet.store_kubeconfig("east", &of(stranger));
+    member.reports("this is another cluster");
+    shop.put(config_map("web", "green"));
+    shop.copy("ConfigMap", "web").stays("/data/colour", "blue");
+    assert_eq!(stranger.writes(), Vec::<Value>::new());
+
+    fleet.store_kubeconfig("east", &shop.east.kubeconfig_with(&User::Second.token()));
+    shop.copy("ConfigMap", "web").becomes("/data/colour", "green");
+    eventually(
+        "the new credential is used",
+        || shop.east.writes().pop().unwrap(),
+        |last| last["user"]["username"] == "second",
+    );
+}
+
+#[test]
+fn a_member_that_is_away_holds_up_no_other_catches_up_and_may_leave_with_everything() {
+    let fleet = Fleet::builder().push("east", "").pull("west", "").controllers().start();
+    let shop = Shop::on(&fleet, "away");
+    shop.put(config_map("web", "blue"));
+    let placement = fleet.place(&shop.name, json!({}));
+    placement.reaches("Available", "True");
+    let (east, west) = (shop.copy("ConfigMap", "web"), shop.copy_on("west", "ConfigMap", "web"));
+    let uids = [east.uid(), west.uid()];
+
+    shop.east.stop();
+    shop.put(config_map("web", "green"));
+    west.becomes("/data/colour", "green");
+    fleet.member_cluster("east").reaches("Healthy", "False");
+    shop.east.restart();
+    east.becomes("/data/colour", "green");
+
+    shop.east.stop();
+    for name in ["east", "west"] {
+        fleet.member_cluster(name).delete();
+        fleet.member_cluster(name).disappears();
+        assert!(!fleet.work(name, &shop.name).exists());
+    }
+    placement.delete();
+    placement.disappears();
+    shop.east.restart();
+    east.stays("/metadata/uid", uids[0].clone());
+    west.patch(json!({"data": {"colour": "mine"}}));
+    west.stays("/data/colour", "mine");
+    assert_eq!(west.uid(), uids[1]);
+}
+
+#[test]
+fn a_standby_takes_over_a_deposed_leader_writes_nothing_and_a_shard_serves_its_own() {
+    let fleet = Fleet::builder().push("east", "").start();
+    let (shop, first, second) = (Shop::on(&fleet, "lease"), fleet.hub_process(), fleet.spawn_hub(&[]));
+    shop.put(config_map("web", "blue"));
+    shop.place(json!({})).reaches("Available", "True");
+    second.logs("standing by");
+    assert_eq!(second.metric("leeway_placement_reconciles_total", &[]), 0.0);
+    let web = shop.copy("ConfigMap", "web");
+    let arrives = |colour: &str| {
+        shop.put(config_map("web", colour));
+        web.becomes("/data/colour", colour);
+    };
+    first.kill();
+    arrives("green");
+
+    first.start();
+    let writes = || {
+        ["PATCH", "PUT", "POST", "DELETE"]
+            .map(|verb| second.metric("leeway_api_requests_total", &[&format!("verb=\"{verb}\""), "server=\"member\""]))
+    };
+    let before = writes();
+    second.freeze();
+    arrives("red");
+    web.patch(json!({"data": {"colour": "drifted"}}));
+    second.thaw();
+    second.logs("lost the lease");
+    assert_eq!(writes(), before);
+    assert!(first.terminate().success());
+    arrives("white");
+
+    let shard = fleet.spawn_hub(&["--shard", "a"]);
+    fleet.member_cluster("east").patch(json!({"metadata": {"labels": {"leeway.dev/shard": "a"}}}));
+    eventually(
+        "the shard judges the object",
+        || shard.metric("leeway_policy_calls_total", &["hook=\"drift\""]),
+        |calls| *calls > 0.0,
+    );
+    let before = writes();
+    arrives("black");
+    assert_eq!(writes(), before);
+}

@@ -1,0 +1,97 @@
+//! `leeway hub` over a stock agent.
+
+use leeway_tests::{Fleet, Ran, User, eventually, leeway};
+use serde_json::json;
+
+use crate::shop::{Shop, leave};
+use crate::stock::{self, MEMBER};
+
+#[test]
+fn it_serves_a_stock_agent_and_says_what_that_cannot_enforce() {
+    let fleet = Fleet::builder().unjoined(MEMBER).controllers().start();
+    let member = fleet.join_pull(MEMBER, "region=eu");
+    let _agent = stock::agent(&fleet);
+    member.reaches("Joined", "True");
+
+    let shop = Shop::place(&fleet, json!({}));
+    shop.repaint("green");
+    shop.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
+    fleet.policy(&shop.name, json!({"module": "builtin:safe-takeover"})).reaches("Ready", "True");
+    let names_it = |placement: &serde_json::Value| {
+        placement["status"]["conditions"].to_string().contains(&format!("the policy {}", shop.name))
+    };
+    shop.placement.until("names the policy that is not enforced", names_it);
+    Ran::of(leeway().arg("status").arg("--kubeconfig").arg(fleet.hub.kubeconfig(User::Admin))).prints("a stock agent");
+    shop.remove();
+
+    let abandoned = Shop::place(&fleet, json!({"deleteStrategy": {"propagationPolicy": "Abandon"}}));
+    let before = abandoned.identities();
+    abandoned.placement.delete();
+    abandoned.placement.disappears();
+    assert!(abandoned.work().exists() && abandoned.work().at("/metadata/deletionTimestamp").is_null());
+    abandoned.assert_undisturbed(&before);
+
+    leave(&fleet);
+    abandoned.assert_undisturbed(&before);
+}
+
+#[test]
+fn swapping_it_in_and_then_the_agent_disturbs_nothing() {
+    let (fleet, stock_hub, stock_agent) = stock::running();
+    let plain = Shop::place(&fleet, json!({}));
+    let guarded = Shop::place(&fleet, json!({"applyStrategy": {"whenToApply": "IfNotDrifted"}}));
+    let shops = [&plain, &guarded].map(|shop| (shop, shop.identities()));
+    let works = || fleet.hub.names("Work", &format!("fleet-member-{MEMBER}"));
+    let stock_works = works();
+
+    stock_hub.kill();
+    let _hub = fleet.spawn_hub(&[]);
+    for (shop, before) in &shops {
+        shop.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
+        shop.repaint("green");
+        shop.assert_undisturbed(before);
+    }
+    assert_eq!(works(), stock_works);
+    plain.remove();
+
+    stock_agent.terminate();
+    let _agent = fleet.spawn_agent(MEMBER, &[]);
+    guarded.placement.until("has no stock agent", |placement| !placement["status"].to_string().contains("StockAgent"));
+    guarded.repaint("white");
+    guarded.assert_undisturbed(&shops[1].1);
+
+    leave(&fleet);
+    guarded.assert_undisturbed(&shops[1].1);
+}
+
+#[test]
+fn a_stock_hub_can_be_swapped_back_in() {
+    let (fleet, stock_hub, _agent) = stock::running();
+    let older = Shop::place(&fleet, json!({}));
+    stock_hub.kill();
+    let hub = fleet.spawn_hub(&[]);
+    older.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
+    older.repaint("green");
+    let newer = Shop::place(&fleet, json!({}));
+    let shops = [&older, &newer].map(|shop| (shop, shop.identities()));
+
+    hub.terminate();
+    stock_hub.start();
+    // A stock hub finds a Work by the name of its binding, and Leeway makes no bindings.
+    let is_newer = |name: &String| name.starts_with(&format!("{}-{MEMBER}-", newer.name));
+    let find = || fleet.hub.names("ClusterResourceBinding", "").into_iter().find(is_newer);
+    let labels =
+        json!({"kubernetes-fleet.io/parent-resource-binding": eventually("it is bound", find, Option::is_some)});
+    for work in fleet.hub.list("Work", &format!("fleet-member-{MEMBER}")) {
+        if work["metadata"]["labels"]["kubernetes-fleet.io/parent-CRP"] == newer.name {
+            let key = format!("fleet-member-{MEMBER}/{}", work["metadata"]["name"].as_str().unwrap());
+            fleet.hub.object("Work", key).patch(json!({"metadata": {"labels": labels}}));
+        }
+    }
+    for (shop, before) in &shops {
+        shop.repaint("white");
+        shop.assert_undisturbed(before);
+    }
+    older.remove();
+    newer.remove();
+}

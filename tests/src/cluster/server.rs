@@ -1,0 +1,110 @@
+//! Starting etcd, an API server and its controllers.
+
+use std::fs;
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::json;
+
+use super::access;
+use super::client::Client;
+use crate::{Cluster, Process, User, asset, eventually, free_port, scratch, unique};
+
+/// Those that finish deletions and fill in accounts and roles. None writes a workload's status, so tests can.
+const CONTROLLERS: &str = "garbage-collector-controller,namespace-controller,\
+    persistentvolumeclaim-protection-controller,persistentvolume-protection-controller,\
+    serviceaccount-controller,serviceaccount-token-controller,clusterrole-aggregation-controller,\
+    root-ca-certificate-publisher-controller";
+
+#[derive(Clone, Copy, Default)]
+pub struct ClusterOptions {
+    /// Run kube-controller-manager, if there is one. A test that depends on it asks [`crate::has_controllers`].
+    pub controllers: bool,
+    /// Keep the log that [`Cluster::requests`] reads.
+    pub audit: bool,
+}
+
+/// One for the whole run, in which each cluster has a prefix.
+static ETCD: LazyLock<(String, Process)> = LazyLock::new(|| {
+    let port = free_port();
+    let [url, peer] = [port, free_port()].map(|port| format!("http://127.0.0.1:{port}"));
+    let mut etcd = Command::new(asset("etcd"));
+    etcd.arg("--data-dir").arg(scratch("etcd")).arg("--unsafe-no-fsync");
+    etcd.args(["--listen-client-urls", &url, "--advertise-client-urls", &url]);
+    etcd.args(["--listen-peer-urls", &peer, "--initial-advertise-peer-urls", &peer]);
+    etcd.arg(format!("--initial-cluster=default={peer}"));
+    let process = Process::spawn("etcd", etcd);
+    wait_for_port(&process, port);
+    (url, process)
+});
+
+impl Cluster {
+    /// A cluster on its own. Prefer a [`crate::Fleet`], which bounds how many run at once.
+    #[track_caller]
+    pub fn start(name: &str, options: ClusterOptions) -> Self {
+        let (folder, port) = (scratch(name), free_port());
+        let server = Process::spawn(&format!("{name}-apiserver"), api_server(&folder, port, options));
+        // By then it has written its certificate.
+        wait_for_port(&server, port);
+        let url = format!("https://127.0.0.1:{port}");
+        let client = Client::new(&access::kubeconfig(&url, &folder, &User::Admin.token()));
+        let mut cluster = Self { name: name.to_owned(), url, folder, client, server, controllers: None };
+        cluster.wait_until_ready();
+        if options.controllers && asset("kube-controller-manager").exists() {
+            cluster.controllers = Some(Process::spawn(&format!("{name}-controllers"), cluster.controller_manager()));
+        }
+        cluster
+    }
+
+    fn controller_manager(&self) -> Command {
+        let mut command = Command::new(asset("kube-controller-manager"));
+        command.current_dir(&self.folder).arg("--kubeconfig").arg(self.kubeconfig(User::Admin));
+        command.args(["--controllers", CONTROLLERS, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200"]);
+        command.args(["--service-account-private-key-file=accounts.key", "--root-ca-file=apiserver.crt"]);
+        command
+    }
+}
+
+fn api_server(folder: &Path, port: u16, options: ClusterOptions) -> Command {
+    access::write_credentials(folder);
+    let mut command = Command::new(asset("kube-apiserver"));
+    // Memory is cheaper here than the time that Go spends collecting it.
+    command.current_dir(folder).env("GOGC", "200");
+    command.args(["--etcd-servers", &ETCD.0, "--etcd-prefix", &unique("/cluster"), "--secure-port", &port.to_string()]);
+    command.args([
+        "--bind-address=127.0.0.1",
+        "--advertise-address=127.0.0.1",
+        "--endpoint-reconciler-type=none",
+        "--cert-dir=.",
+        "--token-auth-file=tokens",
+        "--authorization-mode=RBAC",
+        "--service-account-issuer=test",
+        "--service-account-key-file=accounts.pub",
+        "--service-account-signing-key-file=accounts.key",
+        "--service-cluster-ip-range=10.96.0.0/16",
+        // No test's object may make the server call out. The other plugin checks who may block an owner's deletion.
+        "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+        "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+    ]);
+    if options.audit {
+        let policy = json!({
+            "apiVersion": "audit.k8s.io/v1", "kind": "Policy",
+            "omitStages": ["ResponseStarted", "ResponseComplete"],
+            "rules": [{"level": "None", "users": ["admin", "system:apiserver"]}, {"level": "Metadata"}],
+        });
+        fs::write(folder.join("audit.json"), policy.to_string()).unwrap();
+        command.args(["--audit-policy-file=audit.json", "--audit-log-path=audit.log"]);
+    }
+    command
+}
+
+#[track_caller]
+fn wait_for_port(process: &Process, port: u16) {
+    let listens = || {
+        assert!(process.is_running(), "a server ended as it started:\n{}", process.log());
+        TcpStream::connect(("127.0.0.1", port)).is_ok()
+    };
+    eventually(&format!("{} listens", process.log_file().display()), listens, |open| *open);
+}
