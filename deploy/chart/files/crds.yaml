@@ -1,0 +1,5492 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: memberclusters.cluster.kubernetes-fleet.io
+spec:
+  group: cluster.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-cluster
+    kind: MemberCluster
+    plural: memberclusters
+    shortNames:
+    - cluster
+    singular: membercluster
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Joined")].status
+      name: Joined
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
+      type: string
+    - jsonPath: .status.agentStatus[0].lastReceivedHeartbeat
+      name: Last-Seen
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for MemberClusterSpec via `CustomResource`
+        properties:
+          spec:
+            description: A cluster of the fleet. Its labels drive selectors and variables.
+            properties:
+              deleteOptions:
+                description: Concerns KubeFleet's check for exported services, of which Leeway has none.
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              heartbeatPeriodSeconds:
+                default: 60
+                format: int32
+                maximum: 600.0
+                minimum: 1.0
+                type: integer
+              identity:
+                description: Who the member's agent is on the hub. A push member needs no rights, and this is not used.
+                properties:
+                  apiGroup:
+                    description: APIGroup holds the API group of the referenced subject. Defaults to "" for ServiceAccount subjects. Defaults to "rbac.authorization.k8s.io" for User and Group subjects.
+                    type: string
+                  kind:
+                    description: Kind of object being referenced. Values defined by this API group are "User", "Group", and "ServiceAccount". If the Authorizer does not recognized the kind value, the Authorizer should report an error.
+                    type: string
+                  name:
+                    description: Name of the object being referenced.
+                    type: string
+                  namespace:
+                    description: Namespace of the referenced object.  If the object kind is non-namespace, such as "User" or "Group", and this value is not empty the Authorizer should report an error.
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              taints:
+                items:
+                  properties:
+                    effect:
+                      enum:
+                      - NoSchedule
+                      type: string
+                    key:
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - effect
+                  - key
+                  type: object
+                maxItems: 100
+                type: array
+            required:
+            - identity
+            type: object
+          status:
+            nullable: true
+            properties:
+              agentStatus:
+                items:
+                  properties:
+                    conditions:
+                      default: []
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    lastReceivedHeartbeat:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  type: object
+                type: array
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              namespaces:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              properties:
+                additionalProperties:
+                  properties:
+                    observationTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - value
+                  type: object
+                type: object
+              resourceUsage:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+        required:
+        - spec
+        title: MemberCluster
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Joined")].status
+      name: Joined
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Healthy")].status
+      name: Healthy
+      type: string
+    - jsonPath: .status.agentStatus[0].lastReceivedHeartbeat
+      name: Last-Seen
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for MemberClusterSpec via `CustomResource`
+        properties:
+          spec:
+            description: A cluster of the fleet. Its labels drive selectors and variables.
+            properties:
+              deleteOptions:
+                description: Concerns KubeFleet's check for exported services, of which Leeway has none.
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              heartbeatPeriodSeconds:
+                default: 60
+                format: int32
+                maximum: 600.0
+                minimum: 1.0
+                type: integer
+              identity:
+                description: Who the member's agent is on the hub. A push member needs no rights, and this is not used.
+                properties:
+                  apiGroup:
+                    description: APIGroup holds the API group of the referenced subject. Defaults to "" for ServiceAccount subjects. Defaults to "rbac.authorization.k8s.io" for User and Group subjects.
+                    type: string
+                  kind:
+                    description: Kind of object being referenced. Values defined by this API group are "User", "Group", and "ServiceAccount". If the Authorizer does not recognized the kind value, the Authorizer should report an error.
+                    type: string
+                  name:
+                    description: Name of the object being referenced.
+                    type: string
+                  namespace:
+                    description: Namespace of the referenced object.  If the object kind is non-namespace, such as "User" or "Group", and this value is not empty the Authorizer should report an error.
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              taints:
+                items:
+                  properties:
+                    effect:
+                      enum:
+                      - NoSchedule
+                      type: string
+                    key:
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - effect
+                  - key
+                  type: object
+                maxItems: 100
+                type: array
+            required:
+            - identity
+            type: object
+          status:
+            nullable: true
+            properties:
+              agentStatus:
+                items:
+                  properties:
+                    conditions:
+                      default: []
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    lastReceivedHeartbeat:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  type: object
+                type: array
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              namespaces:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              properties:
+                additionalProperties:
+                  properties:
+                    observationTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - value
+                  type: object
+                type: object
+              resourceUsage:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+        required:
+        - spec
+        title: MemberCluster
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: internalmemberclusters.cluster.kubernetes-fleet.io
+spec:
+  group: cluster.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-cluster
+    kind: InternalMemberCluster
+    plural: internalmemberclusters
+    shortNames:
+    - imc
+    singular: internalmembercluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for InternalMemberClusterSpec via `CustomResource`
+        properties:
+          spec:
+            description: Tells an agent to join or leave, and holds its heartbeat.
+            properties:
+              heartbeatPeriodSeconds:
+                default: 60
+                format: int32
+                maximum: 600.0
+                minimum: 1.0
+                type: integer
+              state:
+                enum:
+                - Join
+                - Leave
+                type: string
+            required:
+            - state
+            type: object
+          status:
+            nullable: true
+            properties:
+              agentStatus:
+                items:
+                  properties:
+                    conditions:
+                      default: []
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    lastReceivedHeartbeat:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  type: object
+                type: array
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              namespaces:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              properties:
+                additionalProperties:
+                  properties:
+                    observationTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - value
+                  type: object
+                type: object
+              resourceUsage:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+        required:
+        - spec
+        title: InternalMemberCluster
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for InternalMemberClusterSpec via `CustomResource`
+        properties:
+          spec:
+            description: Tells an agent to join or leave, and holds its heartbeat.
+            properties:
+              heartbeatPeriodSeconds:
+                default: 60
+                format: int32
+                maximum: 600.0
+                minimum: 1.0
+                type: integer
+              state:
+                enum:
+                - Join
+                - Leave
+                type: string
+            required:
+            - state
+            type: object
+          status:
+            nullable: true
+            properties:
+              agentStatus:
+                items:
+                  properties:
+                    conditions:
+                      default: []
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    lastReceivedHeartbeat:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - type
+                  type: object
+                type: array
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              namespaces:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              properties:
+                additionalProperties:
+                  properties:
+                    observationTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    value:
+                      type: string
+                  required:
+                  - value
+                  type: object
+                type: object
+              resourceUsage:
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+        required:
+        - spec
+        title: InternalMemberCluster
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceplacements.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourcePlacement
+    plural: clusterresourceplacements
+    shortNames:
+    - crp
+    singular: clusterresourceplacement
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementScheduled")].status
+      name: Scheduled
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementApplied")].status
+      name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementAvailable")].status
+      name: Available
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterResourcePlacementSpec via `CustomResource`
+        properties:
+          spec:
+            description: Places cluster-scoped objects, and namespaces with what they hold.
+            properties:
+              policy:
+                description: The clusters to place them on. With none, all.
+                nullable: true
+                properties:
+                  affinity:
+                    nullable: true
+                    properties:
+                      clusterAffinity:
+                        nullable: true
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                preference:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                weight:
+                                  format: int32
+                                  maximum: 100.0
+                                  minimum: -100.0
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: Fits a cluster that meets any one term. With no terms, it fits all.
+                            nullable: true
+                            properties:
+                              clusterSelectorTerms:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                maxItems: 10
+                                type: array
+                            required:
+                            - clusterSelectorTerms
+                            type: object
+                        type: object
+                    type: object
+                  clusterNames:
+                    description: For `PickFixed`.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  numberOfClusters:
+                    description: For `PickN`.
+                    format: int32
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  placementType:
+                    default: PickAll
+                    enum:
+                    - PickAll
+                    - PickN
+                    - PickFixed
+                    type: string
+                    x-kubernetes-validations:
+                    - message: placementType is immutable
+                      rule: self == oldSelf
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          enum:
+                          - NoSchedule
+                          - null
+                          nullable: true
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          default: Equal
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        value:
+                          type: string
+                      type: object
+                    maxItems: 100
+                    type: array
+                  topologySpreadConstraints:
+                    description: Not implemented, and refused.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+              resourceSelectors:
+                description: "The objects to place: the union of these."
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 100
+                minItems: 1
+                type: array
+              revisionHistoryLimit:
+                description: Always met, since Leeway keeps no snapshots.
+                format: int32
+                maximum: 1000.0
+                minimum: 1.0
+                nullable: true
+                type: integer
+              statusReportingScope:
+                default: ClusterScopeOnly
+                enum:
+                - ClusterScopeOnly
+                - NamespaceAccessible
+                type: string
+              strategy:
+                nullable: true
+                properties:
+                  applyStrategy:
+                    nullable: true
+                    properties:
+                      allowCoOwnership:
+                        default: false
+                        type: boolean
+                      comparisonOption:
+                        default: PartialComparison
+                        enum:
+                        - PartialComparison
+                        - FullComparison
+                        type: string
+                      serverSideApplyConfig:
+                        nullable: true
+                        properties:
+                          force:
+                            default: false
+                            type: boolean
+                        type: object
+                      type:
+                        default: ClientSideApply
+                        enum:
+                        - ClientSideApply
+                        - ServerSideApply
+                        - ReportDiff
+                        type: string
+                      whenToApply:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNotDrifted
+                        type: string
+                      whenToTakeOver:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNoDiff
+                        - Never
+                        type: string
+                    type: object
+                  deleteStrategy:
+                    nullable: true
+                    properties:
+                      propagationPolicy:
+                        default: Delete
+                        enum:
+                        - Abandon
+                        - Delete
+                        type: string
+                    type: object
+                  reportBackStrategy:
+                    nullable: true
+                    properties:
+                      destination:
+                        nullable: true
+                        type: string
+                      type:
+                        default: Disabled
+                        enum:
+                        - Disabled
+                        - Mirror
+                        type: string
+                    type: object
+                  rollingUpdate:
+                    nullable: true
+                    properties:
+                      maxSurge:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be added beyond the target number.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      maxUnavailable:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be unavailable while they change.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      unavailablePeriodSeconds:
+                        default: 60
+                        description: How long to wait on a cluster that holds objects whose availability cannot be tracked.
+                        format: int64
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  type:
+                    default: RollingUpdate
+                    enum:
+                    - RollingUpdate
+                    - External
+                    type: string
+                type: object
+            required:
+            - resourceSelectors
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedResourceIndex:
+                description: "Only a stock hub sets this: it numbers its snapshots."
+                nullable: true
+                type: string
+              placementStatuses:
+                items:
+                  description: How a placement stands on one cluster.
+                  properties:
+                    applicableClusterResourceOverrides:
+                      items:
+                        type: string
+                      type: array
+                    applicableResourceOverrides:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                    clusterName:
+                      default: ""
+                      type: string
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDiffedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDiffs:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            nullable: true
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDiffedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - version
+                        type: object
+                      type: array
+                    driftedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDriftedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDrifts:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDriftedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - targetClusterObservedGeneration
+                        - version
+                        type: object
+                      type: array
+                    failedPlacements:
+                      items:
+                        properties:
+                          condition:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          version:
+                            type: string
+                        required:
+                        - condition
+                        - kind
+                        - name
+                        - version
+                        type: object
+                      type: array
+                    observedResourceIndex:
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+              selectedResources:
+                items:
+                  properties:
+                    envelope:
+                      nullable: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        type:
+                          default: ""
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    group:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - version
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterResourcePlacement
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementScheduled")].status
+      name: Scheduled
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementApplied")].status
+      name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementAvailable")].status
+      name: Available
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterResourcePlacementSpec via `CustomResource`
+        properties:
+          spec:
+            description: Places cluster-scoped objects, and namespaces with what they hold.
+            properties:
+              policy:
+                description: The clusters to place them on. With none, all.
+                nullable: true
+                properties:
+                  affinity:
+                    nullable: true
+                    properties:
+                      clusterAffinity:
+                        nullable: true
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                preference:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                weight:
+                                  format: int32
+                                  maximum: 100.0
+                                  minimum: -100.0
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: Fits a cluster that meets any one term. With no terms, it fits all.
+                            nullable: true
+                            properties:
+                              clusterSelectorTerms:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                maxItems: 10
+                                type: array
+                            required:
+                            - clusterSelectorTerms
+                            type: object
+                        type: object
+                    type: object
+                  clusterNames:
+                    description: For `PickFixed`.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  numberOfClusters:
+                    description: For `PickN`.
+                    format: int32
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  placementType:
+                    default: PickAll
+                    enum:
+                    - PickAll
+                    - PickN
+                    - PickFixed
+                    type: string
+                    x-kubernetes-validations:
+                    - message: placementType is immutable
+                      rule: self == oldSelf
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          enum:
+                          - NoSchedule
+                          - null
+                          nullable: true
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          default: Equal
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        value:
+                          type: string
+                      type: object
+                    maxItems: 100
+                    type: array
+                  topologySpreadConstraints:
+                    description: Not implemented, and refused.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+              resourceSelectors:
+                description: "The objects to place: the union of these."
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 100
+                minItems: 1
+                type: array
+              revisionHistoryLimit:
+                description: Always met, since Leeway keeps no snapshots.
+                format: int32
+                maximum: 1000.0
+                minimum: 1.0
+                nullable: true
+                type: integer
+              statusReportingScope:
+                default: ClusterScopeOnly
+                enum:
+                - ClusterScopeOnly
+                - NamespaceAccessible
+                type: string
+              strategy:
+                nullable: true
+                properties:
+                  applyStrategy:
+                    nullable: true
+                    properties:
+                      allowCoOwnership:
+                        default: false
+                        type: boolean
+                      comparisonOption:
+                        default: PartialComparison
+                        enum:
+                        - PartialComparison
+                        - FullComparison
+                        type: string
+                      serverSideApplyConfig:
+                        nullable: true
+                        properties:
+                          force:
+                            default: false
+                            type: boolean
+                        type: object
+                      type:
+                        default: ClientSideApply
+                        enum:
+                        - ClientSideApply
+                        - ServerSideApply
+                        - ReportDiff
+                        type: string
+                      whenToApply:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNotDrifted
+                        type: string
+                      whenToTakeOver:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNoDiff
+                        - Never
+                        type: string
+                    type: object
+                  deleteStrategy:
+                    nullable: true
+                    properties:
+                      propagationPolicy:
+                        default: Delete
+                        enum:
+                        - Abandon
+                        - Delete
+                        type: string
+                    type: object
+                  reportBackStrategy:
+                    nullable: true
+                    properties:
+                      destination:
+                        nullable: true
+                        type: string
+                      type:
+                        default: Disabled
+                        enum:
+                        - Disabled
+                        - Mirror
+                        type: string
+                    type: object
+                  rollingUpdate:
+                    nullable: true
+                    properties:
+                      maxSurge:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be added beyond the target number.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      maxUnavailable:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be unavailable while they change.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      unavailablePeriodSeconds:
+                        default: 60
+                        description: How long to wait on a cluster that holds objects whose availability cannot be tracked.
+                        format: int64
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  type:
+                    default: RollingUpdate
+                    enum:
+                    - RollingUpdate
+                    - External
+                    type: string
+                type: object
+            required:
+            - resourceSelectors
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedResourceIndex:
+                description: "Only a stock hub sets this: it numbers its snapshots."
+                nullable: true
+                type: string
+              placementStatuses:
+                items:
+                  description: How a placement stands on one cluster.
+                  properties:
+                    applicableClusterResourceOverrides:
+                      items:
+                        type: string
+                      type: array
+                    applicableResourceOverrides:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                    clusterName:
+                      default: ""
+                      type: string
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDiffedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDiffs:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            nullable: true
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDiffedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - version
+                        type: object
+                      type: array
+                    driftedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDriftedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDrifts:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDriftedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - targetClusterObservedGeneration
+                        - version
+                        type: object
+                      type: array
+                    failedPlacements:
+                      items:
+                        properties:
+                          condition:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          version:
+                            type: string
+                        required:
+                        - condition
+                        - kind
+                        - name
+                        - version
+                        type: object
+                      type: array
+                    observedResourceIndex:
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+              selectedResources:
+                items:
+                  properties:
+                    envelope:
+                      nullable: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        type:
+                          default: ""
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    group:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - version
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterResourcePlacement
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourceplacements.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ResourcePlacement
+    plural: resourceplacements
+    shortNames:
+    - rp
+    singular: resourceplacement
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="ResourcePlacementScheduled")].status
+      name: Scheduled
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ResourcePlacementApplied")].status
+      name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ResourcePlacementAvailable")].status
+      name: Available
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ResourcePlacementSpec via `CustomResource`
+        properties:
+          spec:
+            description: Places objects of its own namespace.
+            properties:
+              policy:
+                description: The clusters to place them on. With none, all.
+                nullable: true
+                properties:
+                  affinity:
+                    nullable: true
+                    properties:
+                      clusterAffinity:
+                        nullable: true
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                preference:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                weight:
+                                  format: int32
+                                  maximum: 100.0
+                                  minimum: -100.0
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: Fits a cluster that meets any one term. With no terms, it fits all.
+                            nullable: true
+                            properties:
+                              clusterSelectorTerms:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                maxItems: 10
+                                type: array
+                            required:
+                            - clusterSelectorTerms
+                            type: object
+                        type: object
+                    type: object
+                  clusterNames:
+                    description: For `PickFixed`.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  numberOfClusters:
+                    description: For `PickN`.
+                    format: int32
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  placementType:
+                    default: PickAll
+                    enum:
+                    - PickAll
+                    - PickN
+                    - PickFixed
+                    type: string
+                    x-kubernetes-validations:
+                    - message: placementType is immutable
+                      rule: self == oldSelf
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          enum:
+                          - NoSchedule
+                          - null
+                          nullable: true
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          default: Equal
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        value:
+                          type: string
+                      type: object
+                    maxItems: 100
+                    type: array
+                  topologySpreadConstraints:
+                    description: Not implemented, and refused.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+              resourceSelectors:
+                description: "The objects to place: the union of these."
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 100
+                minItems: 1
+                type: array
+              revisionHistoryLimit:
+                description: Always met, since Leeway keeps no snapshots.
+                format: int32
+                maximum: 1000.0
+                minimum: 1.0
+                nullable: true
+                type: integer
+              statusReportingScope:
+                default: ClusterScopeOnly
+                enum:
+                - ClusterScopeOnly
+                - NamespaceAccessible
+                type: string
+              strategy:
+                nullable: true
+                properties:
+                  applyStrategy:
+                    nullable: true
+                    properties:
+                      allowCoOwnership:
+                        default: false
+                        type: boolean
+                      comparisonOption:
+                        default: PartialComparison
+                        enum:
+                        - PartialComparison
+                        - FullComparison
+                        type: string
+                      serverSideApplyConfig:
+                        nullable: true
+                        properties:
+                          force:
+                            default: false
+                            type: boolean
+                        type: object
+                      type:
+                        default: ClientSideApply
+                        enum:
+                        - ClientSideApply
+                        - ServerSideApply
+                        - ReportDiff
+                        type: string
+                      whenToApply:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNotDrifted
+                        type: string
+                      whenToTakeOver:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNoDiff
+                        - Never
+                        type: string
+                    type: object
+                  deleteStrategy:
+                    nullable: true
+                    properties:
+                      propagationPolicy:
+                        default: Delete
+                        enum:
+                        - Abandon
+                        - Delete
+                        type: string
+                    type: object
+                  reportBackStrategy:
+                    nullable: true
+                    properties:
+                      destination:
+                        nullable: true
+                        type: string
+                      type:
+                        default: Disabled
+                        enum:
+                        - Disabled
+                        - Mirror
+                        type: string
+                    type: object
+                  rollingUpdate:
+                    nullable: true
+                    properties:
+                      maxSurge:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be added beyond the target number.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      maxUnavailable:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be unavailable while they change.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      unavailablePeriodSeconds:
+                        default: 60
+                        description: How long to wait on a cluster that holds objects whose availability cannot be tracked.
+                        format: int64
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  type:
+                    default: RollingUpdate
+                    enum:
+                    - RollingUpdate
+                    - External
+                    type: string
+                type: object
+            required:
+            - resourceSelectors
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedResourceIndex:
+                description: "Only a stock hub sets this: it numbers its snapshots."
+                nullable: true
+                type: string
+              placementStatuses:
+                items:
+                  description: How a placement stands on one cluster.
+                  properties:
+                    applicableClusterResourceOverrides:
+                      items:
+                        type: string
+                      type: array
+                    applicableResourceOverrides:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                    clusterName:
+                      default: ""
+                      type: string
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDiffedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDiffs:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            nullable: true
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDiffedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - version
+                        type: object
+                      type: array
+                    driftedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDriftedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDrifts:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDriftedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - targetClusterObservedGeneration
+                        - version
+                        type: object
+                      type: array
+                    failedPlacements:
+                      items:
+                        properties:
+                          condition:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          version:
+                            type: string
+                        required:
+                        - condition
+                        - kind
+                        - name
+                        - version
+                        type: object
+                      type: array
+                    observedResourceIndex:
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+              selectedResources:
+                items:
+                  properties:
+                    envelope:
+                      nullable: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        type:
+                          default: ""
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    group:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - version
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ResourcePlacement
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="ResourcePlacementScheduled")].status
+      name: Scheduled
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ResourcePlacementApplied")].status
+      name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="ResourcePlacementAvailable")].status
+      name: Available
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ResourcePlacementSpec via `CustomResource`
+        properties:
+          spec:
+            description: Places objects of its own namespace.
+            properties:
+              policy:
+                description: The clusters to place them on. With none, all.
+                nullable: true
+                properties:
+                  affinity:
+                    nullable: true
+                    properties:
+                      clusterAffinity:
+                        nullable: true
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                preference:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                weight:
+                                  format: int32
+                                  maximum: 100.0
+                                  minimum: -100.0
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: Fits a cluster that meets any one term. With no terms, it fits all.
+                            nullable: true
+                            properties:
+                              clusterSelectorTerms:
+                                items:
+                                  properties:
+                                    labelSelector:
+                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                          items:
+                                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: key is the label key that the selector applies to.
+                                                type: string
+                                              operator:
+                                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                type: string
+                                              values:
+                                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          type: object
+                                      type: object
+                                    propertySelector:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    propertySorter:
+                                      description: Not implemented, and refused.
+                                      nullable: true
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                maxItems: 10
+                                type: array
+                            required:
+                            - clusterSelectorTerms
+                            type: object
+                        type: object
+                    type: object
+                  clusterNames:
+                    description: For `PickFixed`.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  numberOfClusters:
+                    description: For `PickN`.
+                    format: int32
+                    minimum: 0.0
+                    nullable: true
+                    type: integer
+                  placementType:
+                    default: PickAll
+                    enum:
+                    - PickAll
+                    - PickN
+                    - PickFixed
+                    type: string
+                    x-kubernetes-validations:
+                    - message: placementType is immutable
+                      rule: self == oldSelf
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          enum:
+                          - NoSchedule
+                          - null
+                          nullable: true
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          default: Equal
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        value:
+                          type: string
+                      type: object
+                    maxItems: 100
+                    type: array
+                  topologySpreadConstraints:
+                    description: Not implemented, and refused.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+              resourceSelectors:
+                description: "The objects to place: the union of these."
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 100
+                minItems: 1
+                type: array
+              revisionHistoryLimit:
+                description: Always met, since Leeway keeps no snapshots.
+                format: int32
+                maximum: 1000.0
+                minimum: 1.0
+                nullable: true
+                type: integer
+              statusReportingScope:
+                default: ClusterScopeOnly
+                enum:
+                - ClusterScopeOnly
+                - NamespaceAccessible
+                type: string
+              strategy:
+                nullable: true
+                properties:
+                  applyStrategy:
+                    nullable: true
+                    properties:
+                      allowCoOwnership:
+                        default: false
+                        type: boolean
+                      comparisonOption:
+                        default: PartialComparison
+                        enum:
+                        - PartialComparison
+                        - FullComparison
+                        type: string
+                      serverSideApplyConfig:
+                        nullable: true
+                        properties:
+                          force:
+                            default: false
+                            type: boolean
+                        type: object
+                      type:
+                        default: ClientSideApply
+                        enum:
+                        - ClientSideApply
+                        - ServerSideApply
+                        - ReportDiff
+                        type: string
+                      whenToApply:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNotDrifted
+                        type: string
+                      whenToTakeOver:
+                        default: Always
+                        enum:
+                        - Always
+                        - IfNoDiff
+                        - Never
+                        type: string
+                    type: object
+                  deleteStrategy:
+                    nullable: true
+                    properties:
+                      propagationPolicy:
+                        default: Delete
+                        enum:
+                        - Abandon
+                        - Delete
+                        type: string
+                    type: object
+                  reportBackStrategy:
+                    nullable: true
+                    properties:
+                      destination:
+                        nullable: true
+                        type: string
+                      type:
+                        default: Disabled
+                        enum:
+                        - Disabled
+                        - Mirror
+                        type: string
+                    type: object
+                  rollingUpdate:
+                    nullable: true
+                    properties:
+                      maxSurge:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be added beyond the target number.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      maxUnavailable:
+                        default: 25%
+                        description: How many clusters, or what percentage, may be unavailable while they change.
+                        nullable: true
+                        pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                        x-kubernetes-int-or-string: true
+                      unavailablePeriodSeconds:
+                        default: 60
+                        description: How long to wait on a cluster that holds objects whose availability cannot be tracked.
+                        format: int64
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  type:
+                    default: RollingUpdate
+                    enum:
+                    - RollingUpdate
+                    - External
+                    type: string
+                type: object
+            required:
+            - resourceSelectors
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedResourceIndex:
+                description: "Only a stock hub sets this: it numbers its snapshots."
+                nullable: true
+                type: string
+              placementStatuses:
+                items:
+                  description: How a placement stands on one cluster.
+                  properties:
+                    applicableClusterResourceOverrides:
+                      items:
+                        type: string
+                      type: array
+                    applicableResourceOverrides:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                    clusterName:
+                      default: ""
+                      type: string
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDiffedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDiffs:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            nullable: true
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDiffedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - version
+                        type: object
+                      type: array
+                    driftedPlacements:
+                      items:
+                        properties:
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDriftedObservedTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          observationTime:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            type: string
+                          observedDrifts:
+                            default: []
+                            items:
+                              properties:
+                                path:
+                                  type: string
+                                valueInHub:
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            format: int64
+                            type: integer
+                          version:
+                            type: string
+                        required:
+                        - firstDriftedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - targetClusterObservedGeneration
+                        - version
+                        type: object
+                      type: array
+                    failedPlacements:
+                      items:
+                        properties:
+                          condition:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          envelope:
+                            nullable: true
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              type:
+                                default: ""
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          group:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          version:
+                            type: string
+                        required:
+                        - condition
+                        - kind
+                        - name
+                        - version
+                        type: object
+                      type: array
+                    observedResourceIndex:
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+              selectedResources:
+                items:
+                  properties:
+                    envelope:
+                      nullable: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        type:
+                          default: ""
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    group:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - version
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ResourcePlacement
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceoverrides.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourceOverride
+    plural: clusterresourceoverrides
+    singular: clusterresourceoverride
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterResourceOverrideSpec via `CustomResource`
+        properties:
+          spec:
+            description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
+            properties:
+              clusterResourceSelectors:
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 20
+                minItems: 1
+                type: array
+              placement:
+                description: With none, it serves every placement.
+                nullable: true
+                properties:
+                  name:
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: "`Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override."
+                    enum:
+                    - Cluster
+                    - Namespaced
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                properties:
+                  overrideRules:
+                    items:
+                      properties:
+                        clusterSelector:
+                          description: With none, the rule fits no cluster.
+                          nullable: true
+                          properties:
+                            clusterSelectorTerms:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                  propertySelector:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  propertySorter:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              maxItems: 10
+                              type: array
+                          required:
+                          - clusterSelectorTerms
+                          type: object
+                        jsonPatchOverrides:
+                          items:
+                            properties:
+                              op:
+                                enum:
+                                - add
+                                - remove
+                                - replace
+                                type: string
+                              path:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - op
+                            - path
+                            type: object
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                        overrideType:
+                          default: JSONPatch
+                          enum:
+                          - JSONPatch
+                          - Delete
+                          type: string
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                required:
+                - overrideRules
+                type: object
+            required:
+            - clusterResourceSelectors
+            - policy
+            type: object
+        required:
+        - spec
+        title: ClusterResourceOverride
+        type: object
+    served: true
+    storage: true
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterResourceOverrideSpec via `CustomResource`
+        properties:
+          spec:
+            description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
+            properties:
+              clusterResourceSelectors:
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 20
+                minItems: 1
+                type: array
+              placement:
+                description: With none, it serves every placement.
+                nullable: true
+                properties:
+                  name:
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: "`Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override."
+                    enum:
+                    - Cluster
+                    - Namespaced
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                properties:
+                  overrideRules:
+                    items:
+                      properties:
+                        clusterSelector:
+                          description: With none, the rule fits no cluster.
+                          nullable: true
+                          properties:
+                            clusterSelectorTerms:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                  propertySelector:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  propertySorter:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              maxItems: 10
+                              type: array
+                          required:
+                          - clusterSelectorTerms
+                          type: object
+                        jsonPatchOverrides:
+                          items:
+                            properties:
+                              op:
+                                enum:
+                                - add
+                                - remove
+                                - replace
+                                type: string
+                              path:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - op
+                            - path
+                            type: object
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                        overrideType:
+                          default: JSONPatch
+                          enum:
+                          - JSONPatch
+                          - Delete
+                          type: string
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                required:
+                - overrideRules
+                type: object
+            required:
+            - clusterResourceSelectors
+            - policy
+            type: object
+        required:
+        - spec
+        title: ClusterResourceOverride
+        type: object
+    served: true
+    storage: false
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterResourceOverrideSpec via `CustomResource`
+        properties:
+          spec:
+            description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
+            properties:
+              clusterResourceSelectors:
+                items:
+                  description: "Selects objects of one kind: by name, by labels, or all."
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    labelSelector:
+                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    name:
+                      type: string
+                    selectionScope:
+                      default: NamespaceWithResources
+                      description: "For a Namespace: how much of its contents goes with it."
+                      enum:
+                      - NamespaceOnly
+                      - NamespaceWithResources
+                      - NamespaceWithResourceSelectors
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - version
+                  type: object
+                maxItems: 20
+                minItems: 1
+                type: array
+              placement:
+                description: With none, it serves every placement.
+                nullable: true
+                properties:
+                  name:
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: "`Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override."
+                    enum:
+                    - Cluster
+                    - Namespaced
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                properties:
+                  overrideRules:
+                    items:
+                      properties:
+                        clusterSelector:
+                          description: With none, the rule fits no cluster.
+                          nullable: true
+                          properties:
+                            clusterSelectorTerms:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                  propertySelector:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  propertySorter:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              maxItems: 10
+                              type: array
+                          required:
+                          - clusterSelectorTerms
+                          type: object
+                        jsonPatchOverrides:
+                          items:
+                            properties:
+                              op:
+                                enum:
+                                - add
+                                - remove
+                                - replace
+                                type: string
+                              path:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - op
+                            - path
+                            type: object
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                        overrideType:
+                          default: JSONPatch
+                          enum:
+                          - JSONPatch
+                          - Delete
+                          type: string
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                required:
+                - overrideRules
+                type: object
+            required:
+            - clusterResourceSelectors
+            - policy
+            type: object
+        required:
+        - spec
+        title: ClusterResourceOverride
+        type: object
+    served: true
+    storage: false
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourceoverrides.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ResourceOverride
+    plural: resourceoverrides
+    singular: resourceoverride
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ResourceOverrideSpec via `CustomResource`
+        properties:
+          spec:
+            description: Adjusts objects of its own namespace.
+            properties:
+              placement:
+                description: With none, it serves every placement.
+                nullable: true
+                properties:
+                  name:
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: "`Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override."
+                    enum:
+                    - Cluster
+                    - Namespaced
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                properties:
+                  overrideRules:
+                    items:
+                      properties:
+                        clusterSelector:
+                          description: With none, the rule fits no cluster.
+                          nullable: true
+                          properties:
+                            clusterSelectorTerms:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                  propertySelector:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  propertySorter:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              maxItems: 10
+                              type: array
+                          required:
+                          - clusterSelectorTerms
+                          type: object
+                        jsonPatchOverrides:
+                          items:
+                            properties:
+                              op:
+                                enum:
+                                - add
+                                - remove
+                                - replace
+                                type: string
+                              path:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - op
+                            - path
+                            type: object
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                        overrideType:
+                          default: JSONPatch
+                          enum:
+                          - JSONPatch
+                          - Delete
+                          type: string
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                required:
+                - overrideRules
+                type: object
+              resourceSelectors:
+                items:
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - name
+                  - version
+                  type: object
+                maxItems: 20
+                minItems: 1
+                type: array
+            required:
+            - policy
+            - resourceSelectors
+            type: object
+        required:
+        - spec
+        title: ResourceOverride
+        type: object
+    served: true
+    storage: true
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ResourceOverrideSpec via `CustomResource`
+        properties:
+          spec:
+            description: Adjusts objects of its own namespace.
+            properties:
+              placement:
+                description: With none, it serves every placement.
+                nullable: true
+                properties:
+                  name:
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: "`Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override."
+                    enum:
+                    - Cluster
+                    - Namespaced
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                properties:
+                  overrideRules:
+                    items:
+                      properties:
+                        clusterSelector:
+                          description: With none, the rule fits no cluster.
+                          nullable: true
+                          properties:
+                            clusterSelectorTerms:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                  propertySelector:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  propertySorter:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              maxItems: 10
+                              type: array
+                          required:
+                          - clusterSelectorTerms
+                          type: object
+                        jsonPatchOverrides:
+                          items:
+                            properties:
+                              op:
+                                enum:
+                                - add
+                                - remove
+                                - replace
+                                type: string
+                              path:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - op
+                            - path
+                            type: object
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                        overrideType:
+                          default: JSONPatch
+                          enum:
+                          - JSONPatch
+                          - Delete
+                          type: string
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                required:
+                - overrideRules
+                type: object
+              resourceSelectors:
+                items:
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - name
+                  - version
+                  type: object
+                maxItems: 20
+                minItems: 1
+                type: array
+            required:
+            - policy
+            - resourceSelectors
+            type: object
+        required:
+        - spec
+        title: ResourceOverride
+        type: object
+    served: true
+    storage: false
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ResourceOverrideSpec via `CustomResource`
+        properties:
+          spec:
+            description: Adjusts objects of its own namespace.
+            properties:
+              placement:
+                description: With none, it serves every placement.
+                nullable: true
+                properties:
+                  name:
+                    type: string
+                  scope:
+                    default: Cluster
+                    description: "`Cluster` names a ClusterResourcePlacement, and `Namespaced` a ResourcePlacement beside the override."
+                    enum:
+                    - Cluster
+                    - Namespaced
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                properties:
+                  overrideRules:
+                    items:
+                      properties:
+                        clusterSelector:
+                          description: With none, the rule fits no cluster.
+                          nullable: true
+                          properties:
+                            clusterSelectorTerms:
+                              items:
+                                properties:
+                                  labelSelector:
+                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                                        items:
+                                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                          properties:
+                                            key:
+                                              description: key is the label key that the selector applies to.
+                                              type: string
+                                            operator:
+                                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              type: string
+                                            values:
+                                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        type: object
+                                    type: object
+                                  propertySelector:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  propertySorter:
+                                    description: Not implemented, and refused.
+                                    nullable: true
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              maxItems: 10
+                              type: array
+                          required:
+                          - clusterSelectorTerms
+                          type: object
+                        jsonPatchOverrides:
+                          items:
+                            properties:
+                              op:
+                                enum:
+                                - add
+                                - remove
+                                - replace
+                                type: string
+                              path:
+                                type: string
+                              value:
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - op
+                            - path
+                            type: object
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                        overrideType:
+                          default: JSONPatch
+                          enum:
+                          - JSONPatch
+                          - Delete
+                          type: string
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                required:
+                - overrideRules
+                type: object
+              resourceSelectors:
+                items:
+                  properties:
+                    group:
+                      description: Empty for the core group.
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                  - group
+                  - kind
+                  - name
+                  - version
+                  type: object
+                maxItems: 20
+                minItems: 1
+                type: array
+            required:
+            - policy
+            - resourceSelectors
+            type: object
+        required:
+        - spec
+        title: ResourceOverride
+        type: object
+    served: true
+    storage: false
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceenvelopes.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourceEnvelope
+    plural: clusterresourceenvelopes
+    singular: clusterresourceenvelope
+  scope: Cluster
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Wraps objects that are delivered but must not take effect on the hub.
+        properties:
+          data:
+            additionalProperties:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+            maxProperties: 50
+            minProperties: 1
+            type: object
+        required:
+        - data
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourceenvelopes.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ResourceEnvelope
+    plural: resourceenvelopes
+    singular: resourceenvelope
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Wraps objects that are delivered but must not take effect on the hub.
+        properties:
+          data:
+            additionalProperties:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+            maxProperties: 50
+            minProperties: 1
+            type: object
+        required:
+        - data
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: works.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: Work
+    plural: works
+    singular: work
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Applied")].status
+      name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Available")].status
+      name: Available
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for WorkSpec via `CustomResource`
+        properties:
+          spec:
+            description: The objects that one member is to hold.
+            properties:
+              applyStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              reportBackStrategy:
+                nullable: true
+                properties:
+                  destination:
+                    nullable: true
+                    type: string
+                  type:
+                    default: Disabled
+                    enum:
+                    - Disabled
+                    - Mirror
+                    type: string
+                type: object
+              workload:
+                default: {}
+                properties:
+                  manifests:
+                    items:
+                      type: object
+                      x-kubernetes-embedded-resource: true
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                default: []
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              manifestConditions:
+                items:
+                  properties:
+                    conditions:
+                      default: []
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffDetails:
+                      description: How an object that is not ours, or is only reported on, differs from its manifest.
+                      nullable: true
+                      properties:
+                        firstDiffedObservedTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observationTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observedDiffs:
+                          default: []
+                          items:
+                            properties:
+                              path:
+                                type: string
+                              valueInHub:
+                                nullable: true
+                                type: string
+                              valueInMember:
+                                nullable: true
+                                type: string
+                            required:
+                            - path
+                            type: object
+                          type: array
+                        observedInMemberClusterGeneration:
+                          format: int64
+                          nullable: true
+                          type: integer
+                      required:
+                      - firstDiffedObservedTime
+                      - observationTime
+                      type: object
+                    driftDetails:
+                      description: How an object of ours differs from its manifest.
+                      nullable: true
+                      properties:
+                        firstDriftedObservedTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observationTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observedDrifts:
+                          default: []
+                          items:
+                            properties:
+                              path:
+                                type: string
+                              valueInHub:
+                                nullable: true
+                                type: string
+                              valueInMember:
+                                nullable: true
+                                type: string
+                            required:
+                            - path
+                            type: object
+                          type: array
+                        observedInMemberClusterGeneration:
+                          format: int64
+                          type: integer
+                      required:
+                      - firstDriftedObservedTime
+                      - observationTime
+                      - observedInMemberClusterGeneration
+                      type: object
+                    identifier:
+                      properties:
+                        group:
+                          type: string
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        ordinal:
+                          default: 0
+                          format: int64
+                          type: integer
+                        resource:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                  required:
+                  - identifier
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: Work
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Applied")].status
+      name: Applied
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Available")].status
+      name: Available
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for WorkSpec via `CustomResource`
+        properties:
+          spec:
+            description: The objects that one member is to hold.
+            properties:
+              applyStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              reportBackStrategy:
+                nullable: true
+                properties:
+                  destination:
+                    nullable: true
+                    type: string
+                  type:
+                    default: Disabled
+                    enum:
+                    - Disabled
+                    - Mirror
+                    type: string
+                type: object
+              workload:
+                default: {}
+                properties:
+                  manifests:
+                    items:
+                      type: object
+                      x-kubernetes-embedded-resource: true
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                type: object
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                default: []
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              manifestConditions:
+                items:
+                  properties:
+                    conditions:
+                      default: []
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffDetails:
+                      description: How an object that is not ours, or is only reported on, differs from its manifest.
+                      nullable: true
+                      properties:
+                        firstDiffedObservedTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observationTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observedDiffs:
+                          default: []
+                          items:
+                            properties:
+                              path:
+                                type: string
+                              valueInHub:
+                                nullable: true
+                                type: string
+                              valueInMember:
+                                nullable: true
+                                type: string
+                            required:
+                            - path
+                            type: object
+                          type: array
+                        observedInMemberClusterGeneration:
+                          format: int64
+                          nullable: true
+                          type: integer
+                      required:
+                      - firstDiffedObservedTime
+                      - observationTime
+                      type: object
+                    driftDetails:
+                      description: How an object of ours differs from its manifest.
+                      nullable: true
+                      properties:
+                        firstDriftedObservedTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observationTime:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        observedDrifts:
+                          default: []
+                          items:
+                            properties:
+                              path:
+                                type: string
+                              valueInHub:
+                                nullable: true
+                                type: string
+                              valueInMember:
+                                nullable: true
+                                type: string
+                            required:
+                            - path
+                            type: object
+                          type: array
+                        observedInMemberClusterGeneration:
+                          format: int64
+                          type: integer
+                      required:
+                      - firstDriftedObservedTime
+                      - observationTime
+                      - observedInMemberClusterGeneration
+                      type: object
+                    identifier:
+                      properties:
+                        group:
+                          type: string
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        ordinal:
+                          default: 0
+                          format: int64
+                          type: integer
+                        resource:
+                          type: string
+                        version:
+                          type: string
+                      type: object
+                  required:
+                  - identifier
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: Work
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: wasmpolicies.leeway.dev
+spec:
+  group: leeway.dev
+  names:
+    categories:
+    - fleet
+    kind: WasmPolicy
+    plural: wasmpolicies
+    singular: wasmpolicy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.module
+      name: Module
+      type: string
+    - jsonPath: .spec.mode
+      name: Mode
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.shadow.objects
+      name: Would-Change
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for WasmPolicySpec via `CustomResource`
+        properties:
+          spec:
+            description: A sandboxed policy that takes part in rendering, drift, takeover or removal.
+            properties:
+              limits:
+                description: The budget of one call, where it differs from the default.
+                nullable: true
+                properties:
+                  fuel:
+                    format: int64
+                    nullable: true
+                    type: integer
+                  logKiB:
+                    format: int64
+                    nullable: true
+                    type: integer
+                  memoryMiB:
+                    format: int64
+                    nullable: true
+                    type: integer
+                  outputMiB:
+                    format: int64
+                    nullable: true
+                    type: integer
+                  timeoutSeconds:
+                    format: int64
+                    nullable: true
+                    type: integer
+                type: object
+              match:
+                description: Where it applies. With none, everywhere.
+                nullable: true
+                properties:
+                  clusters:
+                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                    nullable: true
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                        items:
+                          description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector applies to.
+                              type: string
+                            operator:
+                              description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                  placements:
+                    description: "`NAME` for a ClusterResourcePlacement, `NAMESPACE/NAME` for a ResourcePlacement."
+                    items:
+                      type: string
+                    nullable: true
+                    type: array
+                  resources:
+                    items:
+                      properties:
+                        group:
+                          description: Empty for the core group. With none, any group.
+                          nullable: true
+                          type: string
+                        kind:
+                          description: With none, any kind.
+                          nullable: true
+                          type: string
+                      type: object
+                    nullable: true
+                    type: array
+                type: object
+              mode:
+                default: Enforce
+                description: A `Shadow` policy runs on live inputs and changes nothing.
+                enum:
+                - Enforce
+                - Shadow
+                type: string
+              module:
+                description: "`builtin:NAME`, `file:NAME.wasm`, `configmap:NAME/KEY` or `oci://REF@sha256:DIGEST`."
+                type: string
+              order:
+                default: 0
+                description: Policies run after `fleet`, by ascending order and then by name.
+                format: int32
+                type: integer
+              pullSecret:
+                description: "For an `oci://` module: a Secret of type `kubernetes.io/dockerconfigjson` in the hub's namespace."
+                nullable: true
+                type: string
+              readSecrets:
+                default: false
+                description: Whether it sees Secret values, and not masks.
+                type: boolean
+              settings:
+                description: The policy's own.
+                nullable: true
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            required:
+            - module
+            type: object
+          status:
+            nullable: true
+            properties:
+              active:
+                description: "The version in force: the last that loaded, with its module pinned by digest. It outlasts a restart."
+                nullable: true
+                properties:
+                  limits:
+                    description: The budget of one call, where it differs from the default.
+                    nullable: true
+                    properties:
+                      fuel:
+                        format: int64
+                        nullable: true
+                        type: integer
+                      logKiB:
+                        format: int64
+                        nullable: true
+                        type: integer
+                      memoryMiB:
+                        format: int64
+                        nullable: true
+                        type: integer
+                      outputMiB:
+                        format: int64
+                        nullable: true
+                        type: integer
+                      timeoutSeconds:
+                        format: int64
+                        nullable: true
+                        type: integer
+                    type: object
+                  match:
+                    description: Where it applies. With none, everywhere.
+                    nullable: true
+                    properties:
+                      clusters:
+                        description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                        nullable: true
+                        properties:
+                          matchExpressions:
+                            description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                            items:
+                              description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                              properties:
+                                key:
+                                  description: key is the label key that the selector applies to.
+                                  type: string
+                                operator:
+                                  description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                  type: string
+                                values:
+                                  description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                  items:
+                                    type: string
+                                  type: array
+                              required:
+                              - key
+                              - operator
+                              type: object
+                            type: array
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                            type: object
+                        type: object
+                      placements:
+                        description: "`NAME` for a ClusterResourcePlacement, `NAMESPACE/NAME` for a ResourcePlacement."
+                        items:
+                          type: string
+                        nullable: true
+                        type: array
+                      resources:
+                        items:
+                          properties:
+                            group:
+                              description: Empty for the core group. With none, any group.
+                              nullable: true
+                              type: string
+                            kind:
+                              description: With none, any kind.
+                              nullable: true
+                              type: string
+                          type: object
+                        nullable: true
+                        type: array
+                    type: object
+                  mode:
+                    default: Enforce
+                    description: A `Shadow` policy runs on live inputs and changes nothing.
+                    enum:
+                    - Enforce
+                    - Shadow
+                    type: string
+                  module:
+                    description: "`builtin:NAME`, `file:NAME.wasm`, `configmap:NAME/KEY` or `oci://REF@sha256:DIGEST`."
+                    type: string
+                  order:
+                    default: 0
+                    description: Policies run after `fleet`, by ascending order and then by name.
+                    format: int32
+                    type: integer
+                  pullSecret:
+                    description: "For an `oci://` module: a Secret of type `kubernetes.io/dockerconfigjson` in the hub's namespace."
+                    nullable: true
+                    type: string
+                  readSecrets:
+                    default: false
+                    description: Whether it sees Secret values, and not masks.
+                    type: boolean
+                  settings:
+                    description: The policy's own.
+                    nullable: true
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - module
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              hooks:
+                items:
+                  type: string
+                type: array
+              shadow:
+                description: "In `Shadow` mode: what enforcing it would change."
+                nullable: true
+                properties:
+                  clusters:
+                    default: 0
+                    format: int64
+                    type: integer
+                  objects:
+                    default: 0
+                    description: An object counts once for each cluster on which it would change.
+                    format: int64
+                    type: integer
+                  samples:
+                    default: []
+                    items:
+                      properties:
+                        change:
+                          type: string
+                        cluster:
+                          type: string
+                        object:
+                          type: string
+                      required:
+                      - change
+                      - cluster
+                      - object
+                      type: object
+                    type: array
+                type: object
+            type: object
+        required:
+        - spec
+        title: WasmPolicy
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

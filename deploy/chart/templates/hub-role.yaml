@@ -1,0 +1,38 @@
+{{- if eq .Values.role "hub" }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "leeway.name" . }}
+  labels: {{- include "leeway.labels" . | nindent 4 }}
+rules:
+  # A placement can select any kind.
+  - {apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch]}
+  # Finalizers, labels and status on what users write.
+  - apiGroups: [placement.kubernetes-fleet.io]
+    resources: [clusterresourceplacements, clusterresourceplacements/status, resourceplacements, resourceplacements/status]
+    verbs: [patch]
+  - {apiGroups: [cluster.kubernetes-fleet.io], resources: [memberclusters, memberclusters/status], verbs: [patch]}
+  - {apiGroups: [leeway.dev], resources: [wasmpolicies/status], verbs: [patch]}
+  # The finalizers that a stock hub left behind.
+  - apiGroups: [placement.kubernetes-fleet.io]
+    resources: [clusterresourceoverrides, resourceoverrides, clusterresourcebindings, resourcebindings]
+    verbs: [patch]
+  # Each member's namespace and what is in it. RBAC cannot match the prefix of a namespace's name.
+  - {apiGroups: [""], resources: [namespaces], verbs: [create, patch, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [create, delete]}
+  - {apiGroups: [placement.kubernetes-fleet.io], resources: [works], verbs: [create, update, patch, delete]}
+  - {apiGroups: [cluster.kubernetes-fleet.io], resources: [internalmemberclusters], verbs: [create, patch, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create]}
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    resourceNames: [leeway-agent]
+    verbs: [patch, delete]
+  # What it does for push members. It can grant an agent only the rights that it has itself.
+  - {apiGroups: [placement.kubernetes-fleet.io], resources: [works/status], verbs: [update, patch]}
+  - {apiGroups: [cluster.kubernetes-fleet.io], resources: [internalmemberclusters/status], verbs: [update, patch]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  {{- if not .Values.hub.installCRDs }}
+  # For WasmPolicy, which KubeFleet's CRDs lack.
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create]}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,50 @@
+# "hub" on the hub cluster, or "agent" on a pull member.
+role: hub
+
+# Built from deploy/Dockerfile. Required.
+image: ""
+imagePullSecrets: []
+
+hub:
+  # Turn this off on a cluster that keeps KubeFleet's CRDs. The hub then adds WasmPolicy by itself.
+  installCRDs: true
+  # One more Deployment for each name. It serves the push members labelled leeway.dev/shard=NAME.
+  shards: []
+  # Namespaces that no placement may select, beside the built-in ones.
+  reservedNamespaces: []
+  # Kinds that are never placed, as KIND.GROUP.
+  skippedKinds: []
+  # Where WasmPolicies find file: modules. Mount it with extraVolumes and extraVolumeMounts.
+  moduleDir: ""
+  # Accept member kubeconfigs that skip TLS checks.
+  allowInsecureMembers: false
+
+agent:
+  # The MemberCluster's name. Required.
+  name: ""
+  # The Secret that `leeway join --mode pull` writes. Its key is "kubeconfig".
+  hubKubeconfigSecret: leeway-hub-kubeconfig
+  # What the agent may place. The default is everything, which includes RBAC.
+  rules:
+    - apiGroups: ["*"]
+      resources: ["*"]
+      verbs: [get, list, watch, create, patch, delete, bind, escalate]
+
+# One leads, and the others stand by.
+replicas: 2
+logFormat: json
+logLevel: info
+metricsPort: 8080
+extraArgs: []
+extraVolumes: []
+extraVolumeMounts: []
+
+# There is no CPU limit, because throttling would delay the renewal of the lease.
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 2Gi}
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
