@@ -1,0 +1,57 @@
+# Run these through scripts/just, which installs just itself.
+
+set positional-arguments := true
+set shell := ["bash", "-euo", "pipefail", "-c"]
+
+import? "tests/bench/bench.just"
+
+target := env("CARGO_TARGET_DIR", "target")
+
+# Put before a command that starts clusters.
+with_kubernetes := "KUBEBUILDER_ASSETS=$(scripts/kubernetes.sh); export KUBEBUILDER_ASSETS;"
+
+[private]
+default:
+    @just --list
+
+# Deliver an application to two real clusters on this machine
+demo: build
+    @{{ with_kubernetes }} {{ target }}/debug/examples/demo
+
+# Run the unit, CLI and end-to-end tests; the arguments go to `cargo test`
+test *arguments: build
+    {{ with_kubernetes }} cargo test --locked --workspace "$@"
+
+# Check formatting, and run clippy and shellcheck
+lint: wasm-target
+    rustup component add rustfmt clippy
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets --test interop -- -D warnings
+    shellcheck scripts/* .ci/run
+
+# Build an archive in dist/ with the binary, the chart and the manual
+package profile="release": wasm-target
+    cargo build --locked --package leeway --profile {{ profile }}
+    @scripts/package.sh {{ target }}/{{ if profile == "dev" { "debug" } else { profile } }}/leeway
+
+# Test against stock KubeFleet: KUBEFLEET_BIN names a folder with hubagent, memberagent and crds/
+interop *filter: stock-binaries build
+    {{ with_kubernetes }} LEEWAY_NO_SKIP=1 cargo test --locked --workspace --test interop -- "$@"
+
+# Write the chart's CRDs afresh from the Rust types
+crds: build
+    {{ target }}/debug/leeway crds --only hub > deploy/chart/files/crds.yaml
+
+# With the examples, Cargo picks the same features as for the tests, and so compiles each dependency once.
+[private]
+build: wasm-target
+    cargo build --locked --workspace --bins --examples
+
+[private]
+wasm-target:
+    @[[ -d $(rustc --print target-libdir --target wasm32-wasip2) ]] || rustup target add wasm32-wasip2
+
+[private]
+stock-binaries:
+    @for part in hubagent memberagent crds; do [[ -n ${KUBEFLEET_BIN:-} && -e $KUBEFLEET_BIN/$part ]] || { \
+        echo "error: no $part: set KUBEFLEET_BIN to a folder with KubeFleet's hubagent, memberagent and crds/" >&2; exit 1; }; done
