@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use leeway_controller::server::lease::Fence;
+use leeway_controller::server::{Api, Side};
 
 const DEADLINE: Duration = Duration::from_secs(30);
 
@@ -32,18 +34,35 @@ pub struct Access {
 
 impl Access {
     pub async fn open(file: Option<&Path>, context: Option<&str>) -> Result<Self> {
-        let mut kubeconfig =
-            file.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(|error| match error {
-                // The parser would quote the lines around the fault, which may hold a credential.
-                KubeconfigError::Parse(_) => anyhow!("it is not a valid kubeconfig"),
-                other => anyhow!("{other}"),
-            })?;
+        let mut kubeconfig = read_kubeconfig(file)?;
         kubeconfig.current_context = context.map(str::to_owned).or(kubeconfig.current_context);
         let mut config =
             kube::Config::from_custom_kubeconfig(kubeconfig.clone(), &KubeConfigOptions::default()).await?;
         (config.connect_timeout, config.read_timeout) = (Some(DEADLINE), Some(DEADLINE));
         Ok(Self { client: config.try_into()?, kubeconfig })
     }
+}
+
+/// With no file, the one that kubectl uses.
+fn read_kubeconfig(file: Option<&Path>) -> Result<Kubeconfig> {
+    file.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(|error| match error {
+        // The parser would quote the lines around the fault, which may hold a credential.
+        KubeconfigError::Parse(_) => anyhow!("it is not a valid kubeconfig"),
+        other => anyhow!("{other}"),
+    })
+}
+
+/// The controllers' client. The kubeconfig is the user's own, and may run programs as any kubectl's may.
+pub async fn connect(kubeconfig: Option<&Path>, side: Side, fence: Fence) -> Result<Api> {
+    let config = match kubeconfig {
+        Some(file) => {
+            let parsed = read_kubeconfig(Some(file)).with_context(|| file.display().to_string())?;
+            let config = kube::Config::from_custom_kubeconfig(parsed, &KubeConfigOptions::default()).await;
+            config.with_context(|| file.display().to_string())?
+        }
+        None => kube::Config::infer().await.ok().context("no cluster was found; give --kubeconfig")?,
+    };
+    Ok(Api::new(config, side, fence)?)
 }
 
 /// The server's own words, without the dump of its whole reply that kube appends.

@@ -11,15 +11,16 @@ use leeway_api::{Kind, ObjectId};
 use leeway_controller::Inspector;
 use leeway_controller::server::Side;
 use leeway_controller::server::lease::Fence;
-use leeway_engine::judge::{Case, Judge, Judgement, Wanted};
+use leeway_engine::judge::{self, Case, Judge, Judgement, Wanted};
 use leeway_engine::ownership::{Claim, Owner, Standing};
 use leeway_engine::pack;
-use leeway_engine::{Cluster, Object, id_of};
+use leeway_engine::{Cluster, Object};
 use leeway_sandbox::HookName;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use crate::input::{self, documents, objects};
+use crate::input::objects::{self, Entry};
+use crate::input::{self, documents};
 use crate::preview::{Deliveries, Preview};
 use crate::{Outcome, output};
 use report::Report;
@@ -61,7 +62,7 @@ enum Format {
 
 /// Where the live objects come from.
 enum Member {
-    Files(HashMap<ObjectId, Value>),
+    Files(HashMap<ObjectId, Entry>),
     Server(Runtime, Box<Inspector>),
 }
 
@@ -110,7 +111,7 @@ fn compare(
         let is_its_work = |name: &str| placement.is_some_and(|placement| pack::is_work_of(placement, name));
         let standing = |live: &Value| {
             let claim = |name: &str| if is_its_work(name) { Claim::PassedOn } else { Claim::Held };
-            Standing::of(live, &Owner { name: String::new(), uid: None }, claim)
+            Standing::of(live, &Owner::default(), claim)
         };
         judged.extend(
             rendered.items.iter().map(|item| (item.object.clone(), member.judge(judge, &item.object, &standing))),
@@ -123,14 +124,14 @@ impl Member {
     fn open(args: &Args, preview: &Preview) -> Result<Self> {
         if let Some(kubeconfig) = &args.kubeconfig {
             let runtime = Runtime::new()?;
-            let api = runtime.block_on(crate::serve::connect(Some(kubeconfig), Side::Member, Fence::default()))?;
+            let api = runtime.block_on(crate::access::connect(Some(kubeconfig), Side::Member, Fence::default()))?;
             let inspector = Inspector::new(api);
             runtime.block_on(inspector.check()).context("reading the member")?;
             return Ok(Self::Server(runtime, inspector.into()));
         }
         let live = objects::flatten(documents::read(&args.live, args.input.recursive)?)?;
         let live = objects::settle(live, &preview.fleet.scopes, &args.input.namespace)?;
-        Ok(Self::Files(live.into_iter().map(|object| (id_of(&object.value), object.value)).collect()))
+        Ok(Self::Files(live.into_iter().map(|entry| (entry.object.id().clone(), entry)).collect()))
     }
 
     fn judge(&self, judge: Judge, object: &Object, standing: &dyn Fn(&Value) -> Standing) -> Result<Judgement> {
@@ -138,15 +139,16 @@ impl Member {
         match self {
             Self::Server(runtime, inspector) => Ok(runtime.block_on(inspector.judge(judge, &wanted, standing))?),
             Self::Files(objects) => {
-                let live = objects.get(&wanted.id);
+                let live = objects.get(&wanted.id).map(Entry::value);
+                let live = live.as_ref();
                 let standing = live.map(standing).unwrap_or_default();
                 let case = Case { wanted: &wanted, live, standing: &standing, completed: false };
                 let kinds: Vec<Kind> =
                     judge.related_kinds(&wanted.id.kind).iter().map(|it| Kind::of(&it.api_version, &it.kind)).collect();
                 let mut related: Vec<_> = objects.iter().filter(|(id, _)| kinds.contains(&id.kind)).collect();
                 related.sort_by_key(|(id, _)| *id);
-                let related: Vec<Value> = related.into_iter().map(|(_, object)| object.clone()).collect();
-                let tolerated = judge.tolerate(case, &related, jiff::Timestamp::now().as_second().unsigned_abs())?;
+                let related: Vec<Value> = related.into_iter().map(|(_, entry)| entry.value()).collect();
+                let tolerated = judge.tolerate(case, &related, judge::now())?;
                 Ok(judge.judge(case, &tolerated, None, None)?)
             }
         }

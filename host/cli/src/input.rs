@@ -1,16 +1,19 @@
 //! Reads `-f`: from files to documents, to objects, to the fleet that they describe.
 
-mod bounded;
 pub mod documents;
 mod fleet;
 pub mod objects;
 pub mod strict;
+mod yaml;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use fleet::Fleet;
+
+/// A policy's JSON parser stops at 128 levels, and a request wraps an object in a few more.
+const DEEPEST: usize = 100;
 
 /// The arguments that `render` and `diff` share.
 #[derive(clap::Args)]

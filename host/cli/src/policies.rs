@@ -8,7 +8,6 @@ use kube::ResourceExt;
 use leeway_api::{Kind, ObjectId};
 use leeway_controller::modules;
 use leeway_controller::oci::{self, Logins};
-use leeway_engine::id_of;
 use leeway_engine::policy::{
     Builtins, CallReport, Chain, DEFAULT_POLICY, Loader, ModuleSource, Observer, Policy, Version,
 };
@@ -61,7 +60,7 @@ pub fn chain(args: &Args, fleet: &mut Fleet, hook: HookName) -> Result<Chain> {
         let loaded = bytes.and_then(|bytes| load(version, bytes));
         others.push(loaded.with_context(|| format!("{origin}: WasmPolicy {}", policy.name_any()))?);
     }
-    fleet.objects.retain(|object| used.is_empty() || !used.contains(&id_of(&object.value)));
+    fleet.objects.retain(|entry| !used.contains(entry.object.id()));
     // The default policy has no part in rendering, which then need not wait for it to load.
     if hook != HookName::Render && others.iter().all(|policy| policy.name() != DEFAULT_POLICY) {
         others.push(load(Version::builtin(DEFAULT_POLICY), None)?);
@@ -79,10 +78,10 @@ fn fetch(module: &str, beside: &Path, args: &Args, fleet: &Fleet, used: &mut Vec
         }
         ModuleSource::ConfigMap { name, key } => {
             let id = ObjectId::new(Kind::new("", "ConfigMap"), &args.hub_namespace, &name);
-            let holder = fleet.objects.iter().find(|object| id_of(&object.value) == id);
+            let holder = fleet.objects.iter().find(|entry| *entry.object.id() == id);
             let holder = holder.with_context(|| format!("{id} is not in the input"))?;
             used.push(id);
-            modules::in_config_map(&holder.value, &key)?
+            modules::in_config_map(&holder.value(), &key)?
         }
         ModuleSource::Oci(reference) => crate::block_on(oci::pull(&reference, &docker_logins()?))?,
         ModuleSource::Digest(_) => bail!("only a hub has modules by digest alone; name a file or a registry"),

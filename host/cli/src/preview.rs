@@ -48,7 +48,7 @@ impl Preview {
         ensure!(!fleet.members.is_empty(), "the input has no MemberCluster, so there is no cluster to render for");
         let chain = policies::chain(args, &mut fleet, hook)?;
         let clusters: Vec<Cluster> = fleet.members.iter().map(Cluster::from).collect();
-        let objects = std::mem::take(&mut fleet.objects).into_iter().map(|object| object.value);
+        let objects = std::mem::take(&mut fleet.objects).into_iter().map(|entry| entry.value());
         let routes = if fleet.placements.is_empty() {
             let stripped = objects.map(|mut object| {
                 strip::for_hub(&mut object);

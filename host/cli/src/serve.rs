@@ -1,12 +1,11 @@
 //! `leeway hub` and `leeway agent`
 
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use leeway_api::{Kind, keys};
 use leeway_controller::agent::Agent;
 use leeway_controller::hub;
@@ -23,6 +22,7 @@ use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
 
+use crate::access::connect;
 use crate::{Outcome, policies};
 
 #[derive(clap::Args)]
@@ -136,23 +136,6 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
         };
         common.lead(&member, "leeway-agent", serve).await
     })
-}
-
-/// A client from the user's own kubeconfig, which may run programs as any kubectl's may.
-pub async fn connect(kubeconfig: Option<&Path>, side: Side, fence: Fence) -> Result<Api> {
-    let config = match kubeconfig {
-        Some(file) => {
-            // The parser's own message may quote a credential.
-            std::fs::metadata(file).with_context(|| file.display().to_string())?;
-            let parsed =
-                Kubeconfig::read_from(file).ok().with_context(|| format!("{} is not a kubeconfig", file.display()))?;
-            kube::Config::from_custom_kubeconfig(parsed, &KubeConfigOptions::default())
-                .await
-                .with_context(|| file.display().to_string())?
-        }
-        None => kube::Config::infer().await.ok().context("no cluster was found; give --kubeconfig")?,
-    };
-    Ok(Api::new(config, side, fence)?)
 }
 
 impl Common {

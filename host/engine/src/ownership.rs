@@ -6,11 +6,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 /// A Work's AppliedWork on the member.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Owner {
     pub name: String,
-    /// None when only the name is known, as in `leeway diff`.
-    pub uid: Option<String>,
+    pub uid: String,
 }
 
 /// What another AppliedWork that owns an object stands for.
@@ -62,9 +61,7 @@ impl Standing {
             let placement = leeway_api::Kind::of(&api_version, &kind).is(PLACEMENT_GROUP, "AppliedWork");
             match placement.then(|| claim(&name)) {
                 // Under our name with another UID, it is left from an earlier life of this Work.
-                Some(_) if name == owner.name => {
-                    standing.ours |= owner.uid.as_ref().is_none_or(|uid| *uid == text("uid"))
-                }
+                Some(_) if name == owner.name => standing.ours |= owner.uid == text("uid"),
                 Some(Claim::PassedOn) => (standing.ours, standing.passed_on) = (true, true),
                 Some(Claim::LeftBehind) => {}
                 Some(Claim::Held) | None => {
@@ -102,7 +99,7 @@ impl Marks<'_> {
         }});
         if self.reference().is_none() {
             let Owner { name, uid } = self.owner;
-            marks["metadata"]["annotations"][keys::OWNER] = format!("{name}/{}", uid.as_deref().unwrap_or("")).into();
+            marks["metadata"]["annotations"][keys::OWNER] = format!("{name}/{uid}").into();
         }
         for path in mark_paths() {
             pointer::copy(&marks, patch, &path);
@@ -125,8 +122,7 @@ impl Marks<'_> {
 
     /// The garbage collector must never be able to delete data that Leeway did not create.
     fn reference(&self) -> Option<Value> {
-        let uid = self.owner.uid.as_deref().unwrap_or_default();
-        (self.created || !self.is_data).then(|| reference_to(&self.owner.name, uid))
+        (self.created || !self.is_data).then(|| reference_to(&self.owner.name, &self.owner.uid))
     }
 }
 

@@ -6,12 +6,12 @@ use leeway_api::envelope::{self, Envelope};
 use leeway_api::overrides::{ClusterResourceOverride, Override, ResourceOverride};
 use leeway_api::placement::{ClusterResourcePlacement, Placement, ResourcePlacement};
 use leeway_api::policy::WasmPolicy;
-use leeway_api::{CLUSTER_GROUP, Kind, LEEWAY_GROUP, PLACEMENT_GROUP};
-use leeway_engine::{id_of, kinds, validate};
+use leeway_api::{CLUSTER_GROUP, LEEWAY_GROUP, PLACEMENT_GROUP};
+use leeway_engine::{kinds, validate};
 use serde::de::DeserializeOwned;
 
-use super::documents::{self, Document};
-use super::objects::{self, Scopes};
+use super::documents;
+use super::objects::{self, Entry, Scopes};
 use super::strict::{self, Problem};
 use super::{Args, Origin};
 use crate::output;
@@ -24,7 +24,7 @@ pub struct Fleet {
     pub overrides: Vec<Override>,
     pub policies: Vec<(WasmPolicy, Origin)>,
     /// All that is not the fleet's own.
-    pub objects: Vec<Document>,
+    pub objects: Vec<Entry>,
     pub scopes: Scopes,
 }
 
@@ -32,46 +32,43 @@ impl Fleet {
     pub fn read(args: &Args) -> Result<Self> {
         let objects = objects::flatten(documents::read(&args.files, args.recursive)?)?;
         let mut fleet = Self { scopes: Scopes::of(&objects), ..Self::default() };
-        for object in objects::settle(objects, &fleet.scopes, &args.namespace)? {
-            fleet.add(object)?;
+        for entry in objects::settle(objects, &fleet.scopes, &args.namespace)? {
+            fleet.add(entry)?;
         }
         fleet.members.sort_by(|left, right| left.metadata.name.cmp(&right.metadata.name));
         fleet.placements.sort_by_key(Placement::id);
         Ok(fleet)
     }
 
-    fn add(&mut self, object: Document) -> Result<()> {
+    fn add(&mut self, entry: Entry) -> Result<()> {
         const SERVED: [&str; 3] = ["v1beta1", "v1", "v1alpha1"];
-        let id = id_of(&object.value);
+        let id = entry.object.id();
         match (id.kind.group.as_str(), id.kind.name.as_str()) {
-            (CLUSTER_GROUP, "MemberCluster") => self.members.push(strictly(&object, &SERVED[..2])?),
+            (CLUSTER_GROUP, "MemberCluster") => self.members.push(strictly(&entry, &SERVED[..2])?),
             (PLACEMENT_GROUP, "ClusterResourcePlacement") => {
-                self.add_placement(
-                    strictly::<ClusterResourcePlacement>(&object, &SERVED[..2])?.into(),
-                    &object.origin,
-                )?;
+                self.add_placement(strictly::<ClusterResourcePlacement>(&entry, &SERVED[..2])?.into(), &entry.origin)?;
             }
             (PLACEMENT_GROUP, "ResourcePlacement") => {
-                self.add_placement(strictly::<ResourcePlacement>(&object, &SERVED[..2])?.into(), &object.origin)?;
+                self.add_placement(strictly::<ResourcePlacement>(&entry, &SERVED[..2])?.into(), &entry.origin)?;
             }
             (PLACEMENT_GROUP, "ClusterResourceOverride") => {
-                self.overrides.push(strictly::<ClusterResourceOverride>(&object, &SERVED)?.into());
+                self.overrides.push(strictly::<ClusterResourceOverride>(&entry, &SERVED)?.into());
             }
             (PLACEMENT_GROUP, "ResourceOverride") => {
-                self.overrides.push(strictly::<ResourceOverride>(&object, &SERVED)?.into())
+                self.overrides.push(strictly::<ResourceOverride>(&entry, &SERVED)?.into())
             }
-            (LEEWAY_GROUP, "WasmPolicy") => self.policies.push((strictly(&object, &SERVED[2..])?, object.origin)),
+            (LEEWAY_GROUP, "WasmPolicy") => self.policies.push((strictly(&entry, &SERVED[2..])?, entry.origin)),
             (PLACEMENT_GROUP | CLUSTER_GROUP, "Work" | "AppliedWork" | "InternalMemberCluster") => {
-                output::warning(format_args!("{}: {id} is a hub's own bookkeeping, and is passed over", object.origin));
+                output::warning(format_args!("{}: {id} is a hub's own bookkeeping, and is passed over", entry.origin));
             }
             _ if kinds::is_fleets_own(&id.kind) => {
-                bail!("{}: Leeway does not implement the kind {}", object.origin, id.kind)
+                bail!("{}: Leeway does not implement the kind {}", entry.origin, id.kind)
             }
             _ => {
                 if envelope::is_envelope(&id.kind) {
-                    strictly::<Envelope>(&object, &SERVED[..1])?;
+                    strictly::<Envelope>(&entry, &SERVED[..1])?;
                 }
-                self.objects.push(object);
+                self.objects.push(entry);
             }
         }
         Ok(())
@@ -86,20 +83,19 @@ impl Fleet {
 }
 
 /// Reads one of the fleet's own objects, in which a field that Leeway does not know is an error.
-fn strictly<T: DeserializeOwned>(Document { value, origin }: &Document, versions: &[&str]) -> Result<T> {
-    let id = id_of(value);
-    let (_, version) = Kind::split(value["apiVersion"].as_str().unwrap_or_default());
+fn strictly<T: DeserializeOwned>(entry: &Entry, versions: &[&str]) -> Result<T> {
+    let (id, version, origin) = (entry.object.id(), entry.object.version(), &entry.origin);
     ensure!(
         versions.contains(&version),
         "{origin}: {id}: the version must be {}, not {version}",
         versions.join(" or ")
     );
 
-    strict::deserialize(value, &["apiVersion", "kind", "status"]).map_err(|mut problem| {
+    strict::deserialize(&entry.value(), &["apiVersion", "kind", "status"]).map_err(|mut problem| {
         // An envelope's message might quote a Secret that it holds.
         if let (Problem::Invalid(message), true) = (&mut problem, envelope::is_envelope(&id.kind)) {
             *message = "data must be a map of objects".into();
         }
-        problem.at(origin, &id)
+        problem.at(origin, id)
     })
 }

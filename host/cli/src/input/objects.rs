@@ -4,25 +4,52 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use leeway_api::{Kind, ObjectId};
-use leeway_engine::{id_of, kinds};
+use leeway_engine::{Object, id_of, kinds};
+use leeway_sdk::pointer;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::documents::{DEEPEST, Document};
+use super::documents::Document;
+use super::{DEEPEST, Origin};
 
 /// What an API server takes in one request.
 const LARGEST_OBJECT: usize = 3 << 20;
+/// Each level is one more pass over the text.
+const MOST_NESTED_LISTS: usize = 4;
+
+/// An object of the input.
+pub struct Entry {
+    pub object: Object,
+    pub origin: Origin,
+}
+
+impl Entry {
+    pub fn value(&self) -> Value {
+        self.object.to_value().expect("its text was written from a tree")
+    }
+
+    fn set_namespace(&mut self, namespace: Option<&str>) {
+        let mut object = self.value();
+        match namespace {
+            Some(namespace) => object["metadata"]["namespace"] = namespace.into(),
+            None => drop(pointer::remove(&mut object, "/metadata/namespace")),
+        }
+        self.object = Object::from_value(&object);
+    }
+}
 
 /// Which kinds are namespaced, by the built-in table and the input's CRDs.
 #[derive(Default)]
 pub struct Scopes(HashMap<Kind, bool>);
 
 impl Scopes {
-    pub fn of(objects: &[Document]) -> Self {
+    pub fn of(entries: &[Entry]) -> Self {
         let scope = |spec: &Value| {
             Some((Kind::new(spec["group"].as_str()?, spec["names"]["kind"].as_str()?), spec["scope"] == "Namespaced"))
         };
-        let definitions = objects.iter().filter(|object| id_of(&object.value).kind.is_crd());
-        Self(definitions.filter_map(|definition| scope(&definition.value["spec"])).collect())
+        let definitions = entries.iter().filter(|entry| entry.object.id().kind.is_crd());
+        Self(definitions.filter_map(|definition| scope(&definition.value()["spec"])).collect())
     }
 
     pub fn is_namespaced(&self, kind: &Kind) -> Option<bool> {
@@ -31,51 +58,65 @@ impl Scopes {
 }
 
 /// Opens Lists, and checks that all else is an object.
-pub fn flatten(documents: Vec<Document>) -> Result<Vec<Document>> {
-    let mut objects = Vec::new();
-    for Document { mut value, origin } in documents {
-        let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List")) && value.get("items").is_some();
-        if !is_list {
-            check(&mut value).with_context(|| origin.to_string())?;
-            objects.push(Document { value, origin });
-            continue;
-        }
-        let items: Option<Vec<Value>> = serde_json::from_value(value["items"].take())
-            .ok()
-            .with_context(|| format!("{origin}: items must be a list"))?;
-        for (number, mut item) in (1..).zip(items.unwrap_or_default()) {
-            // An API server leaves these out of the items of a list such as ConfigMapList.
-            if item.is_object() && item["kind"].is_null() && value["kind"] != "List" {
-                item["kind"] = value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).into();
-                item["apiVersion"] = value["apiVersion"].clone();
-            }
-            let inner = flatten(vec![Document { value: item, origin: origin.clone() }]);
-            objects.extend(inner.with_context(|| format!("item {number} of a List"))?);
-        }
+pub fn flatten(documents: Vec<Document>) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for Document { json, origin } in documents {
+        let mut add = |object| entries.push(Entry { object, origin: origin.clone() });
+        open(&json, None, MOST_NESTED_LISTS, &mut add).with_context(|| origin.to_string())?;
     }
-    Ok(objects)
+    Ok(entries)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct List<'a> {
+    api_version: Option<String>,
+    kind: String,
+    #[serde(borrow)]
+    items: &'a RawValue,
+}
+
+/// Only one object at a time is ever a tree.
+fn open(json: &str, within: Option<&List>, lists_left: usize, add: &mut dyn FnMut(Object)) -> Result<()> {
+    if let Some(list) = serde_json::from_str::<List>(json).ok().filter(|list| list.kind.ends_with("List")) {
+        ensure!(lists_left > 0, "Lists are nested deeper than {MOST_NESTED_LISTS} levels");
+        let items: Option<Vec<&RawValue>> =
+            serde_json::from_str(list.items.get()).ok().context("items must be a list")?;
+        return (1..).zip(items.unwrap_or_default()).try_for_each(|(number, item)| {
+            open(item.get(), Some(&list), lists_left - 1, add).with_context(|| format!("item {number} of a List"))
+        });
+    }
+    let is_oversized = json.bytes().filter(|byte| !byte.is_ascii_whitespace()).nth(LARGEST_OBJECT).is_some();
+    ensure!(!is_oversized, "the object is larger than the limit of {} MiB", LARGEST_OBJECT >> 20);
+    let mut object: Value = serde_json::from_str(json).context("within this object")?;
+    // An API server leaves these out of the items of a list such as ConfigMapList.
+    if let Some(list) = within.filter(|list| list.kind != "List" && object.is_object() && object["kind"].is_null()) {
+        object["kind"] = list.kind.strip_suffix("List").into();
+        object["apiVersion"] = list.api_version.as_deref().into();
+    }
+    check(&mut object)?;
+    add(Object::from_value(&object));
+    Ok(())
 }
 
 /// Gives each object the namespace that it would have on a server, and refuses two forms of one object.
-pub fn settle(objects: Vec<Document>, scopes: &Scopes, namespace: &str) -> Result<Vec<Document>> {
-    let mut settled: Vec<Document> = Vec::new();
+pub fn settle(entries: Vec<Entry>, scopes: &Scopes, default_namespace: &str) -> Result<Vec<Entry>> {
+    let mut settled: Vec<Entry> = Vec::new();
     let mut positions: HashMap<ObjectId, usize> = HashMap::new();
-    for mut object in objects {
-        let id = id_of(&object.value);
-        match (scopes.is_namespaced(&id.kind), object.value["metadata"].as_object_mut()) {
-            (Some(true), Some(metadata)) if id.namespace.is_empty() => {
-                metadata.insert("namespace".into(), namespace.into())
-            }
-            (Some(false), Some(metadata)) => metadata.remove("namespace"),
-            _ => None,
-        };
-        let id = id_of(&object.value);
+    for mut entry in entries {
+        let id = entry.object.id();
+        match scopes.is_namespaced(&id.kind) {
+            Some(true) if id.namespace.is_empty() => entry.set_namespace(Some(default_namespace)),
+            Some(false) => entry.set_namespace(None),
+            _ => {}
+        }
+        let id = entry.object.id().clone();
         match positions.get(&id).map(|position| &settled[*position]) {
-            Some(earlier) if earlier.value == object.value => {}
-            Some(earlier) => bail!("{}: {id} is also at {}, with other content", object.origin, earlier.origin),
+            Some(earlier) if earlier.object == entry.object => {}
+            Some(earlier) => bail!("{}: {id} is also at {}, with other content", entry.origin, earlier.origin),
             None => {
                 positions.insert(id, settled.len());
-                settled.push(object);
+                settled.push(entry);
             }
         }
     }

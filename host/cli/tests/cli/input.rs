@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
+use leeway_tests::Ran;
 use serde_json::{Value, json};
 
-use crate::support::{CLUSTERS, CONFIG, Folder, Ran};
+use crate::support::{CLUSTERS, CONFIG, Folder};
 
 const RENDER: &str = "render -f hub --cluster east -o json";
 
@@ -35,7 +36,7 @@ fn every_form_of_an_object_reads_the_same() {
 #[test]
 fn plain_scalars_read_as_kubectl_reads_them() {
     let text = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: web}\n\
-        spec: {mode: 0644, hex: 0x1f, big: 9007199254740993, whole: 1.0, power: 1e3, flag: yes, day: 2001-01-01, none: ~}\n";
+        spec: {mode: 0644, hex: 0x1f, big: 9007199254740993, whole: 1.0, power: 1e3, huge: 100000000000000000000, empty: [{}, [], \",\"], flag: yes, day: 2001-01-01, none: ~}\n";
     let by_kubectl = Folder::new().with("thing.yaml", text).read_with_kubectl("thing.yaml");
     assert_eq!(by_kubectl[0]["spec"]["mode"], 420);
     assert_eq!(objects(text)[0]["spec"], by_kubectl[0]["spec"]);
@@ -99,11 +100,24 @@ fn bad_input_names_its_file_line_and_cause() {
 
 #[test]
 fn each_object_in_a_list_has_the_size_limit_to_itself() {
-    let thing = |name: &str, values: usize| json!({"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": name}, "spec": vec![0; values]});
+    let thing = |name: &str, bytes: usize| json!({"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": name}, "spec": "x".repeat(bytes)});
     let render = |items: &[Value]| {
         let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
         Folder::fleet().with("hub/object.yaml", list.to_string()).run(RENDER)
     };
-    render(&[thing("one", 260_000), thing("two", 260_000)]).exits(0);
-    render(&[thing("one", 520_000)]).exits(2).complains("larger than the limit of 500000 keys and values");
+    render(&[thing("one", 2 << 20), thing("two", 2 << 20)]).exits(0);
+    render(&[thing("one", 1), thing("two", 3 << 20)]).exits(2).complains("item 2 of a List: the object is larger");
+}
+
+#[test]
+fn what_multiplies_or_nests_without_end_is_refused() {
+    let lists = format!("{}{}", r#"{"kind": "List", "items": ["#.repeat(5), "]}".repeat(5));
+    let aliases = format!("---\nkind: List\nitems: [&a {}{}]\n", "x".repeat(1000), ", *a".repeat(1000));
+    for (text, message) in [
+        (lists, "Lists are nested deeper than 4 levels"),
+        (aliases.repeat(5), "aliases add more than the limit of 4 MiB"),
+        (format!("{CONFIG}spec: {}{}", "[".repeat(101), "]".repeat(101)), "nested deeper than 100 levels"),
+    ] {
+        Folder::fleet().with("hub/object.yaml", text).run(RENDER).exits(2).complains(message);
+    }
 }

@@ -30,7 +30,7 @@ pub fn run(harness: &Harness, case: &Case, given: &OnMember, chain: &Chain) -> R
     ensure!(live.iter().all(|live| id_of(live) == wanted.id), "live must be {}, as object is", wanted.id);
 
     let claim = |_: &str| if ours { Claim::PassedOn } else { Claim::Held };
-    let nobody = Owner { name: String::new(), uid: None };
+    let nobody = Owner::default();
     let mut standing = live.as_ref().map(|live| Standing::of(live, &nobody, claim)).unwrap_or_default();
     standing.ours = ours && live.is_some();
     standing.created = standing.ours && given.created.unwrap_or(true);
