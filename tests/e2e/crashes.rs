@@ -97,3 +97,22 @@ fn the_fleet_converges_after_the_hub_is_killed_or_an_api_server_restarts() {
     let deleted = story.shop.east.writes().into_iter().filter(|event| event["verb"] == "delete");
     assert!(deleted.map(|event| event["objectRef"]["name"].to_string()).all(|name| name.contains("batch-")));
 }
+
+#[test]
+fn a_work_that_is_edited_while_no_hub_runs_is_put_back_and_no_other_is_rewritten() {
+    let fleet = Fleet::builder().push("east", "").start();
+    let [edited, other] = ["edited", "other"].map(|prefix| Shop::on(&fleet, prefix));
+    for shop in [&edited, &other] {
+        shop.put(config_map("web", "blue"));
+        shop.place(json!({"rollingUpdate": {"unavailablePeriodSeconds": 0}})).reaches("Available", "True");
+    }
+    fleet.hub_process().terminate();
+    let spec = edited.work().at("/spec");
+    edited.work().patch(json!({"spec": spec.to_string().replace("blue", "red").parse::<Value>().unwrap()}));
+    let untouched = other.work().at("/metadata/resourceVersion");
+
+    fleet.hub_process().start();
+    edited.work().becomes("/spec", spec);
+    edited.copy("ConfigMap", "web").becomes("/data/colour", "blue");
+    other.work().stays("/metadata/resourceVersion", untouched);
+}

@@ -245,3 +245,19 @@ fn a_finished_job_that_was_cleaned_up_runs_again_only_when_its_manifest_changes(
     shop.put(envelope(&shop.name, "jobs", &[job("run:2")]));
     copy.becomes(IMAGE, "run:2");
 }
+
+#[test]
+fn a_placements_other_works_wait_for_its_namespace_and_so_never_fail() {
+    let shop = Shop::shared("order");
+    for name in ["a", "b", "c"] {
+        let mut large = config_map(name, "blue");
+        large["data"]["filler"] = "x".repeat(500 << 10).into();
+        shop.put(large);
+    }
+    shop.place(json!({})).reaches("Available", "True");
+    assert!(shop.fleet.hub.object("Work", format!("fleet-member-east/{}-1", shop.name)).exists());
+    let is_its = |write: &serde_json::Value| {
+        write["objectRef"]["namespace"] == shop.name && write["objectRef"]["resource"] == "configmaps"
+    };
+    assert_eq!(shop.east.writes().into_iter().filter(is_its).count(), 3);
+}

@@ -10,6 +10,7 @@ mod members;
 mod overview;
 mod policies;
 mod removal;
+mod rollout;
 mod samples;
 mod secrets;
 mod watching;

@@ -1,39 +1,23 @@
-//! Running KubeFleet's own binaries. They listen on no port.
+//! A fleet of one member, with stock KubeFleet on either side.
 
-use std::path::PathBuf;
+use std::fs;
 use std::process::Command;
-use std::{env, fs};
 
-use leeway_tests::{Fleet, HUB_NAMESPACE, Process, User, checkout, has_controllers, scratch, show_on_failure};
+pub use leeway_tests::stock::hub;
+use leeway_tests::stock::{install, part, spawn};
+use leeway_tests::{Fleet, HUB_NAMESPACE, Process, User, has_controllers, scratch};
 use serde_json::{Value, json};
 
 /// The one member of each fleet here.
 pub const MEMBER: &str = "east";
 
-fn part(name: &str) -> PathBuf {
-    let folder =
-        env::var_os("KUBEFLEET_BIN").expect("KUBEFLEET_BIN names a folder with hubagent, memberagent and crds/");
-    let path = checkout().join(folder).join(name);
-    assert!(path.exists(), "{} is missing", path.display());
-    path
-}
-
 /// Clusters with KubeFleet's CRDs and a registered member, where nothing runs yet.
 pub fn clusters() -> Fleet {
     assert!(has_controllers(), "a stock agent relies on the garbage collector");
     let fleet = Fleet::builder().without_crds().unjoined(MEMBER).controllers().start();
-    fleet.hub.install_crds(&part("crds"));
-    fleet.hub.create_namespace("fleet-system");
+    install(&fleet);
     fleet.join_pull(MEMBER, "region=eu").patch(json!({"spec": {"heartbeatPeriodSeconds": 2}}));
     fleet
-}
-
-pub fn hub(fleet: &Fleet) -> Process {
-    let mut command = Command::new(part("hubagent"));
-    command.arg("--kubeconfig").arg(fleet.hub.kubeconfig(User::Second));
-    command.args(["--metrics-bind-address=0", "--health-probe-bind-address=0", "--enable-webhook=false"]);
-    command.args(["--resource-snapshot-creation-minimum-interval=0s", "--resource-changes-collection-duration=0s"]);
-    spawn("stock-hub", command)
 }
 
 /// It has the rights that the hub, of either make, has granted the member's identity.
@@ -64,10 +48,4 @@ pub fn running() -> (Fleet, Process, Process) {
     let (hub, agent) = (hub(&fleet), agent(&fleet));
     fleet.member_cluster(MEMBER).reaches("Joined", "True");
     (fleet, hub, agent)
-}
-
-fn spawn(name: &str, command: Command) -> Process {
-    let process = Process::spawn(name, command);
-    show_on_failure(process.log_file());
-    process
 }

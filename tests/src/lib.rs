@@ -31,6 +31,7 @@ mod leeway;
 mod object;
 mod process;
 mod programs;
+pub mod stock;
 mod wait;
 
 pub use cluster::{Cluster, ClusterOptions, Refusal, User, documents};

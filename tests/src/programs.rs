@@ -105,6 +105,18 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.out.contains(text) && !self.err.contains(text), "found {text:?}:\n{}{}", self.out, self.err);
+        self
+    }
+
+    /// One of the clusters of `-o json`.
+    #[track_caller]
+    pub fn cluster(&self, name: &str) -> Value {
+        self.json()["clusters"].as_array().unwrap().iter().find(|cluster| cluster["name"] == name).unwrap().clone()
+    }
+
+    #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }

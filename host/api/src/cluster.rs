@@ -4,16 +4,19 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::rbac::v1::Subject;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::Condition;
+use crate::condition::{self, Condition};
 use crate::selector::FreeForm;
 
 pub const MEMBER_AGENT: &str = "MemberAgent";
 /// A condition by which Leeway's applier tells itself from a stock agent, which keeps no policy and no removal rule.
 pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
+/// KubeFleet's patience with a member that is silent or unhealthy.
+pub const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
 /// A cluster of the fleet. Its labels drive selectors and variables.
 #[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -99,6 +102,19 @@ pub struct AgentStatus {
     pub conditions: Vec<Condition>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_received_heartbeat: Option<Time>,
+}
+
+impl AgentStatus {
+    pub fn has_heartbeat(&self, period_seconds: i32) -> bool {
+        let patience = PATIENCE.max(SignedDuration::from_secs(2 * i64::from(period_seconds)));
+        self.last_received_heartbeat.as_ref().is_some_and(|last| Timestamp::now().duration_since(last.0) < patience)
+    }
+
+    /// A stock agent that takes over keeps the condition, but does not renew it with each heartbeat.
+    pub fn enforces_policies(&self) -> bool {
+        let said = condition::find(&self.conditions, ENFORCES_POLICIES);
+        said.is_some_and(|said| Some(&said.last_transition_time) == self.last_received_heartbeat.as_ref())
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -15,7 +15,6 @@ pub mod fleet {
     pub const WORK_FINALIZER: &str = "kubernetes-fleet.io/work-cleanup";
     pub const PLACEMENT_FINALIZER: &str = "kubernetes-fleet.io/crp-cleanup";
     pub const SCHEDULER_FINALIZER: &str = "kubernetes-fleet.io/scheduler-cleanup";
-    pub const OVERRIDE_FINALIZER: &str = "kubernetes-fleet.io/override-cleanup";
     pub const MEMBER_FINALIZER: &str = "kubernetes-fleet.io/membercluster-finalizer";
 
     pub const FIELD_MANAGER: &str = "work-api-agent";
@@ -41,6 +40,8 @@ pub const APPROVE_REMOVAL: &str = "leeway.dev/approve-removal";
 
 /// On a Work: the hash of its spec as the hub wrote it.
 pub const CONTENT_HASH: &str = "leeway.dev/content-hash";
+/// On a Work: its generation after the hub last wrote its spec. A later one is someone else's edit.
+pub const WRITTEN_GENERATION: &str = "leeway.dev/written-generation";
 /// On a Work: the policies that its applier runs.
 pub const POLICIES: &str = "leeway.dev/policies";
 /// On a Work: why objects left it.
@@ -61,5 +62,7 @@ pub const COMPLETED_JOBS: &str = "leeway.dev/completed-jobs";
 
 /// A label on the ConfigMaps that hold a module: the start of its digest.
 pub const MODULE: &str = "leeway.dev/module";
+/// A label beside it: how many such ConfigMaps make up the module.
+pub const MODULE_CHUNKS: &str = "leeway.dev/module-chunks";
 
 pub const KUBECTL_LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::condition::Condition;
+use crate::keys::fleet;
 use crate::selector::{ClusterSelector, ClusterSelectorTerm, FreeForm, ResourceSelector};
 use crate::strategy::{ApplyStrategy, RolloutStrategy};
 use crate::work::PatchDetail;
@@ -62,6 +63,12 @@ pub struct PlacementId {
 }
 
 impl PlacementId {
+    /// The placement that a Work's labels name.
+    pub fn of_work(work: &ObjectMeta) -> Option<Self> {
+        let label = |key: &str| work.labels.as_ref()?.get(key).cloned();
+        Some(Self { name: label(fleet::PARENT_PLACEMENT)?, namespace: label(fleet::PARENT_NAMESPACE) })
+    }
+
     pub fn kind(&self) -> &'static str {
         if self.namespace.is_some() { "ResourcePlacement" } else { "ClusterResourcePlacement" }
     }
@@ -268,12 +275,6 @@ pub struct ResourceIdentifier {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub envelope: Option<EnvelopeIdentifier>,
-}
-
-impl ResourceIdentifier {
-    pub fn id(&self) -> crate::ObjectId {
-        crate::ObjectId::new(crate::Kind::new(&self.group, &self.kind), &self.namespace, &self.name)
-    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -70,6 +70,20 @@ impl ApplyStrategy {
     pub fn only_reports(&self) -> bool {
         self.apply_type == ApplyType::ReportDiff
     }
+
+    /// This strategy, less whatever it would let an applier write or take over that `earlier` does not.
+    pub fn no_bolder_than(self, earlier: &Self) -> Self {
+        match (self.only_reports(), earlier.only_reports()) {
+            (true, _) => self,
+            (false, true) => earlier.clone(),
+            (false, false) => Self {
+                when_to_apply: self.when_to_apply.max(earlier.when_to_apply),
+                when_to_take_over: self.when_to_take_over.max(earlier.when_to_take_over),
+                allow_co_ownership: self.allow_co_ownership && earlier.allow_co_ownership,
+                ..self
+            },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -87,14 +101,16 @@ pub enum Comparison {
     FullComparison,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+// From the boldest to the most cautious.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 pub enum WhenToApply {
     #[default]
     Always,
     IfNotDrifted,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+// From the boldest to the most cautious.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 pub enum WhenToTakeOver {
     #[default]
     Always,

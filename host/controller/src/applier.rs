@@ -6,7 +6,8 @@
 mod connection;
 mod fight;
 mod inspect;
-mod inventory;
+mod interest;
+mod ledger;
 mod object;
 mod pass;
 mod policies;
@@ -34,8 +35,9 @@ use crate::queue::Queue;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Error, Resource};
 use crate::work::WorkView;
+use interest::Interest;
 use pass::Memory;
-use watches::{Interest, Watches};
+use watches::Watches;
 
 /// Works handled at once. The member's client bounds the requests.
 const WORKERS: usize = 8;

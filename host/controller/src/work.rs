@@ -1,16 +1,16 @@
 //! A Work as the hub and the applier both read it. It is all that passes between them.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use kube::api::ObjectMeta;
 use leeway_api::condition::{self, Condition};
 use leeway_api::placement::PlacementId;
-use leeway_api::policy::{Mode, ShadowSample};
+use leeway_api::policy::ShadowSample;
 use leeway_api::strategy::{ApplyStrategy, ReportBackType};
 use leeway_api::work::{Work, WorkStatus};
 use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, keys};
 use leeway_engine::policy::{DEFAULT_POLICY, Version};
-use leeway_engine::{Labels, Object};
+use leeway_engine::{Labels, Object, Pool};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -35,11 +35,12 @@ pub struct Shadowed {
 
 impl WorkView {
     pub fn read(raw: &Raw) -> Result<Option<Self>, Error> {
+        /// One for the process, so that the hub and the appliers of its push members share too.
+        static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
+
         let Work { mut metadata, spec, status } = raw.parse()?;
         metadata.managed_fields = None;
         let label = |key: &str| metadata.labels.as_ref()?.get(key).cloned();
-        let placement = label(keys::fleet::PARENT_PLACEMENT)
-            .map(|name| PlacementId { namespace: label(keys::fleet::PARENT_NAMESPACE), name });
         let envelope = label(keys::fleet::ENVELOPE_KIND).map(|kind| {
             let [namespace, name] =
                 [keys::fleet::ENVELOPE_NAMESPACE, keys::fleet::ENVELOPE_NAME].map(|key| label(key).unwrap_or_default());
@@ -49,11 +50,11 @@ impl WorkView {
             Arc::new(ObjectId::new(Kind::new(PLACEMENT_GROUP, &kind), &namespace, name))
         });
         Ok(Some(Self {
-            placement,
+            placement: PlacementId::of_work(&metadata),
             envelope,
             strategy: spec.apply_strategy.unwrap_or_default(),
             asks_for_mirror: spec.report_back_strategy.is_some_and(|back| back.report_type == ReportBackType::Mirror),
-            objects: spec.workload.manifests.iter().map(Object::from_manifest).collect(),
+            objects: spec.workload.manifests.iter().map(|manifest| POOL.object_of(manifest)).collect(),
             status: status.unwrap_or_default(),
             metadata,
         }))
@@ -111,13 +112,4 @@ impl WorkView {
             [&self.metadata, &other.metadata].map(|it| (&it.uid, it.generation, &it.annotations, &it.finalizers));
         this == that
     }
-}
-
-/// Names the enforced ones among these policies, settings and all. The applier puts this in the `PoliciesApplied`
-/// condition, since a change of policy leaves the Work's generation as it was.
-pub fn describe_enforced(policies: &[Version]) -> String {
-    let enforced: Vec<&Version> = policies.iter().filter(|policy| policy.spec.mode == Mode::Enforce).collect();
-    let names: String =
-        enforced.iter().take(8).map(|policy| format!(" {}={}", policy.name, policy.spec.module)).collect();
-    condition::shortened(&format!("{}{names}", leeway_api::short_hash_of(&enforced)), 900)
 }

@@ -75,10 +75,6 @@ impl Shelf {
         let from = self.objects.range((namespace.clone(), String::new())..);
         from.take_while(move |((other, _), _)| *other == namespace).map(|(_, source)| source)
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Source> {
-        self.objects.values()
-    }
 }
 
 /// Names a shelf.

@@ -25,4 +25,4 @@ pub mod strip;
 pub mod validate;
 
 pub use cluster::{Cluster, Labels, label_selector_fits};
-pub use object::{Object, id_of};
+pub use object::{Object, Pool, id_of};

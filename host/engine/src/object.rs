@@ -1,5 +1,7 @@
 //! A Kubernetes object as JSON text, with its identity beside it.
 
+mod pool;
+
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
@@ -9,6 +11,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
+
+pub use pool::Pool;
 
 /// Cheap to clone, and a tenth of the size of a tree. The text is always valid JSON.
 #[derive(Clone, Debug)]

@@ -43,6 +43,15 @@ impl Version {
     }
 }
 
+/// Names the enforced ones among these policies, settings and all. The applier puts this in the `PoliciesApplied`
+/// condition, since a change of policy leaves the Work's generation as it was.
+pub fn describe_enforced(policies: &[Version]) -> String {
+    let enforced: Vec<&Version> = policies.iter().filter(|policy| policy.spec.mode == Mode::Enforce).collect();
+    let names: String =
+        enforced.iter().take(8).map(|policy| format!(" {}={}", policy.name, policy.spec.module)).collect();
+    leeway_api::condition::shortened(&format!("{}{names}", leeway_api::short_hash_of(&enforced)), 900)
+}
+
 pub struct Policy {
     pub version: Version,
     loaded: Result<Loaded, String>,

@@ -42,13 +42,13 @@ fn has_outdated_keys(live: &Value, manifest: &Value) -> bool {
             let fields = entry["fieldsV1"]["f:metadata"][format!("f:{map}")].as_object().into_iter().flatten();
             fields
                 .filter_map(|(field, _)| field.strip_prefix("f:"))
-                .filter(|key| is_reserved(key) && !key.starts_with("kubernetes-fleet.io/"))
+                .filter(|key| stock_hash_omits(key) && !key.starts_with("kubernetes-fleet.io/"))
                 .any(|key| live["metadata"][map][key] != manifest["metadata"][map][key])
         })
     })
 }
 
-fn is_reserved(key: &str) -> bool {
+fn stock_hash_omits(key: &str) -> bool {
     ["kubernetes.io/", "k8s.io/", "kubernetes-fleet.io/"].iter().any(|domain| key.contains(domain))
 }
 
@@ -64,7 +64,7 @@ pub fn stamp(body: &mut Value, request: &Request) {
 fn stock_hash(manifest: &Value) -> String {
     let unreserved = |map: &str| -> Map<String, Value> {
         let entries = manifest["metadata"][map].as_object().into_iter().flatten();
-        entries.filter(|(key, _)| !is_reserved(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
+        entries.filter(|(key, _)| !stock_hash_omits(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
     };
     let mut cleaned = manifest.clone();
     cleaned["metadata"] = json!({

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use kube::api::Object;
-use leeway_api::cluster::{ENFORCES_POLICIES, MemberClusterSpec, MemberStatus};
+use leeway_api::cluster::{AgentStatus, MemberClusterSpec, MemberStatus};
 use leeway_api::condition::{self, Condition};
 use leeway_api::keys::{self, fleet};
-use leeway_api::placement::PlacementStatus;
+use leeway_api::placement::{PlacementId, PlacementStatus};
 use leeway_api::policy::{Mode, ShadowStatus, WasmPolicySpec, WasmPolicyStatus};
 use leeway_api::work::{PatchDetail, WorkStatus, conditions};
 use serde::{Serialize, Serializer};
@@ -99,27 +99,23 @@ impl Overview {
         let agent = status.member_agent();
         let reported = agent.map_or(&[][..], |agent| &agent.conditions);
         let last_heartbeat = agent.and_then(|agent| agent.last_received_heartbeat.clone());
-        // As long as a hub waits before it stops picking the member.
-        let patience = i64::from(member.spec.heartbeat_period_seconds * 2).max(300);
-        let is_silent = |beat: &Time| condition::now().0.as_second() - beat.0.as_second() >= patience;
         let is_health = |it: &&Condition| matches!(it.type_.as_str(), "Healthy" | "Joined" | "ReadyToJoin");
         let problem = status.conditions.iter().chain(reported).filter(is_health).find(|it| it.status != "True");
         let state = match problem {
             _ if member.metadata.deletion_timestamp.is_some() => "Leaving",
             _ if !condition::is_true(&status.conditions, "Joined") => "NotJoined",
             Some(_) => "Unhealthy",
-            None if last_heartbeat.as_ref().is_none_or(is_silent) => "Silent",
+            None if !agent.is_some_and(|agent| agent.has_heartbeat(member.spec.heartbeat_period_seconds)) => "Silent",
             None => "Healthy",
         };
-        // A stock agent that takes over keeps this condition, but does not renew it.
-        let enforces = condition::find(reported, ENFORCES_POLICIES).map(|it| &it.last_transition_time);
+        let is_pushed = member.annotations().contains_key(keys::KUBECONFIG_SECRET);
         let mut labels = member.labels().clone();
         labels.remove(fleet::MEMBER_NAME);
         self.members.push(Member {
             name: member.name_any(),
-            mode: if member.annotations().contains_key(keys::KUBECONFIG_SECRET) { "push" } else { "pull" },
+            mode: if is_pushed { "push" } else { "pull" },
             state,
-            enforces_policies: enforces.is_some() && enforces == last_heartbeat.as_ref(),
+            enforces_policies: is_pushed || agent.is_some_and(AgentStatus::enforces_policies),
             last_heartbeat,
             labels,
             message: problem.map(|it| it.message.clone()).unwrap_or_default(),
@@ -127,7 +123,7 @@ impl Overview {
     }
 
     pub fn add_placement(&mut self, placement: Reported<PlacementStatus>) {
-        let name = placement_name(placement.metadata.namespace.as_ref(), &placement.name_any());
+        let name = PlacementId { namespace: placement.namespace(), name: placement.name_any() }.to_string();
         let all = placement.status.map(|status| status.conditions).unwrap_or_default();
         let current = |stage: &str| {
             all.iter().find(|it| it.type_.ends_with(stage) && it.observed_generation == placement.metadata.generation)
@@ -177,8 +173,7 @@ impl Overview {
     pub fn add_work(&mut self, work: Reported<WorkStatus>) {
         let namespace = work.namespace().unwrap_or_default();
         let cluster = namespace.strip_prefix(fleet::MEMBER_NAMESPACE_PREFIX).unwrap_or(&namespace);
-        let parent = work.labels().get(fleet::PARENT_PLACEMENT).cloned().unwrap_or_else(|| work.name_any());
-        let placement = placement_name(work.labels().get(fleet::PARENT_NAMESPACE), &parent);
+        let placement = PlacementId::of_work(&work.metadata).map_or_else(|| work.name_any(), |id| id.to_string());
         let status = work.status.unwrap_or_default();
 
         if let Some(parent) = self.placements.iter_mut().find(|known| known.name == placement) {
@@ -209,8 +204,4 @@ impl Overview {
             }
         }
     }
-}
-
-fn placement_name(namespace: Option<&String>, name: &str) -> String {
-    namespace.map_or_else(|| name.to_owned(), |namespace| format!("{namespace}/{name}"))
 }

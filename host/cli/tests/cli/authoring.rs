@@ -4,7 +4,9 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
-use crate::support::{Folder, MISBEHAVE, Ran, checkout};
+use leeway_tests::{Ran, checkout, guest};
+
+use crate::support::Folder;
 
 const LANGUAGES: [(&str, &str, &str); 4] = [
     ("rust", "src/lib.rs", "rustc was not found; install Rust"),
@@ -57,7 +59,7 @@ fn a_missing_or_stale_build_is_pointed_out() {
     folder.run("policy new mine").exits(0);
     let inspect = || Ran::of(folder.command("policy inspect").current_dir(folder.path("mine")));
     inspect().exits(2).complains("there is no mine.wasm yet; run `leeway policy build`");
-    fs::copy(&*MISBEHAVE, folder.path("mine/mine.wasm")).unwrap();
+    fs::copy(guest("misbehave"), folder.path("mine/mine.wasm")).unwrap();
     inspect().exits(0).never_says("warning");
     File::open(folder.path("mine/mine.wasm")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     inspect().exits(0).complains("is newer than mine.wasm");
@@ -65,7 +67,7 @@ fn a_missing_or_stale_build_is_pointed_out() {
 
 #[test]
 fn inspect_shows_hooks_imports_digest_and_size() {
-    let bytes = fs::read(&*MISBEHAVE).unwrap();
+    let bytes = fs::read(guest("misbehave")).unwrap();
     (Folder::new().with_misbehave().run("policy inspect misbehave.wasm").exits(0))
         .prints("name:     misbehave\n")
         .prints("hooks:    describe, render, drift, takeover\n")

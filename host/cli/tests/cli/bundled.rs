@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::support::{Folder, Ran, checkout};
+use leeway_tests::{Ran, checkout};
+
+use crate::support::Folder;
 
 #[test]
 fn bundled_policies_pass_their_cases() {

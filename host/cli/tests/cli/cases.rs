@@ -1,6 +1,8 @@
 //! `policy test`: the case format, the harness's own checks, and `--update`.
 
-use crate::support::{Folder, Ran};
+use leeway_tests::Ran;
+
+use crate::support::Folder;
 
 const HEAD: &str = "\
 fixtures:

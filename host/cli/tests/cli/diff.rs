@@ -1,8 +1,9 @@
 //! `leeway diff --live`
 
+use leeway_tests::Ran;
 use serde_json::json;
 
-use crate::support::{CONFIG, Folder, Ran, placement, wasm_policy};
+use crate::support::{CONFIG, Folder, placement, wasm_policy};
 
 const DIFF: &str = "diff -f hub --cluster east --live live.yaml";
 

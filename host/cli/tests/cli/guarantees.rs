@@ -1,8 +1,9 @@
 //! What the host keeps to whatever a policy answers: the strategy, and a Secret's secrecy.
 
+use leeway_tests::Ran;
 use serde_json::{Value, json};
 
-use crate::support::{CONFIG, Folder, PASSWORD, Ran, SECRET, placement};
+use crate::support::{CONFIG, Folder, PASSWORD, SECRET, placement};
 
 /// The guest applies and adopts whatever it is shown.
 fn judged(strategy: Value, live: &str) -> Value {

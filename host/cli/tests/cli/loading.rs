@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::support::{Folder, MISBEHAVE};
+use leeway_tests::guest;
+
+use crate::support::Folder;
 
 #[track_caller]
 fn assert_refused(bytes: &[u8], advice: &str) {
@@ -57,7 +59,7 @@ fn an_import_that_is_not_allowed() {
 
 #[test]
 fn a_half_copied_file() {
-    let whole = fs::read(&*MISBEHAVE).unwrap();
+    let whole = fs::read(guest("misbehave")).unwrap();
     assert_refused(&whole[..whole.len() / 2], "may be only half copied");
 }
 

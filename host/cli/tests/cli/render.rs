@@ -3,10 +3,11 @@
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
+use leeway_tests::Ran;
 use serde_json::{Map, Value, json};
 use walkdir::WalkDir;
 
-use crate::support::{Folder, Ran, placement, wasm_policy};
+use crate::support::{Folder, placement, wasm_policy};
 
 const OVERRIDE: &str = "\
 apiVersion: placement.kubernetes-fleet.io/v1beta1

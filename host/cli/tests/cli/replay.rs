@@ -13,9 +13,10 @@ use leeway_engine::render::Job;
 use leeway_engine::select::Item;
 use leeway_engine::{Cluster, Object};
 use leeway_sandbox::Sandbox;
+use leeway_tests::{Ran, guest};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, MISBEHAVE, Ran};
+use crate::support::Folder;
 
 /// In format 1, which every later release must read.
 const STORED: &str = include_str!("recording/calls-20300101T000000.000000000.jsonl");
@@ -106,7 +107,8 @@ fn record(settings: Value) -> Folder {
     let mut version = Version::of_module("misbehave.wasm", "file:misbehave.wasm".into());
     version.spec.settings = serde_json::from_value(settings).unwrap();
     let loader = Loader::new(sandbox, &[], Arc::new(Telemetry { recorder }));
-    let chain = &Chain::new(loader.load(version, Some(&fs::read(&*MISBEHAVE).unwrap())).unwrap().into(), Vec::new());
+    let chain =
+        &Chain::new(loader.load(version, Some(&fs::read(guest("misbehave")).unwrap())).unwrap().into(), Vec::new());
 
     let object = Object::from_value(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}}));
     let (east, west, wanted) = (Cluster::named("east"), Cluster::named("west"), Wanted::new(&object).unwrap());

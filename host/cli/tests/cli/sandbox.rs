@@ -3,9 +3,10 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
+use leeway_tests::Ran;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Ran};
+use crate::support::Folder;
 
 const MIB: usize = 1 << 20;
 

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
 use std::{env, fs};
 
+use leeway_tests::{Ran, guest};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -36,25 +36,6 @@ kind: Secret
 metadata: {name: db, namespace: shop, labels: {}}
 data: {password: aHVudGVyMg==}
 ";
-
-/// The component of tests/guests/misbehave.
-pub static MISBEHAVE: LazyLock<PathBuf> = LazyLock::new(|| {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("policies");
-    let built = Command::new(env!("CARGO"))
-        .current_dir(checkout())
-        .args(["build", "--package", "misbehave", "--profile", "policy", "--target", "wasm32-wasip2", "--target-dir"])
-        .arg(&target)
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .env_remove("RUSTFLAGS")
-        .output()
-        .unwrap();
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    target.join("wasm32-wasip2/policy/misbehave.wasm")
-});
-
-pub fn checkout() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
 
 /// A placement of the namespace `shop` on every cluster, with that Namespace.
 pub fn placement(apply_strategy: Value) -> String {
@@ -94,7 +75,7 @@ impl Folder {
     }
 
     pub fn with_misbehave(self) -> Self {
-        self.with("misbehave.wasm", fs::read(&*MISBEHAVE).unwrap())
+        self.with("misbehave.wasm", fs::read(guest("misbehave")).unwrap())
     }
 
     /// With a WasmPolicy `bad` in `hub`, of the misbehaving guest and this much more of a spec.
@@ -131,51 +112,5 @@ impl Folder {
         kubectl.args(["label", "--local", "-f", "-", "-o", "json", "read=true"]).env("KUBECONFIG", self.path("none"));
         let ran = Ran::of(kubectl.stdin(fs::File::open(self.path(name)).unwrap())).exits(0);
         serde_json::Deserializer::from_str(&ran.out).into_iter().map(Result::unwrap).collect()
-    }
-}
-
-#[derive(Debug)]
-pub struct Ran {
-    status: Option<i32>,
-    pub out: String,
-    pub err: String,
-}
-
-impl Ran {
-    pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
-    }
-
-    #[track_caller]
-    pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "\n{}{}", self.out, self.err);
-        self
-    }
-
-    #[track_caller]
-    pub fn prints(self, text: &str) -> Self {
-        assert!(self.out.contains(text), "standard output lacks {text:?}:\n{}{}", self.out, self.err);
-        self
-    }
-
-    #[track_caller]
-    pub fn complains(self, text: &str) -> Self {
-        assert!(self.err.contains(text), "standard error lacks {text:?}:\n{}", self.err);
-        self
-    }
-
-    #[track_caller]
-    pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.out.contains(text) && !self.err.contains(text), "found {text:?}:\n{}{}", self.out, self.err);
-        self
-    }
-
-    /// One of the clusters of `-o json`.
-    #[track_caller]
-    pub fn cluster(&self, name: &str) -> Value {
-        let output: Value = serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{self:?}"));
-        output["clusters"].as_array().unwrap().iter().find(|cluster| cluster["name"] == name).unwrap().clone()
     }
 }

@@ -2,11 +2,11 @@
 
 use leeway_api::keys;
 use leeway_api::strategy::Comparison;
-use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, Wanted};
+use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, Wanted, now};
 use leeway_engine::ownership::Standing;
 use leeway_engine::policy::PolicyError;
 use serde_json::Value;
-use tokio::task::block_in_place;
+use tokio::sync::Semaphore;
 
 use crate::server::{Api, Catalog, Error, Resource};
 
@@ -18,9 +18,11 @@ pub enum Trouble {
     Policy(#[from] PolicyError),
 }
 
-/// Seconds since the Unix epoch.
-pub fn now() -> u64 {
-    jiff::Timestamp::now().as_second().unsigned_abs()
+/// A call that waits for the sandbox holds a thread. Were a slow policy to take them all, the lease would lapse.
+pub async fn call_policies<T>(call: impl FnOnce() -> T) -> T {
+    static THREADS: Semaphore = Semaphore::const_new(64);
+    let _thread = THREADS.acquire().await;
+    tokio::task::block_in_place(call)
 }
 
 /// Asks the member for a dry run if the comparison needs one, and then runs `drift` and `takeover`.
@@ -49,7 +51,7 @@ pub async fn judge(
             Err(error) => return Err(error.into()),
         });
     }
-    Ok((block_in_place(|| judge.judge(case, tolerated, dry_run.as_ref(), None))?, dry_run))
+    Ok((call_policies(|| judge.judge(case, tolerated, dry_run.as_ref(), None)).await?, dry_run))
 }
 
 /// Reads a member directly, where the applier has watches.
@@ -74,7 +76,7 @@ impl Inspector {
         wanted: &Wanted,
         standing: &dyn Fn(&Value) -> Standing,
     ) -> Result<Judgement, Trouble> {
-        let mut attempts = 1..=super::object::ATTEMPTS;
+        let mut attempts = 1..super::object::ATTEMPTS;
         loop {
             match self.attempt(judge, wanted, standing).await {
                 Err(Trouble::Server(Error::Stale)) if attempts.next().is_some() => {}

@@ -9,21 +9,20 @@ use std::time::Duration;
 
 use leeway_engine::Object;
 use leeway_engine::availability::{self, Availability};
-use leeway_engine::judge::{Case, Wanted};
+use leeway_engine::judge::{self, Case, Wanted};
 use leeway_engine::ownership::Standing;
 use serde_json::Value;
-use tokio::task::block_in_place;
 use tokio::time::Instant;
 
 use super::fight::Fight;
-use super::inspect::{self, Trouble};
+use super::inspect::{self, Trouble, call_policies};
 use super::pass::Pass;
 use super::report::{Report, State};
 use super::shadow;
 use super::watches::{Live, hash};
 use crate::queue::backoff;
 use crate::server::{Error, Resource, Served};
-use look::{Held, Sight};
+use look::{Sight, Watching};
 
 /// How often an object is read again when it keeps changing between the read and the write.
 pub const ATTEMPTS: usize = 5;
@@ -31,7 +30,7 @@ pub const ATTEMPTS: usize = 5;
 /// What is remembered of an object between passes. Losing it costs requests, and nothing else.
 #[derive(Default)]
 pub struct ObjectMemory {
-    watches: Held,
+    watches: Watching,
     settled: Option<Settled>,
     failures: u32,
     /// The manifest and context under which it was last in order. A write under the same ones is a repair.
@@ -61,7 +60,7 @@ impl ObjectMemory {
     }
 }
 
-struct Sync<'a> {
+struct ObjectPass<'a> {
     pass: &'a Pass<'a>,
     object: &'a Object,
     resource: &'a Resource,
@@ -81,7 +80,7 @@ pub async fn sync(pass: &Pass<'_>, object: &Object, memory: &mut ObjectMemory) -
             return Ok(memory.fail(0, 0, Report::failed("DecodingErred", format!("looking up its kind: {error}"))));
         }
     };
-    let mut sync = Sync { pass, object, resource: &served.resource, memory };
+    let mut sync = ObjectPass { pass, object, resource: &served.resource, memory };
     let mut attempt = 0;
     let report = loop {
         attempt += 1;
@@ -135,7 +134,7 @@ impl ObjectMemory {
     }
 }
 
-impl Sync<'_> {
+impl ObjectPass<'_> {
     /// Stands for the manifest, and for all that it is judged under.
     fn basis(&self) -> u64 {
         hash(&(self.object.digest(), self.pass.context))
@@ -166,7 +165,7 @@ impl Sync<'_> {
         let standing = tree.as_ref().map(|tree| self.pass.standing(tree, self.object.id())).unwrap_or_default();
         let case = Case { wanted: &wanted, live: tree.as_ref(), standing: &standing, completed };
         let related_trees = related.to_values()?;
-        let tolerated = match block_in_place(|| self.pass.judge.tolerate(case, &related_trees, inspect::now())) {
+        let tolerated = match call_policies(|| self.pass.judge.tolerate(case, &related_trees, judge::now())).await {
             Ok(tolerated) => tolerated,
             Err(error) => return Ok(self.memory.fail(revisions_of(live.as_deref()), 0, failure(&error.into(), case))),
         };
@@ -176,7 +175,7 @@ impl Sync<'_> {
             let outcome = (&tolerated.desired, &tolerated.paths, standing.ours, standing.passed_on, owners);
             hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read))
         };
-        let wait = |at: u64| Instant::now() + Duration::from_secs(at.saturating_sub(inspect::now()).min(86_400));
+        let wait = |at: u64| Instant::now() + Duration::from_secs(at.saturating_sub(judge::now()).min(86_400));
         let ask_again_at = tolerated.ask_again_at.map(wait);
 
         let (revisions, substance) = (revisions_of(live.as_deref()), substance_of(live.as_deref(), &standing));
@@ -191,9 +190,7 @@ impl Sync<'_> {
         let api = &self.pass.applier.member.api;
         let outcome = async {
             let (judgement, dry_run) = inspect::judge(api, self.resource, self.pass.judge, case, &tolerated).await?;
-            let shadowed =
-                shadow::compare(api, self.resource, self.pass.judge, case, &related_trees, (&tolerated, &judgement))
-                    .await;
+            let shadowed = shadow::compare(api, self.resource, self.pass.judge, case, &related_trees, &judgement).await;
             let mut outcome = self.act(case, &tolerated, judgement, dry_run).await?;
             outcome.report.shadowed = shadowed;
             Ok(outcome)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
+use k8s_openapi::api::core::v1::Namespace;
 use leeway_api::work::{AppliedResource, AppliedWork, conditions};
 use leeway_api::{ObjectId, condition, keys};
 use leeway_engine::judge::Judge;
@@ -14,7 +15,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::inventory::{CompletedJobs, Entries, Inventory};
+use super::ledger::{CompletedJobs, Entries, Ledger};
 use super::object::{self, ObjectMemory};
 use super::policies::Policies;
 use super::report::{Report, State, identifier};
@@ -28,6 +29,8 @@ use crate::work::WorkView;
 const AT_ONCE: usize = 16;
 /// How long a field whose tolerance a new policy withdraws is reported before it is overwritten.
 const GRACE: Duration = Duration::from_secs(10);
+/// Bounded, since two Works can each hold the other's Namespace.
+const WAIT_FOR_NAMESPACE: Duration = Duration::from_secs(5);
 
 /// What is remembered of a Work between passes.
 pub struct Memory {
@@ -85,14 +88,12 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
     owners.ready().await?;
 
     let (api, writes) = (&applier.member.api, !work.strategy.only_reports());
-    let mut inventory = match Inventory::find(api, &owners, work.name())? {
-        None if writes && !work.is_deleted() => Some(Inventory::create(api, &owners, work).await?),
-        Some(inventory) if inventory.is_deleted() && !work.is_deleted() => return Ok(()),
+    let mut ledger = match Ledger::find(api, &owners, work.name())? {
+        None if writes && !work.is_deleted() => Some(Ledger::create(api, &owners, work).await?),
+        Some(ledger) if ledger.is_deleted() && !work.is_deleted() => return Ok(()),
         found => found,
     };
-    let owner = inventory
-        .as_ref()
-        .map_or_else(|| Owner { name: work.name().into(), uid: Some(String::new()) }, Inventory::owner);
+    let owner = ledger.as_ref().map_or_else(|| Owner { name: work.name().into(), uid: String::new() }, Ledger::owner);
     let cluster = applier.cluster.read().clone();
     let versions: Vec<_> = policies.chain.custom().iter().map(|policy| (&policy.version, policy.hooks())).collect();
     let pass = Pass {
@@ -110,31 +111,34 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
         has_shadows: policies.chain.shadows().next().is_some(),
         grace_until: memory.grace_until,
         generation_seen,
-        completed_jobs: Mutex::new(inventory.as_ref().map(Inventory::completed_jobs).unwrap_or_default()),
+        completed_jobs: Mutex::new(ledger.as_ref().map(Ledger::completed_jobs).unwrap_or_default()),
     };
 
     if work.is_deleted() {
-        let Some(mut inventory) = inventory else { return set_finalizer(applier, work, false).await };
-        let mut entries = pass.entries(&inventory);
+        let Some(mut ledger) = ledger else { return set_finalizer(applier, work, false).await };
+        let mut entries = pass.entries(&ledger);
         let left = removal::remove(&pass, &mut entries, &HashSet::new()).await?;
         if entries.is_empty() {
-            inventory.delete().await?;
+            ledger.delete().await?;
             return set_finalizer(applier, work, false).await;
         }
-        inventory.record(&entries).await?;
+        ledger.record(&entries).await?;
         pass.wait(memory, true);
         return status::report_held(&pass, &left.held).await;
     }
 
-    let mut inventory = inventory.take_if(|_| writes);
-    let mut entries = inventory.as_ref().map(|inventory| pass.entries(inventory)).unwrap_or_default();
-    if let Some(inventory) = &mut inventory {
-        inventory.record(&entries).await?;
+    let mut ledger = ledger.take_if(|_| writes);
+    let mut entries = ledger.as_ref().map(|ledger| pass.entries(ledger)).unwrap_or_default();
+    if let Some(ledger) = &mut ledger {
+        ledger.record(&entries).await?;
+    }
+    if seen.is_none() && writes {
+        pass.wait_for_namespaces().await;
     }
     let (reports, unreachable) = pass.apply(&mut memory.objects).await;
     let mut left = Ok(removal::Left::default());
-    if let Some(inventory) = inventory.as_mut().filter(|_| unreachable.is_none()) {
-        left = pass.tidy(inventory, &mut entries, &reports).await;
+    if let Some(ledger) = ledger.as_mut().filter(|_| unreachable.is_none()) {
+        left = pass.tidy(ledger, &mut entries, &reports).await;
     }
     let is_waiting = left.as_ref().is_ok_and(|left| left.is_waiting) || !policies.are_complete();
     pass.wait(memory, is_waiting);
@@ -181,8 +185,8 @@ impl Pass<'_> {
     }
 
     /// All that the Work may own: what is listed, and what it is about to write.
-    fn entries(&self, inventory: &Inventory) -> Entries {
-        let mut entries = inventory.entries();
+    fn entries(&self, ledger: &Ledger) -> Entries {
+        let mut entries = ledger.entries();
         let mut add = |identifier: leeway_api::work::Identifier| {
             if !identifier.name.is_empty() {
                 entries.entry(identifier.id()).or_insert(AppliedResource { identifier, uid: String::new() });
@@ -196,6 +200,25 @@ impl Pass<'_> {
             self.work.objects.iter().enumerate().for_each(|(ordinal, object)| add(identifier(ordinal, object, "")));
         }
         entries
+    }
+
+    /// The Work with a Namespace may be only moments ahead of this one, in which every write would fail until then.
+    async fn wait_for_namespaces(&self) {
+        let namespaces: HashSet<&str> = self.work.objects.iter().filter_map(|object| object.id().namespace()).collect();
+        let is_under_way = |name: &str| {
+            let bringers = self.applier.others_wanting(&ObjectId::of_namespace(name), self.work);
+            bringers.iter().any(|other| other.status.conditions.is_empty())
+        };
+        if !namespaces.iter().any(|name| is_under_way(name)) {
+            return;
+        }
+        let placed = self.applier.watches.get(&Resource::of::<Namespace>(), Watched::Placed);
+        let deadline = Instant::now() + WAIT_FOR_NAMESPACE;
+        while namespaces.iter().any(|name| is_under_way(name) && placed.slot("", name).is_none())
+            && Instant::now() < deadline
+        {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
     }
 
     /// A report for each manifest, and the error if the member went out of reach.
@@ -255,7 +278,7 @@ impl Pass<'_> {
     /// Removes what left the Work, and brings the AppliedWork up to date.
     async fn tidy(
         &self,
-        inventory: &mut Inventory<'_>,
+        ledger: &mut Ledger<'_>,
         entries: &mut Entries,
         reports: &[Report],
     ) -> Result<removal::Left, Error> {
@@ -264,7 +287,7 @@ impl Pass<'_> {
         jobs.retain(|key, _| {
             objects.iter().any(|object| object.id().kind.is("batch", "Job") && key_of(object.id()) == *key)
         });
-        inventory.record_jobs(&jobs).await?;
+        ledger.record_jobs(&jobs).await?;
 
         let is_in_order = |report: &Report| matches!(report.state, State::Applied(_));
         for (ordinal, (object, report)) in
@@ -277,7 +300,7 @@ impl Pass<'_> {
             entries.insert(object.id().clone(), entry);
         }
         let left = removal::remove(self, entries, &objects.iter().map(|object| object.id()).collect()).await?;
-        inventory.record(entries).await?;
+        ledger.record(entries).await?;
         Ok(left)
     }
 

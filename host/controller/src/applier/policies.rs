@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use leeway_api::keys;
-use leeway_engine::policy::{Chain, Policy, Version};
+use leeway_engine::policy::{Chain, Policy, Version, describe_enforced};
 
 use crate::agent::Agent;
 use crate::modules::store;
-use crate::work::{WorkView, describe_enforced};
+use crate::work::WorkView;
 
 /// A Work's chain, and what it was made from.
 #[derive(Clone)]

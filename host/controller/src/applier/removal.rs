@@ -15,10 +15,9 @@ use leeway_engine::removal::{Held, Reason, Reasons, key_of};
 use leeway_sandbox::HookName;
 use leeway_sandbox::answer::Removal;
 use serde_json::Value;
-use tokio::task::block_in_place;
 
-use super::inspect::Trouble;
-use super::inventory::{Entries, Inventory};
+use super::inspect::{Trouble, call_policies};
+use super::ledger::{Entries, Ledger};
 use super::pass::Pass;
 use super::write::conditional;
 use crate::server::{Error, Resource, Served};
@@ -149,7 +148,10 @@ async fn confirm_with_hub(pass: &Pass<'_>) -> Result<(), Error> {
     applier.member.verify(true).await?;
     let fresh = applier.agent.hub.at(applier.works.resource(), work.namespace(), work.name()).get().await?;
     let fresh = fresh.as_ref().map(WorkView::read).transpose()?.flatten();
-    let is_same = |fresh: &WorkView| fresh.uid() == work.uid() && fresh.metadata.generation == work.metadata.generation;
+    let is_same = |fresh: &WorkView| {
+        (fresh.uid(), fresh.metadata.generation, fresh.annotations())
+            == (work.uid(), work.metadata.generation, work.annotations())
+    };
     fresh.filter(is_same).map(drop).ok_or(Error::Stale)
 }
 
@@ -194,7 +196,7 @@ impl Remover<'_> {
             reason = Reason::Moved;
         }
 
-        let (mut verdict, remarks) = block_in_place(|| self.pass.judge.remove(&live, &standing, reason))?;
+        let (mut verdict, remarks) = call_policies(|| self.pass.judge.remove(&live, &standing, reason)).await?;
         let mut why = judge::explain(&remarks, HookName::Remove);
         self.try_shadows(id, &live, &standing, reason, verdict).await;
         if verdict == Removal::Delete && (id.kind.is_namespace() || id.kind.is_crd()) {
@@ -228,7 +230,8 @@ impl Remover<'_> {
     async fn try_shadows(&self, id: &ObjectId, live: &Value, standing: &Standing, reason: Reason, enforced: Removal) {
         let shadows: Vec<_> = self.pass.judge.chain.shadows().filter(|_| enforced != Removal::Hold).collect();
         for (policy, chain) in shadows {
-            let tried = block_in_place(|| Judge { chain: &chain, ..self.pass.judge }.remove(live, standing, reason));
+            let tried =
+                call_policies(|| Judge { chain: &chain, ..self.pass.judge }.remove(live, standing, reason)).await;
             let verdict = tried.map_or(Removal::Hold, |(verdict, _)| verdict);
             if verdict != enforced {
                 let message =
@@ -255,8 +258,7 @@ impl Remover<'_> {
         }
         let mut is_leaving = self.entries.keys().any(|other| is_inside(&other));
         for other in self.works.iter().filter(|other| other.name() != work.name() && !other.strategy.only_reports()) {
-            let listed =
-                Inventory::find(&applier.member.api, owners, other.name())?.map(|inventory| inventory.entries());
+            let listed = Ledger::find(&applier.member.api, owners, other.name())?.map(|ledger| ledger.entries());
             is_leaving |= listed.unwrap_or_default().keys().any(|other| is_inside(&other));
         }
         if is_leaving {

@@ -1,11 +1,10 @@
 //! Works out what each Shadow policy would change about an object, were it enforced.
 
-use leeway_engine::judge::{Case, Judge, Judgement, Tolerated};
+use leeway_engine::judge::{Case, Judge, Judgement, Tolerated, now};
 use leeway_sandbox::answer::Adoption;
 use serde_json::Value;
-use tokio::task::block_in_place;
 
-use super::inspect::{self, Trouble};
+use super::inspect::{self, Trouble, call_policies};
 use crate::server::{Api, Resource};
 
 /// The Shadow policies that would decide otherwise than `enforced`, and how. Nothing that they do can fail the object.
@@ -15,7 +14,7 @@ pub async fn compare(
     judge: Judge<'_>,
     case: Case<'_>,
     related: &[Value],
-    enforced: (&Tolerated, &Judgement),
+    enforced: &Judgement,
 ) -> Vec<(String, String)> {
     let mut changes = Vec::new();
     let shadows: Vec<_> =
@@ -23,9 +22,9 @@ pub async fn compare(
     for (policy, chain) in shadows {
         let judge = Judge { chain: &chain, ..judge };
         let tried = async {
-            let tolerated = block_in_place(|| judge.tolerate(case, related, inspect::now()))?;
+            let tolerated = call_policies(|| judge.tolerate(case, related, now())).await?;
             let (judgement, _) = inspect::judge(api, resource, judge, case, &tolerated).await?;
-            Ok(describe(enforced, (&tolerated, &judgement)))
+            Ok(describe(enforced, &judgement, &tolerated))
         };
         let change = match tried.await {
             Ok(change) => change,
@@ -37,7 +36,7 @@ pub async fn compare(
     changes
 }
 
-fn describe((_, now): (&Tolerated, &Judgement), (tolerated, then): (&Tolerated, &Judgement)) -> Option<String> {
+fn describe(now: &Judgement, then: &Judgement, tolerated: &Tolerated) -> Option<String> {
     let spared = now.differences.iter().filter(|difference| tolerated.covers(&difference.path));
     let spared: Vec<&str> = spared.take(3).map(|difference| difference.path.as_str()).collect();
     if now.takeover != then.takeover {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use kube::ResourceExt;
-use leeway_api::cluster::{AgentStatus, ENFORCES_POLICIES, MemberCluster, MemberStatus};
+use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
 use leeway_api::{condition, keys};
 use leeway_engine::Cluster;
 
@@ -12,9 +12,6 @@ use super::wake::Waker;
 use crate::queue::Queue;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Api, Raw, Resource};
-
-/// KubeFleet's patience with a member that is silent or unhealthy.
-const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct Member {
     pub object: MemberCluster,
@@ -93,17 +90,11 @@ impl Member {
 
     /// False for a stock agent, which runs no policy and keeps no removal rule.
     pub fn enforces(&self) -> bool {
-        self.kubeconfig_secret().is_some()
-            || self.agent().is_some_and(|agent| {
-                let said_at = condition::find(&agent.conditions, ENFORCES_POLICIES).map(|it| &it.last_transition_time);
-                said_at.is_some() && said_at == agent.last_received_heartbeat.as_ref()
-            })
+        self.kubeconfig_secret().is_some() || self.agent().is_some_and(AgentStatus::enforces_policies)
     }
 
     fn has_heartbeat(&self) -> bool {
-        let two_periods = SignedDuration::from_secs(2 * i64::from(self.object.spec.heartbeat_period_seconds));
-        let last = self.agent().and_then(|agent| agent.last_received_heartbeat.as_ref());
-        last.is_some_and(|last| Timestamp::now().duration_since(last.0) < PATIENCE.max(two_periods))
+        self.agent().is_some_and(|agent| agent.has_heartbeat(self.object.spec.heartbeat_period_seconds))
     }
 
     fn agent(&self) -> Option<&AgentStatus> {

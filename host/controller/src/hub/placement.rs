@@ -44,8 +44,27 @@ const LOOK_AGAIN: Duration = Duration::from_secs(10);
 pub struct Memory {
     renders: renders::Renders,
     reasons: reasons::Confirmed,
-    /// By UID: the generation of each Work as we wrote or found it, and when we last wrote it.
-    written: HashMap<String, (Option<i64>, Option<Instant>)>,
+    /// By the Work's UID.
+    written: HashMap<String, LastWrite>,
+}
+
+/// Of a Work's spec, by the hub.
+#[derive(Clone, Copy)]
+struct LastWrite {
+    generation: Option<i64>,
+    /// None if it was before this process.
+    at: Option<Instant>,
+}
+
+impl Memory {
+    /// A stock hub's Work has no record of it, and is taken as it is found.
+    fn last_write(&self, work: &WorkView) -> LastWrite {
+        self.written.get(work.uid()).copied().unwrap_or_else(|| {
+            let found = work.metadata.generation;
+            // A restored Work starts counting again.
+            LastWrite { generation: work.recorded(keys::WRITTEN_GENERATION).or(found).min(found), at: None }
+        })
+    }
 }
 
 /// What a Work was placed by. Set against the placement as it is now, it tells an edit from a changed label.
@@ -138,25 +157,29 @@ impl Pass<'_> {
         {
             memory.reasons = reasons::Confirmed::new(self.placement);
         }
+        memory.reasons.forget_doubts();
 
-        let mut plans: Vec<Plan> = Vec::new();
+        let (mut plans, unreadable) = (Vec::<Plan>::new(), self.unreadable_override(memory));
         for (index, site) in sites.iter().enumerate() {
             match picked.clusters.binary_search(&index) {
-                Ok(_) => plans.push(self.plan_delivery(*site, memory).await),
+                Ok(_) => plans.push(self.plan_delivery(*site, unreadable.as_ref(), memory).await),
                 Err(_) if site.works.is_empty() => {}
                 Err(_) => plans.push(self.plan_withdrawal(*site, memory)),
             }
         }
         let rolling = self.placement.spec.strategy().rolling_update.unwrap_or_default();
-        let standings: Vec<_> = plans.iter().map(|plan| (plan.change(), plan.health)).collect();
+        let standings: Vec<_> = plans.iter().map(Plan::standing).collect();
         for (plan, admitted) in plans.iter_mut().zip(rollout::admit(&standings, picked.target, &rolling)) {
             if !admitted && plan.change() != rollout::Change::None {
                 plan.step = Step::Wait;
             }
         }
         let failure = self.carry_out(&mut plans, memory).await;
+        let works_now = self.hub.works.of(self.id);
+        memory.written =
+            works_now.values().flatten().map(|work| (work.uid().to_owned(), memory.last_write(work))).collect();
         self.hub.policies.tally_shadows(self.id, memory.renders.tallies(&plans));
-        self.report(&selection, &picked, &plans, &memory.renders).await?;
+        self.report(&selection, &picked, &plans, &memory.renders, &works_now).await?;
         failure.map_or(Ok(()), Err)
     }
 
@@ -195,21 +218,15 @@ impl Pass<'_> {
         let results: Vec<_> = writes.collect().await;
         let mut failure = None;
         for (plan, (written, result)) in plans.iter_mut().zip(results) {
-            memory
-                .written
-                .extend(written.into_iter().map(|(uid, generation)| (uid, (generation, Some(Instant::now())))));
+            memory.written.extend(
+                written.into_iter().map(|(uid, generation)| (uid, LastWrite { generation, at: Some(Instant::now()) })),
+            );
             if let Err(error) = result {
                 plan.step =
                     if error == Error::Stale { Step::Settling } else { Step::Unsynchronized(error.to_string()) };
                 failure = Some(error);
             }
         }
-        let present: Vec<_> = self.hub.works.of(self.id).into_values().flatten().collect();
-        let remembered = std::mem::take(&mut memory.written);
-        let recall = |work: &Arc<WorkView>| {
-            (work.uid().to_owned(), remembered.get(work.uid()).copied().unwrap_or((work.metadata.generation, None)))
-        };
-        memory.written = present.iter().map(recall).collect();
         if plans.iter().any(|plan| matches!(plan.step, Step::Wait)) {
             self.look_again(LOOK_AGAIN);
         }

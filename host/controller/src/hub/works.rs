@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use leeway_api::condition::{self, Truth};
 use leeway_api::keys;
 use leeway_api::placement::PlacementId;
 use leeway_api::work::Work;
@@ -11,8 +12,11 @@ use parking_lot::RwLock;
 
 use super::wake::Waker;
 use crate::server::mirror::{Event, Key, Mirror, Scope};
-use crate::server::{Api, Resource};
+use crate::server::{Api, Error, Raw, Resource};
 use crate::work::WorkView;
+
+/// One placement's Works.
+pub type ByCluster = BTreeMap<String, Vec<Arc<WorkView>>>;
 
 pub struct Works {
     pub mirror: Mirror<WorkView>,
@@ -23,7 +27,7 @@ impl Works {
     pub fn watch(api: &Api, waker: Arc<Waker>) -> Self {
         let by_placement = Arc::new(RwLock::new(HashMap::<PlacementId, BTreeSet<Key>>::new()));
         let index = by_placement.clone();
-        let mirror = Mirror::start(api, Scope::all(Resource::of::<Work>()), WorkView::read, move |event| match event {
+        let mirror = Mirror::start(api, Scope::all(Resource::of::<Work>()), read, move |event| match event {
             Event::Changed { key, old, new, .. } => {
                 let mut index = index.write();
                 for (work, is_present) in [(old, false), (new, true)] {
@@ -46,10 +50,9 @@ impl Works {
         Self { mirror, by_placement }
     }
 
-    /// A placement's Works, by cluster.
-    pub fn of(&self, id: &PlacementId) -> BTreeMap<String, Vec<Arc<WorkView>>> {
+    pub fn of(&self, id: &PlacementId) -> ByCluster {
         let keys = self.by_placement.read().get(id).cloned().unwrap_or_default();
-        let mut by_cluster: BTreeMap<String, Vec<Arc<WorkView>>> = BTreeMap::new();
+        let mut by_cluster = ByCluster::new();
         for (namespace, name) in keys {
             if let (Some(cluster), Some(work)) =
                 (namespace.strip_prefix(keys::fleet::MEMBER_NAMESPACE_PREFIX), self.mirror.get(&namespace, &name))
@@ -59,6 +62,20 @@ impl Works {
         }
         by_cluster
     }
+}
+
+/// The hub reports only the objects that are in trouble, and the entries of the others would be most of its memory.
+fn read(raw: &Raw) -> Result<Option<WorkView>, Error> {
+    let mut work = WorkView::read(raw)?;
+    if let Some(entries) = work.as_mut().map(|work| &mut work.status.manifest_conditions) {
+        entries.retain(|entry| {
+            entry.drift_details.is_some()
+                || entry.diff_details.is_some()
+                || entry.conditions.iter().any(|it| condition::truth(it) == Truth::False)
+        });
+        entries.shrink_to_fit();
+    }
+    Ok(work)
 }
 
 /// A placement's status grows with its clusters, so a large one takes in more of their reports at a time.

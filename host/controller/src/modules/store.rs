@@ -16,10 +16,11 @@ use kube::api::ObjectMeta;
 use leeway_api::keys;
 use leeway_engine::policy::{Loader, Policy, Version};
 use leeway_sandbox::{MAX_MODULE_BYTES, digest_of};
+use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
 
-use crate::server::{Api, Error, Resource};
+use crate::server::{Api, Error, Raw, Resource};
 
 /// The last chunk is the first that is shorter than this, and may be empty.
 const CHUNK_BYTES: usize = 900 << 10;
@@ -37,10 +38,16 @@ fn name_of(digest: &str, index: usize) -> String {
 
 /// Loads a policy whose module is bundled, or is stored in this namespace of the hub.
 pub async fn load(loader: &Arc<Loader>, api: &Api, namespace: &str, version: Version) -> Result<Arc<Policy>, String> {
-    let bytes = match loader.needs_bytes(&version.spec.module) {
-        true => Some(fetch(api, namespace, &version.spec.module).await.map_err(|error| format!("{error:#}"))?),
-        false => None,
-    };
+    /// After a restart thousands of Works ask for a module at once. The first fetches it, and the rest find it compiled.
+    static FETCHING: Mutex<()> = Mutex::const_new(());
+
+    let (mut _turn, mut bytes) = (None, None);
+    if loader.needs_bytes(&version.spec.module) {
+        _turn = Some(FETCHING.lock().await);
+    }
+    if loader.needs_bytes(&version.spec.module) {
+        bytes = Some(fetch(api, namespace, &version.spec.module).await.map_err(|error| format!("{error:#}"))?);
+    }
     super::compile(loader, version, bytes).await
 }
 
@@ -78,9 +85,12 @@ impl Store {
         if stored.contains(&entry) {
             return Ok(());
         }
-        if fetch(&self.api, namespace, digest).await.is_err() {
+        let labels = format!("{}={}", keys::MODULE, entry.1);
+        let chunks = self.api.at(&Resource::of::<ConfigMap>(), namespace, "").list_metadata(&labels).await?;
+        let expected = chunks.first().map(Raw::parse::<Value>).transpose()?.unwrap_or_default();
+        if expected["metadata"]["labels"][keys::MODULE_CHUNKS] != chunks.len().to_string() {
             // What is there was cut short, and another release may not compress the rest in the same way.
-            self.delete(namespace, &format!("{}={}", keys::MODULE, entry.1), |_, _| true).await?;
+            self.delete(namespace, &labels, |_, _| true).await?;
             self.upload(namespace, digest, module).await?;
         }
         stored.insert(entry);
@@ -104,12 +114,13 @@ impl Store {
         let compressed = block_in_place(|| encoder.write_all(module).and_then(|()| encoder.finish()))
             .expect("memory takes any write");
         let whole_chunks = compressed.chunks_exact(CHUNK_BYTES);
-        let last = whole_chunks.remainder();
+        let (last, count) = (whole_chunks.remainder(), whole_chunks.len() + 1);
+        let labels = [(keys::MODULE, label_of(digest).to_owned()), (keys::MODULE_CHUNKS, count.to_string())];
         for (index, chunk) in whole_chunks.chain([last]).enumerate() {
             let metadata = ObjectMeta {
                 name: Some(name_of(digest, index)),
                 namespace: Some(namespace.to_owned()),
-                labels: Some([(keys::MODULE.to_owned(), label_of(digest).to_owned())].into()),
+                labels: Some(labels.clone().map(|(key, value)| (key.to_owned(), value)).into()),
                 ..ObjectMeta::default()
             };
             let binary_data = Some([(KEY.to_owned(), ByteString(chunk.to_vec()))].into());

@@ -11,12 +11,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
+use super::error::is_busy;
 use super::lease::Fence;
 use super::resource::escape;
 use super::{Error, Raw, Resource};
+use crate::queue::backoff;
 use crate::telemetry::metrics::METRICS;
 
-/// This covers kube's own retries of a busy server.
+/// This covers the retries of a busy server.
 const DEADLINE: Duration = Duration::from_secs(30);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 /// The field manager of all that is not a manifest's content.
@@ -50,6 +52,8 @@ pub struct Endpoint<'a> {
 impl Api {
     pub fn new(mut config: kube::Config, side: Side, fence: Fence) -> Result<Self, Error> {
         config.connect_timeout = Some(CONNECT_DEADLINE);
+        // kube would also retry one broken aggregated API until the deadline, which looks like a server that is gone.
+        config.default_retry = false;
         let client = config.try_into().map_err(|error| Error::from_kube(error, false))?;
         let in_flight = Arc::new(Semaphore::new(if side == Side::Hub { 32 } else { 16 }));
         Ok(Self { client, side, in_flight, fence })
@@ -102,16 +106,26 @@ impl Api {
         holds_secrets: bool,
     ) -> Result<T, Error> {
         let _turn = self.in_flight.acquire().await;
-        if method != Method::GET && !self.fence.is_open() {
-            return Err(Error::Unreachable("this process no longer holds its lease".into()));
-        }
-        let server = if self.side == Side::Hub { "hub" } else { "member" };
-        METRICS.api_requests.get_or_create(&[("server", server.into()), ("verb", method.to_string())]).inc();
-        let request = http::Request::builder().method(method).uri(path).header(header, value).body(body);
+        let request = http::Request::builder().method(&method).uri(path).header(header, value).body(body);
         let request = request.map_err(|error| Error::Invalid(error.to_string()))?;
-        let answer = tokio::time::timeout(DEADLINE, self.client.request_text(request)).await;
-        let text = answer.map_err(|_| Error::Unreachable(format!("no answer in {} s", DEADLINE.as_secs())))?;
-        serde_json::from_str(&text.map_err(|error| Error::from_kube(error, holds_secrets))?).map_err(Error::unreadable)
+        let server = if self.side == Side::Hub { "hub" } else { "member" };
+        let attempts = async {
+            let mut refusals = 0;
+            loop {
+                if method != Method::GET && !self.fence.is_open() {
+                    return Err(Error::Unreachable("this process no longer holds its lease".into()));
+                }
+                METRICS.api_requests.get_or_create(&[("server", server.into()), ("verb", method.to_string())]).inc();
+                match self.client.request_text(request.clone()).await {
+                    Err(error) if is_busy(&error) => tokio::time::sleep(backoff(refusals)).await,
+                    answer => return answer.map_err(|error| Error::from_kube(error, holds_secrets)),
+                }
+                refusals += 1;
+            }
+        };
+        let answer = tokio::time::timeout(DEADLINE, attempts).await;
+        let text = answer.map_err(|_| Error::Unreachable(format!("no answer in {} s", DEADLINE.as_secs())))??;
+        serde_json::from_str(&text).map_err(Error::unreadable)
     }
 }
 

@@ -73,3 +73,8 @@ impl Error {
         }
     }
 }
+
+/// Whether the server has asked to be tried again later.
+pub(super) fn is_busy(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::Api(status) if status.code == 429)
+}

@@ -2,7 +2,8 @@
 //!
 //! Our own writes go into it at once, so a pass never acts on what it has itself just replaced.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,9 +14,12 @@ use parking_lot::RwLock;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::error::is_busy;
 use super::{Api, Error, Raw, Resource};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
+/// What an API server asks for when it is busy.
+const WHEN_BUSY: Duration = Duration::from_secs(1);
 const SLOWEST_RETRY: Duration = Duration::from_secs(5);
 const LIST_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -212,10 +216,19 @@ impl<T> Shared<T> {
     }
 }
 
+/// What a list has brought so far.
+#[derive(Default)]
+struct Listing {
+    keys: HashSet<Key>,
+    newest: Option<u64>,
+}
+
 /// What the watch feeds. This keeps the watch itself from being compiled once for each type of object.
 trait Sink: Send + Sync {
     fn changed(&self, raw: &Raw, deleted: bool);
-    fn listed(&self, all: Vec<Raw>);
+    /// An item of a list that is under way. Each is read as it comes, since a whole list can be gigabytes of JSON.
+    fn found(&self, raw: &Raw);
+    fn listed(&self, listing: Listing);
     fn failed(&self, error: Error);
 }
 
@@ -231,15 +244,16 @@ impl<T: Send + Sync> Sink for Shared<T> {
         }
     }
 
-    fn listed(&self, all: Vec<Raw>) {
+    fn found(&self, raw: &Raw) {
+        self.put(&mut self.contents.write(), raw, true);
+    }
+
+    fn listed(&self, listing: Listing) {
         let mut contents = self.contents.write();
-        let mut gone = std::mem::take(&mut contents.objects);
-        contents.seen = all.iter().filter_map(Raw::revision).max();
-        for raw in all {
-            contents.objects.extend(gone.remove_entry(&key_of(&raw)));
-            self.put(&mut contents, &raw, true);
+        contents.seen = listing.newest;
+        for (key, (_, slot)) in contents.objects.extract_if(.., |key, _| !listing.keys.contains(key)) {
+            self.announce(&key, Some(&slot), None, true);
         }
-        gone.iter().for_each(|(key, (_, slot))| self.announce(key, Some(slot), None, true));
         self.health.send_replace(Some(Ok(())));
         (self.handle)(Event::Listed);
     }
@@ -261,15 +275,27 @@ async fn follow(api: Api, Scope { resource, namespace, labels }: Scope, sink: Ar
     let config = watcher::Config { label_selector: labels, ..watcher::Config::default() };
     let mut pause = FIRST_RETRY;
     loop {
-        let (mut events, mut listing) = (pin!(watcher(objects.clone(), config.clone())), Vec::new());
+        let (mut events, mut listing) = (pin!(watcher(objects.clone(), config.clone())), Listing::default());
         let started = tokio::time::Instant::now();
         while let Some(event) = events.next().await {
             match event {
-                Ok(watcher::Event::Init) => listing.clear(),
-                Ok(watcher::Event::InitApply(raw)) => listing.push(raw),
+                Ok(watcher::Event::Init) => listing = Listing::default(),
+                Ok(watcher::Event::InitApply(raw)) => {
+                    listing.keys.insert(key_of(&raw));
+                    listing.newest = listing.newest.max(raw.revision());
+                    sink.found(&raw);
+                }
                 Ok(watcher::Event::InitDone) => sink.listed(std::mem::take(&mut listing)),
                 Ok(watcher::Event::Apply(raw)) => sink.changed(&raw, false),
                 Ok(watcher::Event::Delete(raw)) => sink.changed(&raw, true),
+                Err(watcher::Error::WatchStartFailed(error)) if is_busy(&error) => {
+                    tokio::time::sleep(spread(WHEN_BUSY)).await
+                }
+                Err(watcher::Error::InitialListFailed(error))
+                    if is_busy(&error) && started.elapsed() < LIST_DEADLINE =>
+                {
+                    tokio::time::sleep(spread(WHEN_BUSY)).await;
+                }
                 Err(error) => {
                     sink.failed(explain(error));
                     break;
@@ -277,8 +303,13 @@ async fn follow(api: Api, Scope { resource, namespace, labels }: Scope, sink: Ar
             }
         }
         pause = if started.elapsed() > LIST_DEADLINE { FIRST_RETRY } else { SLOWEST_RETRY.min(pause * 2) };
-        tokio::time::sleep(pause).await;
+        tokio::time::sleep(spread(pause)).await;
     }
+}
+
+/// From half of a pause to all of it, so that the watches which one outage broke do not all list at once.
+fn spread(pause: Duration) -> Duration {
+    pause * (500 + (RandomState::new().hash_one(()) % 500) as u32) / 1000
 }
 
 fn explain(error: watcher::Error) -> Error {

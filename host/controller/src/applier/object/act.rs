@@ -8,12 +8,11 @@ use leeway_sandbox::HookName;
 use leeway_sandbox::answer::{Action, Adoption};
 use leeway_sdk::pointer;
 use serde_json::Value;
-use tokio::task::block_in_place;
 use tokio::time::Instant;
 
-use super::Sync;
+use super::ObjectPass;
 use crate::applier::fight;
-use crate::applier::inspect::Trouble;
+use crate::applier::inspect::{Trouble, call_policies};
 use crate::applier::report::{Report, State};
 use crate::applier::write::Writer;
 use crate::server::{Error, Raw};
@@ -33,7 +32,7 @@ impl From<Report> for Outcome {
     }
 }
 
-impl Sync<'_> {
+impl ObjectPass<'_> {
     pub(super) async fn act(
         &mut self,
         case: Case<'_>,
@@ -94,7 +93,7 @@ impl Sync<'_> {
                 let live = raw.to_value(self.resource)?;
                 let case = Case { live: Some(&live), standing: &self.pass.standing(&live, &case.wanted.id), ..case };
                 applied.with_differences(
-                    &block_in_place(|| self.pass.judge.judge(case, tolerated, None, last_write))?.differences,
+                    &call_policies(|| self.pass.judge.judge(case, tolerated, None, last_write)).await?.differences,
                 )
             }
             (_, Some(_)) => applied,
@@ -136,7 +135,7 @@ impl Sync<'_> {
                 let standing = live.map(|live| self.pass.standing(live, id)).unwrap_or_default();
                 let case = Case { live, standing: &standing, ..case };
                 let refused = Some(LastWrite { action, outcome: WriteOutcome::Refused });
-                let second = block_in_place(|| self.pass.judge.judge(case, tolerated, dry_run, refused))?.action;
+                let second = call_policies(|| self.pass.judge.judge(case, tolerated, dry_run, refused)).await?.action;
                 if second.name() == action || second.body().is_none() {
                     return Err(refusal.into());
                 }

@@ -3,10 +3,10 @@
 use leeway_engine::{availability, removal};
 use serde_json::Value;
 
-use super::Sync;
+use super::ObjectPass;
 use crate::applier::report::{Report, State};
 
-impl Sync<'_> {
+impl ObjectPass<'_> {
     /// Whether the object is a Job that is absent because it ran and was cleaned up.
     pub(super) fn is_completed_job(&self, exists: bool) -> bool {
         let id = self.object.id();

@@ -6,14 +6,14 @@ use leeway_api::keys;
 use leeway_engine::judge::Judge;
 use serde_json::Value;
 
-use super::Sync;
+use super::ObjectPass;
 use crate::applier::watches::{Live, Watch, Watched, hash};
 use crate::server::mirror::Slot;
 use crate::server::{Error, Raw};
 
 /// The watches that an object keeps running.
 #[derive(Default)]
-pub struct Held {
+pub struct Watching {
     era: u64,
     placed: Option<Watch>,
     /// For as long as it does not carry our label.
@@ -39,14 +39,14 @@ impl Related {
     }
 }
 
-impl Sync<'_> {
+impl ObjectPass<'_> {
     pub(super) async fn look(&mut self, reread: bool) -> Result<Sight, Error> {
         let (id, watches, held) = (self.object.id(), &self.pass.applier.watches, &mut self.memory.watches);
         let is_outdated = |watch: &Watch| watch.resource() != self.resource;
         if held.era != watches.era() || held.placed.iter().chain(&held.unlabelled).any(is_outdated) {
             let unlabelled =
                 held.unlabelled.is_some().then(|| watches.get(self.resource, Watched::Wanted(id.namespace.clone())));
-            *held = Held { era: watches.era(), unlabelled, ..Held::default() };
+            *held = Watching { era: watches.era(), unlabelled, ..Watching::default() };
         }
         match self.pass.work.strategy.only_reports() {
             true => {

@@ -13,13 +13,15 @@ use super::health::{is_untrackable, reported};
 use super::plan::{Plan, Step};
 use super::renders::Renders;
 use super::{Pass, Site};
+use crate::hub::works::ByCluster;
 use crate::work::WorkView;
 
 /// KubeFleet's bound on a cluster's failed, drifted and diffed objects.
 const MOST_LISTED: usize = 100;
 
 impl Pass<'_> {
-    pub(super) fn of_cluster(&self, plan: &Plan, renders: &Renders) -> ClusterStatus {
+    /// `works_now` are as this pass has left them, where the plan has them as it found them.
+    pub(super) fn of_cluster(&self, plan: &Plan, renders: &Renders, works_now: &ByCluster) -> ClusterStatus {
         let mut status = ClusterStatus { cluster_name: plan.site.member.name().to_owned(), ..ClusterStatus::default() };
         let fitted = renders.of(&status.cluster_name).into_iter().flatten().flat_map(|rendered| &rendered.overrides);
         for id in fitted.map(|index| renders.overrides[*index].id.clone()) {
@@ -51,7 +53,7 @@ impl Pass<'_> {
             Step::Unrendered(problem) => Some((2, Truth::False, "OverriddenFailed", problem.clone())),
             Step::Unsynchronized(problem) => Some((3, Truth::False, "SyncWorkFailed", problem.clone())),
             Step::Held(held) => Some((3, Truth::False, "RemovalHeld", held.message(&self.id.kubectl_name()))),
-            Step::Settling | Step::Withdraw(_) => {
+            Step::Settling | Step::Withdraw(_) | Step::Reprieve(_) => {
                 Some((3, Truth::Unknown, "WorkSynchronizedUnknown", "a change is under way".to_owned()))
             }
             Step::Keep | Step::Deliver(_) => None,
@@ -59,10 +61,8 @@ impl Pass<'_> {
         let reached = stopped.as_ref().map_or(passed.len(), |(stage, ..)| *stage);
         status.conditions =
             passed[..reached].iter().map(|(stage, reason)| self.condition(stage, true, reason, "")).collect();
-        // The Works as this pass has left them.
-        let works = self.hub.works.mirror.in_namespace(&plan.site.member.namespace());
-        let works: Vec<Arc<WorkView>> =
-            works.into_iter().filter(|work| work.placement.as_ref() == Some(self.id) && !work.is_deleted()).collect();
+        let works = works_now.get(&status.cluster_name).into_iter().flatten();
+        let works: Vec<Arc<WorkView>> = works.filter(|work| !work.is_deleted()).cloned().collect();
         match stopped {
             Some((stage, truth, reason, message)) => {
                 status.conditions.push(self.condition(passed[stage].0, truth, reason, &message))

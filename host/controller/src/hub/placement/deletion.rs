@@ -76,12 +76,15 @@ impl Pass<'_> {
         works: Vec<(&WorkView, Option<String>)>,
         reason: Reason,
     ) -> Result<(), Error> {
+        if works.is_empty() {
+            return Ok(());
+        }
+        let (because, policies) = (json!(reason).to_string(), self.todays_policies(site).await?);
         let mut explained = Vec::new();
         for (work, removals) in works {
-            let (because, policies) = (json!(reason).to_string(), self.publish_policies(site).await?);
             let annotations =
                 json!({keys::DELETED_BECAUSE: because, keys::REMOVALS: removals, keys::POLICIES: policies});
-            let mut patch = self.strategy_patch(site, work);
+            let mut patch = self.strategy_patch(site, work, false);
             patch["metadata"] = json!({"resourceVersion": work.metadata.resource_version, "annotations": annotations});
             explained.push(self.at(work.namespace(), work.name()).merge(&patch).await?);
         }
@@ -91,11 +94,24 @@ impl Pass<'_> {
         Ok(())
     }
 
+    /// A deletion cannot be undone. But a Work that goes with no reason takes nothing along, and is then written again.
+    pub(super) async fn reprieve(&self, work: &WorkView) -> Result<(), Error> {
+        let annotations = json!({"annotations": {keys::DELETED_BECAUSE: null}});
+        self.at(work.namespace(), work.name()).edit_metadata(&work.metadata, annotations).await.map(drop)
+    }
+
+    /// Publishes the site's policies, and returns the annotation that names them.
+    async fn todays_policies(&self, site: Site<'_>) -> Result<String, Error> {
+        let policies = self.chain.for_applier(self.id, &site.member.cluster);
+        self.publish(site.member, &policies).await?;
+        Ok(json!(policies).to_string())
+    }
+
     /// A policy that holds a deleted Work's removal must let go when that policy is changed or deleted.
     pub(super) async fn follow_up_deleted(&self, site: Site<'_>) -> Result<(), Error> {
         let all_have_loaded = self.chain.enforced().all(|policy| policy.check_loaded().is_ok());
         for work in site.works.iter().filter(|work| work.is_deleted() && all_have_loaded) {
-            let policies = self.publish_policies(site).await?;
+            let policies = self.todays_policies(site).await?;
             if work.annotation(keys::POLICIES) != Some(&policies) {
                 let annotations = json!({"annotations": {keys::POLICIES: policies}});
                 self.at(work.namespace(), work.name()).edit_metadata(&work.metadata, annotations).await?;

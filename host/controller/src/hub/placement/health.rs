@@ -5,11 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use leeway_api::condition::{self, Condition, Truth};
 use leeway_api::work::conditions;
+use leeway_engine::policy::describe_enforced;
 use leeway_engine::rollout::Health;
 
 use super::{Memory, Pass, Site};
 use crate::hub::members::Member;
-use crate::work::{WorkView, describe_enforced};
+use crate::work::WorkView;
 
 /// A Work's condition, if the agent reached it on the current spec and under the current policies.
 pub fn reported<'a>(member: &Member, work: &'a WorkView, kind: &str) -> Option<&'a Condition> {
@@ -21,6 +22,10 @@ pub fn reported<'a>(member: &Member, work: &'a WorkView, kind: &str) -> Option<&
 
 pub fn is_untrackable(available: &Condition) -> bool {
     matches!(available.reason.as_str(), "WorkNotTrackable" | "SomeManifestsAreNotAvailabilityTrackable")
+}
+
+fn age(condition: &Condition) -> Duration {
+    Timestamp::now().duration_since(condition.last_transition_time.0).try_into().unwrap_or_default()
 }
 
 impl Pass<'_> {
@@ -52,13 +57,20 @@ impl Pass<'_> {
         )?;
         let last =
             if work.strategy.only_reports() { Some(first) } else { reported(member, work, conditions::AVAILABLE) };
-        Some(match (condition::truth(first), last.map(condition::truth)) {
-            (Truth::False, _) | (_, Some(Truth::False)) => Health::Failing,
-            (Truth::True, Some(Truth::True)) if last.is_some_and(|last| self.has_waited(work, last, memory)) => {
-                Health::Ready
-            }
+        Some(match (condition::truth(first), last.map(|last| (last, condition::truth(last)))) {
+            (Truth::False, _) => self.health_after(first, work.current(conditions::POLICIES_APPLIED)),
+            (_, Some((last, Truth::False))) => self.health_after(last, Some(first).filter(|_| member.enforces())),
+            (Truth::True, Some((last, Truth::True))) if self.has_waited(work, last, memory) => Health::Ready,
             _ => Health::Pending,
         })
+    }
+
+    /// A failing cluster gets the next version outside the budget. So that a halted rollout does not spread to each
+    /// cluster that scales up or drains a node, a `failure` that came after the `stage_before` has to last first.
+    fn health_after(&self, failure: &Condition, stage_before: Option<&Condition>) -> Health {
+        // Times are in whole seconds, and those of one report may straddle two.
+        let is_relapse = stage_before.is_some_and(|before| age(before) > age(failure) + Duration::from_millis(1500));
+        if !is_relapse || self.has_period_passed(age(failure)) { Health::Failing } else { Health::Pending }
     }
 
     /// What cannot be tracked counts as ready once `unavailablePeriodSeconds` have passed.
@@ -66,13 +78,15 @@ impl Pass<'_> {
         if !is_untrackable(available) {
             return true;
         }
-        let period = self.placement.spec.strategy().rolling_update.unwrap_or_default().unavailable_period_seconds;
-        let since_available: Duration =
-            Timestamp::now().duration_since(available.last_transition_time.0).try_into().unwrap_or_default();
         // A stock agent keeps the transition time from one version to the next.
-        let since_written =
-            memory.written.get(work.uid()).and_then(|(_, at)| *at).map_or(Duration::MAX, |at| at.elapsed());
-        let left = Duration::from_secs(period.unsigned_abs()).saturating_sub(since_available.min(since_written));
+        let since_written = memory.last_write(work).at.map_or(Duration::MAX, |at| at.elapsed());
+        self.has_period_passed(age(available).min(since_written))
+    }
+
+    /// If not, the placement is looked at again when it has.
+    fn has_period_passed(&self, elapsed: Duration) -> bool {
+        let period = self.placement.spec.strategy().rolling_update.unwrap_or_default().unavailable_period_seconds;
+        let left = Duration::from_secs(period.unsigned_abs()).saturating_sub(elapsed);
         if !left.is_zero() {
             self.look_again(left.min(Duration::from_secs(3600)));
         }

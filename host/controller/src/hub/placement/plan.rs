@@ -37,6 +37,8 @@ pub enum Step {
     Deliver(Delivery),
     /// It is no longer picked.
     Withdraw(Reason),
+    /// This Work is being deleted, and is wanted again.
+    Reprieve(Arc<WorkView>),
     /// It is out of date, and the rollout has not reached it.
     Wait,
     /// Something is under way, after which it will be planned again.
@@ -65,21 +67,38 @@ impl Plan<'_> {
             _ => Change::None,
         }
     }
+
+    /// How it counts in the rollout.
+    pub fn standing(&self) -> (Change, Health) {
+        // A dead cluster never finishes its removal, and must not keep another from taking its place.
+        let is_written_off =
+            !self.is_picked && self.site.standing_works().next().is_none() && self.site.member.is_away();
+        if is_written_off { (Change::Remove, Health::Away) } else { (self.change(), self.health) }
+    }
+
+    /// Whether its Works will hold what they should once this pass has written them.
+    pub fn is_current(&self) -> bool {
+        matches!(self.step, Step::Keep | Step::Deliver(_))
+    }
 }
 
 impl Pass<'_> {
-    pub(super) async fn plan_delivery<'a>(&self, site: Site<'a>, memory: &mut Memory) -> Plan<'a> {
+    pub(super) async fn plan_delivery<'a>(
+        &self,
+        site: Site<'a>,
+        unreadable: Option<&String>,
+        memory: &mut Memory,
+    ) -> Plan<'a> {
         let policies = self.chain.for_applier(self.id, &site.member.cluster);
         let mut plan =
             Plan { site, is_picked: true, step: Step::Keep, health: Health::Pending, policies, kept: Vec::new() };
-        plan.step =
-            match (&memory.renders.items, memory.renders.of(site.member.name()), self.unreadable_override(memory)) {
-                (Err(problem), ..) => Step::Unsynchronized(problem.clone()),
-                (_, _, Some(problem)) => Step::Unrendered(problem),
-                (_, Some(Err(problem)), _) => Step::Unrendered(problem.clone()),
-                (_, Some(Ok(rendered)), _) => self.step_towards(rendered.items.clone(), &mut plan, memory).await,
-                (_, None, _) => Step::Settling,
-            };
+        plan.step = match (&memory.renders.items, memory.renders.of(site.member.name()), unreadable) {
+            (Err(problem), ..) => Step::Unsynchronized(problem.clone()),
+            (_, _, Some(problem)) => Step::Unrendered(problem.clone()),
+            (_, Some(Err(problem)), _) => Step::Unrendered(problem.clone()),
+            (_, Some(Ok(rendered)), _) => self.step_towards(rendered.items.clone(), &mut plan, memory).await,
+            (_, None, _) => Step::Settling,
+        };
         // A policy that has never loaded may be one that would hold a removal.
         if let (Step::Deliver(_), Some(problem)) = (&plan.step, self.unloaded_policy(site)) {
             plan.step = Step::Unrendered(problem);
@@ -93,7 +112,9 @@ impl Pass<'_> {
             Some(earlier) if earlier.uid != self.placed_by.uid => Reason::Unknown,
             Some(earlier) if !pick::admits(&earlier.policy, &site.member.cluster) => Reason::Relabelled,
             None if !pick::admits(&self.placed_by.policy, &site.member.cluster) => Reason::Relabelled,
-            _ => Reason::PlacementEdited,
+            Some(_) => Reason::PlacementEdited,
+            // Nobody edited it: there are too many, as when a member is restored after another has taken its place.
+            None => Reason::Unknown,
         };
         let placed: Vec<&ObjectId> =
             site.standing_works().flat_map(|work| &work.objects).map(|object| object.id()).collect();
@@ -169,14 +190,15 @@ impl Pass<'_> {
             frozen: !site.member.enforces(),
         };
         let parcels = pack::pack(self.id, &items, &layout);
-        let is_edited = |work: &&Arc<WorkView>| {
-            memory.written.get(work.uid()).is_some_and(|(ours, _)| *ours < work.metadata.generation)
-        };
+        let wanted_again = || site.works.iter().filter(|work| work.is_deleted() && parcels.contains_key(work.name()));
+        if wanted_again().next().is_some() {
+            let removing = wanted_again().find(|work| work.annotation(keys::DELETED_BECAUSE).is_some());
+            return removing.filter(|_| site.member.enforces()).cloned().map_or(Step::Settling, Step::Reprieve);
+        }
+        let is_edited = |work: &&Arc<WorkView>| memory.last_write(work).generation < work.metadata.generation;
         let tampered: HashSet<String> =
             site.standing_works().filter(is_edited).map(|work| work.name().to_owned()).collect();
-        if site.works.iter().any(|work| work.is_deleted() && parcels.contains_key(work.name())) {
-            return Step::Settling;
-        }
+
         let is_current = |work: &WorkView| {
             parcels.get(work.name()).is_some_and(|parcel| work.annotation(keys::CONTENT_HASH) == Some(&parcel.hash()))
                 && work.policies().is_ok_and(|policies| enforced(&policies).eq(enforced(&plan.policies)))
@@ -201,7 +223,7 @@ impl Pass<'_> {
     }
 
     /// An override that cannot be read might have changed anything that it could reach.
-    fn unreadable_override(&self, memory: &Memory) -> Option<String> {
+    pub(super) fn unreadable_override(&self, memory: &Memory) -> Option<String> {
         let reaches = |namespace: &str| {
             namespace.is_empty()
                 || memory.renders.items.iter().flatten().any(|item| item.object.id().namespace == namespace)

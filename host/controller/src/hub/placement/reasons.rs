@@ -1,10 +1,10 @@
 //! Finds out why an object is no longer selected, from the server itself and no cache.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use leeway_api::ObjectId;
 use leeway_api::placement::Placement;
 use leeway_api::selector::ResourceSelector;
+use leeway_api::{Kind, ObjectId};
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
 use leeway_engine::removal::Reason;
 use leeway_engine::{Object, select};
@@ -17,16 +17,24 @@ use crate::server::Error;
 pub struct Confirmed {
     generation: Option<i64>,
     /// By the object, its envelope, and the hash of what placed it.
-    found: HashMap<(ObjectId, Option<ObjectId>, String), Reason>,
+    found: HashMap<(ObjectId, Option<ObjectId>, String), Option<Reason>>,
+    /// The kinds that could not be read in this pass.
+    unreadable: HashSet<Kind>,
 }
 
 impl Confirmed {
     pub fn new(placement: &Placement) -> Self {
-        Self { generation: placement.metadata.generation, found: HashMap::new() }
+        Self { generation: placement.metadata.generation, ..Self::default() }
     }
 
     pub fn is_of_another(&self, placement: &Placement) -> bool {
         self.generation != placement.metadata.generation
+    }
+
+    /// A pass asks again about what an earlier one could not confirm, but only once for all its clusters.
+    pub fn forget_doubts(&mut self) {
+        self.found.retain(|_, reason| reason.is_some());
+        self.unreadable.clear();
     }
 
     /// None if the object may still be wanted: the server could not be asked, or the cache is behind.
@@ -38,14 +46,17 @@ impl Confirmed {
         earlier: Option<&PlacedBy>,
     ) -> Option<Reason> {
         let key = (id.clone(), envelope.cloned(), earlier.map(leeway_api::short_hash_of).unwrap_or_default());
-        if let Some(reason) = self.found.get(&key) {
-            return Some(*reason);
+        let source = envelope.unwrap_or(id);
+        if !self.found.contains_key(&key) && !self.unreadable.contains(&source.kind) {
+            match investigate(pass, id, source, earlier).await {
+                Ok(reason) => drop(self.found.insert(key.clone(), reason)),
+                Err(error) => {
+                    tracing::debug!(object = %id, %error, "its absence is not confirmed");
+                    self.unreadable.insert(source.kind.clone());
+                }
+            }
         }
-        let found = investigate(pass, id, envelope.unwrap_or(id), earlier).await;
-        let reason =
-            found.inspect_err(|error| tracing::debug!(object = %id, %error, "its absence is not confirmed")).ok()??;
-        self.found.insert(key, reason);
-        Some(reason)
+        *self.found.get(&key)?
     }
 }
 

@@ -11,6 +11,7 @@ use super::plan::{Plan, Step};
 use super::renders::Renders;
 use super::{LOOK_AGAIN, Pass, Site, trim};
 use crate::hub::sources::Selection;
+use crate::hub::works::ByCluster;
 use crate::server::{Error, events};
 
 /// Each stage after `Scheduled`, with the placement's reasons when it is True, False and Unknown.
@@ -30,9 +31,10 @@ impl Pass<'_> {
         picked: &Picked,
         plans: &[Plan<'_>],
         renders: &Renders,
+        works: &ByCluster,
     ) -> Result<(), Error> {
         let mut clusters: Vec<ClusterStatus> =
-            plans.iter().filter(|plan| plan.is_picked).map(|plan| self.of_cluster(plan, renders)).collect();
+            plans.iter().filter(|plan| plan.is_picked).map(|plan| self.of_cluster(plan, renders, works)).collect();
         let (is_fulfilled, count) = (picked.clusters.len() >= picked.target, picked.clusters.len());
         let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
         let mut conditions = vec![self.stage(

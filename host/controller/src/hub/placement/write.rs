@@ -7,12 +7,14 @@ use leeway_api::strategy::{ApplyStrategy, WhenToTakeOver};
 use leeway_api::work::{Work, WorkSpec, Workload, conditions};
 use leeway_api::{ObjectId, keys};
 use leeway_engine::pack::Parcel;
+use leeway_engine::policy::Version;
 use leeway_engine::removal::{Reason, Reasons, key_of};
 use leeway_engine::{Labels, Object};
 use serde_json::{Value, json};
 
 use super::plan::{Delivery, Plan, Step};
 use super::{Pass, PlacedBy, Site};
+use crate::hub::members::Member;
 use crate::server::{Endpoint, Error, Raw};
 use crate::work::WorkView;
 
@@ -32,30 +34,30 @@ impl Pass<'_> {
     async fn write_step(&self, plan: &Plan<'_>, written: &mut Written) -> Result<(), Error> {
         let site = plan.site;
         self.follow_up_deleted(site).await?;
-        if matches!(plan.step, Step::Keep | Step::Deliver(_)) {
-            self.publish_policies(site).await?;
+        if plan.is_current() {
+            self.publish(site.member, &plan.policies).await?;
         }
         match &plan.step {
             Step::Deliver(delivery) => self.deliver(plan, delivery, written).await,
             Step::Withdraw(reason) => self.withdraw(site, *reason).await,
+            Step::Reprieve(work) => self.reprieve(work).await,
             _ => {
                 // What needs no rollout reaches every Work at once: the strategy, approvals, and Shadow policies.
                 for work in site.standing_works() {
-                    self.patch(site, work, self.notes(plan, Some(work)), written).await?;
+                    self.patch(plan, work, self.notes(plan, Some(work)), written).await?;
                 }
                 Ok(())
             }
         }
     }
 
-    /// Puts the modules of the site's policies where its agent reads them, and returns the annotation that names them.
-    pub(super) async fn publish_policies(&self, site: Site<'_>) -> Result<String, Error> {
-        let policies = self.chain.for_applier(self.id, &site.member.cluster);
-        if site.member.enforces() {
-            let namespace = site.member.kubeconfig_secret().is_none().then(|| site.member.namespace());
-            self.hub.policies.publish(self.chain, &policies, namespace.as_deref()).await?;
+    /// Puts the policies' modules where the member's agent reads them.
+    pub(super) async fn publish(&self, member: &Member, policies: &[Version]) -> Result<(), Error> {
+        if !member.enforces() {
+            return Ok(());
         }
-        Ok(json!(policies).to_string())
+        let namespace = member.kubeconfig_secret().is_none().then(|| member.namespace());
+        self.hub.policies.publish(self.chain, policies, namespace.as_deref()).await
     }
 
     async fn deliver(&self, plan: &Plan<'_>, delivery: &Delivery, written: &mut Written) -> Result<(), Error> {
@@ -65,7 +67,10 @@ impl Pass<'_> {
             .iter()
             .flat_map(|(name, parcel)| parcel.objects.iter().map(move |object| (object.id(), name.as_str())))
             .collect();
-        for (name, parcel) in &delivery.parcels {
+        let mut parcels: Vec<_> = delivery.parcels.iter().collect();
+        // The applier has the other Works wait for a Namespace, if it knows that one is coming.
+        parcels.sort_by_key(|(_, parcel)| !parcel.objects.iter().any(|object| object.id().kind.is_namespace()));
+        for (name, parcel) in parcels {
             let existing = self.hub.works.mirror.get(&site.member.namespace(), name);
             if existing.as_ref().is_some_and(|work| work.placement.as_ref() != Some(self.id)) {
                 return Err(Error::Invalid(format!(
@@ -75,13 +80,16 @@ impl Pass<'_> {
             // The plan was made for the Work as it was then, and the write is conditional on that.
             let existing = site.standing_works().find(|work| work.name() == name);
             let mut notes = self.notes(plan, existing.map(|work| &**work));
-            match existing.filter(|work| {
-                work.annotation(keys::CONTENT_HASH) == Some(&parcel.hash()) && !delivery.tampered.contains(name)
-            }) {
-                Some(work) => self.patch(site, work, notes, written).await?,
+            notes.push((keys::REMOVALS, existing.and_then(|work| removals(work, &homes, &delivery.removed))));
+            let hash = parcel.hash();
+            match existing
+                .filter(|work| work.annotation(keys::CONTENT_HASH) == Some(&hash) && !delivery.tampered.contains(name))
+            {
+                Some(work) => self.patch(plan, work, notes, written).await?,
                 None => {
-                    notes.push((keys::CONTENT_HASH, Some(parcel.hash())));
-                    notes.push((keys::REMOVALS, existing.and_then(|work| removals(work, &homes, &delivery.removed))));
+                    notes.push((keys::CONTENT_HASH, Some(hash)));
+                    notes.push(next_generation(existing.map(|work| &**work)));
+
                     self.put(site, name, parcel, existing.map(|work| &work.metadata), notes, written).await?;
                 }
             }
@@ -94,7 +102,7 @@ impl Pass<'_> {
     fn notes(&self, plan: &Plan, work: Option<&WorkView>) -> Notes {
         let approval = self.placement.metadata.annotations.as_ref().and_then(|all| all.get(keys::APPROVE_REMOVAL));
         let mut notes = vec![(keys::APPROVE_REMOVAL, approval.cloned()), (keys::DELETED_BECAUSE, None)];
-        let is_current = matches!(plan.step, Step::Keep | Step::Deliver(_));
+        let is_current = plan.is_current();
         notes.extend(is_current.then(|| (keys::POLICIES, Some(json!(plan.policies).to_string()))));
         if is_current && plan.kept.is_empty() {
             notes.push((keys::PLACED_BY, Some(self.placed_by_json.clone())));
@@ -109,9 +117,11 @@ impl Pass<'_> {
         notes
     }
 
-    /// The part of a merge patch that gives a Work the placement's strategy, if it has another.
-    pub(super) fn strategy_patch(&self, site: Site, work: &WorkView) -> Value {
-        let strategy = self.strategy(site);
+    /// The part of a merge patch that gives a Work the placement's strategy, if it has another. One edit may both narrow
+    /// the selection and allow more, and what it leaves out must not be written from a Work that is out of date.
+    pub(super) fn strategy_patch(&self, site: Site, work: &WorkView, is_current: bool) -> Value {
+        let strategy =
+            if is_current { self.strategy(site) } else { self.strategy(site).no_bolder_than(&work.strategy) };
         if strategy == work.strategy {
             return json!({});
         }
@@ -131,14 +141,15 @@ impl Pass<'_> {
 
     async fn patch(
         &self,
-        site: Site<'_>,
+        plan: &Plan<'_>,
         work: &WorkView,
         mut notes: Notes,
         written: &mut Written,
     ) -> Result<(), Error> {
         notes.retain(|(key, value)| work.annotation(key) != value.as_deref());
-        let mut patch = self.strategy_patch(site, work);
+        let mut patch = self.strategy_patch(plan.site, work, plan.is_current());
         let changes_spec = patch.get("spec").is_some();
+        notes.extend(changes_spec.then(|| next_generation(Some(work))));
         if changes_spec || !notes.is_empty() {
             patch["metadata"] =
                 json!({"resourceVersion": work.metadata.resource_version, "annotations": Value::from_iter(notes)});
@@ -162,6 +173,10 @@ impl Pass<'_> {
         (metadata.name, metadata.namespace) = (Some(name.to_owned()), Some(namespace.clone()));
         // A stock hub's binding may own the Work, and would take it along.
         metadata.owner_references = None;
+        // This spares the applier a write of the whole Work. For a member that is away it would only delay a deletion.
+        if existing.is_none() && site.member.enforces() && !site.member.is_away() {
+            metadata.finalizers = Some(vec![keys::fleet::WORK_FINALIZER.to_owned()]);
+        }
         metadata.labels.get_or_insert_default().extend(self.labels(parcel));
         let annotations = metadata.annotations.get_or_insert_default();
         annotations.extend(
@@ -208,6 +223,12 @@ impl Pass<'_> {
     pub(super) fn at(&self, namespace: &str, name: &str) -> Endpoint<'_> {
         self.hub.api.at(self.hub.works.mirror.resource(), namespace, name)
     }
+}
+
+/// Goes with each write of a spec, so that an edit made while no hub ran is noticed too.
+fn next_generation(work: Option<&WorkView>) -> (&'static str, Option<String>) {
+    let now = work.and_then(|work| work.metadata.generation).unwrap_or(0);
+    (keys::WRITTEN_GENERATION, Some((now + 1).to_string()))
 }
 
 /// Why objects have left a Work: those that leave now, and earlier ones that its applier may not have dealt with.

@@ -19,13 +19,13 @@ pub type Entries = BTreeMap<ObjectId, AppliedResource>;
 /// The Jobs that must not run again: the key of each, and the version of its manifest.
 pub type CompletedJobs = BTreeMap<String, String>;
 
-pub struct Inventory<'a> {
+pub struct Ledger<'a> {
     api: &'a Api,
     owners: &'a Watch,
     applied: AppliedWork,
 }
 
-impl<'a> Inventory<'a> {
+impl<'a> Ledger<'a> {
     pub fn find(api: &'a Api, owners: &'a Watch, name: &str) -> Result<Option<Self>, Error> {
         owners.get("", name).map(|live| Ok(Self { api, owners, applied: live.raw.parse()? })).transpose()
     }
@@ -38,7 +38,7 @@ impl<'a> Inventory<'a> {
     }
 
     pub fn owner(&self) -> Owner {
-        Owner { name: self.applied.name_any(), uid: self.applied.uid() }
+        Owner { name: self.applied.name_any(), uid: self.applied.uid().unwrap_or_default() }
     }
 
     /// If so, the garbage collector is at work on its objects.
@@ -61,8 +61,7 @@ impl<'a> Inventory<'a> {
         }
         let (Owner { name, uid }, status) =
             (self.owner(), AppliedWorkStatus { applied_resources: entries.values().cloned().collect() });
-        let written =
-            self.api.at(self.owners.resource(), "", &name).set_status(&uid.unwrap_or_default(), &status).await?;
+        let written = self.api.at(self.owners.resource(), "", &name).set_status(&uid, &status).await?;
         self.take_in(&written)
     }
 
@@ -78,7 +77,7 @@ impl<'a> Inventory<'a> {
     /// Only for one that lists nothing any more.
     pub async fn delete(self) -> Result<(), Error> {
         let Owner { name, uid } = self.owner();
-        self.api.at(self.owners.resource(), "", &name).delete(&uid.unwrap_or_default(), None).await
+        self.api.at(self.owners.resource(), "", &name).delete(&uid, None).await
     }
 
     fn listed(&self) -> &[AppliedResource] {

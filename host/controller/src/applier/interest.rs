@@ -1,0 +1,79 @@
+//! Which Works want which objects, and so which of them a change wakes.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use leeway_api::ObjectId;
+use leeway_engine::availability;
+use parking_lot::{Mutex, RwLock};
+
+use super::watches::Live;
+use crate::queue::Queue;
+use crate::work::WorkView;
+
+pub struct Interest {
+    pub queue: Arc<Queue<String>>,
+    index: RwLock<Index>,
+    /// For each wanted Job that was seen to go, whether it had finished.
+    ended_jobs: Mutex<HashMap<ObjectId, bool>>,
+}
+
+#[derive(Default)]
+struct Index {
+    by_object: HashMap<ObjectId, Vec<String>>,
+    /// Each Work, with the namespaces of its objects.
+    namespaces: HashMap<String, HashSet<String>>,
+}
+
+impl Interest {
+    pub fn new(queue: Arc<Queue<String>>) -> Self {
+        Self { queue, index: RwLock::default(), ended_jobs: Mutex::default() }
+    }
+
+    /// Wakes the Work, and any other that shares an object with it.
+    pub fn work_changed(&self, name: &str, old: Option<&Arc<WorkView>>, new: Option<&Arc<WorkView>>) {
+        let mut index = self.index.write();
+        for id in old.iter().flat_map(|work| &work.objects).map(|object| object.id()) {
+            let mut works = index.by_object.remove(id).unwrap_or_default();
+            works.retain(|other| other != name);
+            works.iter().for_each(|other| self.queue.wake(other.clone()));
+            index.by_object.extend((!works.is_empty()).then(|| (id.clone(), works)));
+        }
+        let wanted =
+            || new.iter().filter(|work| !work.is_deleted()).flat_map(|work| &work.objects).map(|object| object.id());
+        wanted().for_each(|id| index.by_object.entry(id.clone()).or_default().push(name.to_owned()));
+        match new {
+            Some(_) => index.namespaces.insert(name.to_owned(), wanted().map(|id| id.namespace.clone()).collect()),
+            None => index.namespaces.remove(name),
+        };
+        self.queue.wake(name.to_owned());
+    }
+
+    pub fn works_wanting(&self, id: &ObjectId) -> Vec<String> {
+        self.index.read().by_object.get(id).cloned().unwrap_or_default()
+    }
+
+    pub fn wake_all(&self) {
+        self.wake_namespace("");
+    }
+
+    /// Wakes the Works with objects in a namespace; with none named, all.
+    pub fn wake_namespace(&self, namespace: &str) {
+        let index = self.index.read();
+        let works =
+            index.namespaces.iter().filter(|(_, namespaces)| namespace.is_empty() || namespaces.contains(namespace));
+        works.for_each(|(name, _)| self.queue.wake(name.clone()));
+    }
+
+    pub fn take_job_ending(&self, id: &ObjectId) -> Option<bool> {
+        self.ended_jobs.lock().remove(id)
+    }
+
+    pub fn object_changed(&self, id: ObjectId, seen_to_go: Option<&Arc<Live>>) {
+        let works = self.works_wanting(&id);
+        if let Some(last) = seen_to_go.filter(|_| id.kind.is("batch", "Job") && !works.is_empty()) {
+            self.ended_jobs.lock().insert(id, last.raw.parse().is_ok_and(|job| availability::has_finished(&job)));
+        }
+        works.into_iter().for_each(|name| self.queue.wake(name));
+    }
+}

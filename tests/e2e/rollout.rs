@@ -1,0 +1,83 @@
+//! What a rollout lets through while it waits.
+
+use std::time::Duration;
+
+use leeway_tests::{Fleet, consistently};
+use serde_json::json;
+
+use crate::samples::*;
+
+#[test]
+fn a_bolder_strategy_does_not_reach_a_work_that_is_out_of_date() {
+    for (cautious, kept) in [("type", "ReportDiff"), ("whenToTakeOver", "Never")] {
+        let shop = Shop::shared("bolder");
+        shop.plant(config_map("theirs", "red"));
+        shop.put(config_map("theirs", "blue"));
+        shop.place_with(json!({cautious: kept}));
+        shop.work().until("it is reported on", |it| it["status"]["conditions"].is_array());
+
+        // The override was meant to come with the new strategy, and fails.
+        shop.put(overriding("ConfigMap", "theirs", setting("/data/no/such", "x")));
+        shop.place_with(json!({cautious: kept})).reaches("Overridden", "False");
+        shop.place(json!({})).reaches("Overridden", "False");
+        shop.copy("ConfigMap", "theirs").stays("/data/colour", "red");
+        shop.original("ResourceOverride", "theirs").delete();
+        shop.copy("ConfigMap", "theirs").becomes("/data/colour", "blue");
+    }
+}
+
+#[test]
+fn a_halted_rollout_does_not_spread_to_a_cluster_that_is_briefly_unavailable() {
+    let shop = Shop::shared("blip");
+    shop.put(deployment("app", 2));
+    let rolling = json!({"maxUnavailable": 1, "unavailablePeriodSeconds": 3600});
+    let placement = shop.fleet.place(&shop.name, json!({"strategy": {"rollingUpdate": rolling}}));
+    let (east, west) = (shop.copy("Deployment", "app"), shop.copy_on("west", "Deployment", "app"));
+    [&east, &west].iter().for_each(|app| app.make_available());
+    placement.reaches("Available", "True");
+    shop.put(with_image(deployment("app", 2), "shop/app:2"));
+    east.becomes(IMAGE, "shop/app:2");
+
+    // A failure within the first two seconds of a version counts as that version's own.
+    std::thread::sleep(Duration::from_secs(2));
+    west.patch_status(json!({"readyReplicas": 1, "availableReplicas": 1}));
+    shop.fleet.work("west", &shop.name).reaches("Available", "False");
+    west.stays(IMAGE, "shop/app:1");
+    placement.patch(json!({"spec": {"strategy": {"rollingUpdate": {"unavailablePeriodSeconds": 1}}}}));
+    west.becomes(IMAGE, "shop/app:2");
+}
+
+#[test]
+fn a_restored_member_that_is_one_too_many_keeps_its_data_and_a_dead_one_holds_up_no_other() {
+    let fleet = Fleet::builder().push("east", "").push("west", "").start();
+    let shop = Shop::on(&fleet, "surplus");
+    shop.put(claim("disk"));
+    let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1, "unavailablePeriodSeconds": 0}});
+    let place = |policy| fleet.place(&shop.name, json!({"policy": policy, "strategy": strategy}));
+    place(json!({"placementType": "PickN", "numberOfClusters": 1}));
+    let disk = |member| shop.copy_on(member, "PersistentVolumeClaim", "disk");
+    let has_work = |member: &&str| fleet.work(member, &shop.name).exists();
+    let holders = || ["east", "west"].into_iter().filter(has_work).collect::<Vec<_>>();
+    let first = leeway_tests::eventually("one is picked", holders, |found| found.len() == 1)[0];
+    let second = if first == "east" { "west" } else { "east" };
+    disk(first).appears();
+
+    // As in a partial restore, the MemberCluster is missing while its Works are not.
+    fleet.hub_process().terminate();
+    fleet.member_cluster(first).patch(json!({"metadata": {"finalizers": null}}));
+    fleet.member_cluster(first).delete();
+    fleet.hub_process().start();
+    disk(second).appears();
+    fleet.join_push(first, "");
+    let stays = leeway_tests::eventually("one is dropped", holders, |found| found.len() == 1)[0];
+    let dropped = if stays == first { second } else { first };
+    is_released(&disk(dropped));
+
+    fleet.member(stays).stop();
+    fleet.member_cluster(stays).reaches("Healthy", "False");
+    let term = json!({"labelSelector": {"matchLabels": {"kubernetes-fleet.io/member-name": dropped}}});
+    let required = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [term]}});
+    place(json!({"placementType": "PickN", "numberOfClusters": 1, "affinity": {"clusterAffinity": required}}));
+    fleet.work(dropped, &shop.name).appears();
+    consistently("the dead one's Work waits for it", || has_work(&stays), |exists| *exists);
+}
