@@ -4,6 +4,7 @@ set positional-arguments := true
 set shell := ["bash", "-euo", "pipefail", "-c"]
 
 import? "tests/bench/bench.just"
+import? "tests/fuzz/fuzz.just"
 
 target := env("CARGO_TARGET_DIR", "target")
 
@@ -26,7 +27,7 @@ test *arguments: build
 lint: wasm-target
     rustup component add rustfmt clippy
     cargo fmt --all --check
-    cargo clippy --locked --workspace --all-targets --test interop -- -D warnings
+    cargo clippy --locked --workspace --all-targets --test interop --features leeway-fuzz/libfuzzer -- -D warnings
     shellcheck scripts/* .ci/run
 
 # Build an archive in dist/ with the binary, the chart and the manual

@@ -24,23 +24,18 @@ pub fn run() -> Result<()> {
     let laughs = (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
     let laughs = format!("{YAML}a0: &a0 {{a: b}}\n{}", laughs.collect::<String>());
     let long_anchor = format!("{YAML}a: &a {}\nb: [", "x".repeat(1 << 20));
+    let (size, nodes) = ("limit of 3 MiB", "keys and values");
     let past_a_limit = [
         ("A file of 65 MiB", repeated("", "#", 65 << 20, ""), "limit of 64 MiB"),
-        ("JSON, 60 MiB of nesting", repeated(JSON, "[", LARGE, ""), "recursion limit"),
-        ("YAML, 60 MiB of nesting", repeated(&format!("{YAML}spec:\n"), "- ", LARGE, ""), "Depth"),
+        ("JSON, 60 MiB of nesting", repeated(JSON, "[", LARGE, ""), "EOF while parsing"),
+        ("YAML, 60 MiB of nesting", repeated(&format!("{YAML}spec:\n"), "- ", LARGE, ""), "nested deeper"),
         ("Aliases of aliases, 11 levels of 9", repeated(&laughs, " ", 0, ""), "too large"),
         ("100,000 aliases of a 1 MiB string", repeated(&long_anchor, "*a,", 300_000, "]"), "too large"),
-        ("An object with a 60 MiB string", repeated(&format!("{YAML}spec: "), "x", LARGE, ""), "limit of 3 MiB"),
-        (
-            "JSON, an object with 60 MiB of maps",
-            repeated(&format!("{JSON}["), r#"{"a":1},"#, LARGE, "1]}"),
-            "keys and values",
-        ),
-        (
-            "YAML, an object with 60 MiB of maps",
-            repeated(&format!("{YAML}spec:\n"), "- a: 1\n", LARGE, ""),
-            "keys and values",
-        ),
+        ("An object with a 60 MiB string", repeated(&format!("{YAML}spec: "), "x", LARGE, ""), size),
+        ("JSON, 60 MiB of maps", repeated(&format!("{JSON}["), r#"{"a":1},"#, LARGE, "1]}"), size),
+        ("YAML, 60 MiB of maps", repeated(&format!("{YAML}spec:\n"), "- a: 1\n", LARGE, ""), nodes),
+        ("YAML, 60 MiB of maps to merge", repeated(&format!("{YAML}<<:\n"), "- a: 1\n", LARGE, ""), nodes),
+        ("YAML, a key of 60 MiB of maps", repeated(&format!("{YAML}?\n"), "- a: 1\n", LARGE, ""), nodes),
     ];
     for (title, text, complaint) in past_a_limit {
         render(title, text, Some(complaint))?;
@@ -52,7 +47,7 @@ pub fn run() -> Result<()> {
     let keys = (0..100_000).map(|number| format!("  key-{number}: value\n"));
     render("An object with a 2.9 MB string", repeated(&format!("{YAML}spec: "), "x", 2_900_000, ""), None)?;
     render("An object with 100,000 keys", Box::new([format!("{YAML}spec:\n")].into_iter().chain(keys)), None)?;
-    render("10,000 Deployments in one List", deployments(10_000), None)
+    render("25,000 Deployments in a JSON List of 60 MiB", deployments(25_000), None)
 }
 
 fn render(title: &str, text: Text, complaint: Option<&str>) -> Result<()> {

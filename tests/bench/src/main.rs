@@ -1,12 +1,16 @@
 //! Measures Leeway beside its peers, and checks that both give the same output. `just bench` builds and runs it.
 
+mod bare;
+mod client;
 mod delivery;
 mod demo;
 mod drift;
 mod languages;
 mod limits;
 mod measure;
+mod placing;
 mod render;
+mod scale;
 mod workload;
 
 use std::path::PathBuf;
@@ -28,6 +32,8 @@ struct Args {
     /// The components that scripts/check-templates.sh keeps
     #[arg(long, value_name = "FOLDER")]
     guests: PathBuf,
+    #[command(flatten)]
+    scale: scale::Args,
 }
 
 /// Those that report a process's peak memory come first, while this one is small. See [`measure::Run::memory`].
@@ -43,12 +49,16 @@ enum Benchmark {
     Drift,
     /// One call into the template policy of each language
     Languages,
-    /// Placing, repairing and idling on real API servers, beside a bare client
+    /// Placing 1,000 objects on a real API server, beside a bare client
+    Placing,
+    /// Repairing them, and then idling
     Delivery,
+    /// A hub with many members, beside KubeFleet's from KUBEFLEET_BIN
+    Scale,
 }
 
 fn main() -> Result<()> {
-    let Args { mut benchmarks, fleet, native, guests } = Args::parse();
+    let Args { mut benchmarks, fleet, native, guests, scale } = Args::parse();
     benchmarks.sort();
     for benchmark in if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks } {
         match benchmark {
@@ -57,7 +67,9 @@ fn main() -> Result<()> {
             Benchmark::Limits => limits::run(),
             Benchmark::Drift => drift::run(&fleet, &native),
             Benchmark::Languages => languages::run(&guests),
+            Benchmark::Placing => placing::run(),
             Benchmark::Delivery => delivery::run(),
+            Benchmark::Scale => scale::run(&scale),
         }?;
         println!();
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
+use leeway_tests::Process;
 use wait4::{ResUse, Wait4};
 
 /// One run of a process, from its start to its exit.
@@ -44,6 +45,28 @@ pub fn cpu_per_call<T>(times: u32, mut call: impl FnMut() -> Result<T>) -> Resul
     Ok(start.try_elapsed()? / times)
 }
 
+/// User and system time of a process that is still running.
+pub fn cpu_so_far(process: &Process) -> Result<Duration> {
+    /// The unit of times in `/proc`.
+    const TICK: Duration = Duration::from_millis(10);
+
+    let stat = about(process, "stat")?;
+    let (_, after_name) = stat.rsplit_once(')').context("a process has a name")?;
+    let ticks = after_name.split_whitespace().skip(11).take(2).map(str::parse::<u32>);
+    Ok(TICK * ticks.sum::<Result<u32, _>>()?)
+}
+
+/// Peak resident bytes of a process that is still running.
+pub fn peak_memory_so_far(process: &Process) -> Result<u64> {
+    let status = about(process, "status")?;
+    let kibibytes = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+    Ok(kibibytes.context("a process has a peak")?.parse::<u64>()? << 10)
+}
+
+fn about(process: &Process, file: &str) -> Result<String> {
+    std::fs::read_to_string(format!("/proc/{}/{file}", process.id())).context("this needs Linux's /proc")
+}
+
 /// The item in the middle.
 pub fn median<T, K: Ord>(mut items: Vec<T>, key: impl FnMut(&T) -> K) -> T {
     items.sort_by_key(key);
@@ -58,6 +81,10 @@ pub fn millis(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
 }
 
+pub fn seconds(time: Duration) -> String {
+    format!("{:.2} s", time.as_secs_f64())
+}
+
 pub fn megabytes(bytes: u64) -> String {
     format!("{:.0} MB", bytes as f64 / 1e6)
 }
@@ -70,4 +97,9 @@ pub fn table(columns: &[&str]) {
 
 pub fn row(cells: &[&str]) {
     println!("| {} |", cells.join(" | "));
+}
+
+/// A row of two times, and the first divided by the second.
+pub fn compare(title: &str, first: Duration, second: Duration) {
+    row(&[title, &millis(first), &millis(second), &format!("{:.2}", first.div_duration_f64(second))]);
 }

@@ -11,7 +11,7 @@ fn nanos(quantity: &Value) -> Option<i128> {
     let text = quantity.as_str().map_or_else(|| quantity.to_string(), String::from);
     let (number, suffix) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
+    let digits: i128 = format!("{whole}{fraction}").parse().ok().filter(|_| !fraction.starts_with(['+', '-']))?;
     let power = |suffixes: &[&str]| (0_u8..).zip(suffixes).find(|(_, known)| **known == suffix).map(|(power, _)| power);
     let (twos, tens) = if let Some(power) = power(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
         (10 * (power + 1), 0)
@@ -46,5 +46,6 @@ mod tests {
         for (left, right) in [("1G", "1Gi"), ("1m", "1M"), ("1x", "1y"), ("1e999999", "2e999999"), ("", "0")] {
             assert!(!equal(&json!(left), &json!(right)), "{left} = {right}");
         }
+        assert!(!equal(&json!(".-5"), &json!("-0.05")));
     }
 }

@@ -3,23 +3,21 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use leeway_tests::Fleet;
 use serde_json::Value;
 
 use crate::measure::{self, millis};
 
 const MINUTE: Duration = Duration::from_secs(60);
-/// The unit of times in `/proc`.
-const TICK: Duration = Duration::from_millis(10);
 
 pub fn run(fleet: &Fleet) -> Result<()> {
     let clusters = std::iter::once(&fleet.hub).chain(fleet.members());
     let logs: Vec<_> = clusters.map(|cluster| (cluster, cluster.requests().len())).collect();
-    let hub = fleet.hub_process().id();
-    let (start, before) = (Instant::now(), cpu_of(hub)?);
+    let hub = fleet.hub_process();
+    let (start, before) = (Instant::now(), measure::cpu_so_far(hub)?);
     std::thread::sleep(MINUTE);
-    let cpu = cpu_of(hub)? - before;
+    let cpu = measure::cpu_so_far(hub)? - before;
     let share = cpu.div_duration_f64(start.elapsed());
 
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
@@ -43,12 +41,4 @@ fn describe(event: &Value) -> String {
     let path = event["requestURI"].as_str().and_then(|uri| uri.split('?').next()).unwrap_or_default();
     let target = if resource.is_empty() { path.to_owned() } else { resource.join("/") };
     format!("{} {target}", event["verb"].as_str().unwrap_or_default())
-}
-
-/// User and system time so far, of a process that is still running.
-fn cpu_of(process: u32) -> Result<Duration> {
-    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).context("this needs Linux's /proc")?;
-    let (_, after_name) = stat.rsplit_once(')').context("a process has a name")?;
-    let ticks = after_name.split_whitespace().skip(11).take(2).map(str::parse::<u32>);
-    Ok(TICK * ticks.sum::<Result<u32, _>>()?)
 }

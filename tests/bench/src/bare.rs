@@ -8,14 +8,18 @@ use futures::stream::{self, LocalBoxStream};
 use futures::{StreamExt, TryStreamExt};
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{ListParams, Patch, PatchParams, WatchEvent, WatchParams};
-use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::{Api, Config, ResourceExt};
-use leeway_tests::{Cluster, User};
+use kube::{Api, ResourceExt};
+use leeway_tests::Cluster;
 use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::workload;
 
+pub const OBJECTS: usize = 1000;
+/// For the status writes and watch events of one step to end before the next is timed.
+pub const AFTERMATH: Duration = Duration::from_secs(2);
+/// As many requests as Leeway has in flight to one member.
+const AT_ONCE: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Client {
@@ -30,26 +34,20 @@ pub struct Watch<'a> {
 
 impl Client {
     pub fn new(cluster: &Cluster, namespace: &str) -> Result<Self> {
-        // Not the administrator, whose requests the server would spare the audit log that Leeway's go to.
-        let kubeconfig = Kubeconfig::read_from(cluster.kubeconfig(User::Second))?;
         let runtime = Runtime::new()?;
-        let client = runtime.block_on(async {
-            let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
-            config.proxy_url = None;
-            anyhow::Ok(kube::Client::try_from(config)?)
-        })?;
+        let client = runtime.block_on(crate::client::connect(cluster))?;
         Ok(Self { api: Api::namespaced(client, namespace), runtime })
     }
 
     /// One server-side apply per object.
-    pub fn apply_all(&self, objects: usize, at_once: usize) -> Result<()> {
+    pub fn apply_all(&self) -> Result<()> {
         let apply = async |object: ConfigMap| {
             self.api
                 .patch(&object.name_any(), &PatchParams::apply("bare").force(), &Patch::Apply(&object))
                 .await
                 .map(drop)
         };
-        let applies = stream::iter(0..objects).map(workload::config_map).map(apply).buffer_unordered(at_once);
+        let applies = stream::iter(0..OBJECTS).map(workload::config_map).map(apply).buffer_unordered(AT_ONCE);
         Ok(self.runtime.block_on(applies.try_collect())?)
     }
 

@@ -1,0 +1,194 @@
+//! A large fleet's hub on a real API server, with its agents simulated. KubeFleet's hub agent then gets the same load.
+
+mod agents;
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use leeway_tests::{Fleet, Process, condition, stock};
+use serde_json::{Value, json};
+
+use crate::bare::AFTERMATH;
+use crate::measure::{self, megabytes, seconds};
+use crate::workload;
+use agents::Agents;
+
+/// Each placement goes to one group of members, and each group gets ten placements.
+const GROUP: usize = 100;
+const PLACEMENTS_PER_GROUP: usize = 10;
+/// For one step.
+const PATIENCE: Duration = Duration::from_mins(30);
+const MINUTE: Duration = Duration::from_mins(1);
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The sizes of the fleets of `scale`, in multiples of 100
+    #[arg(long, value_name = "NUMBER", value_delimiter = ',', default_value = "100,1000")]
+    members: Vec<usize>,
+}
+
+/// What a hub has used, over all the steps so far.
+#[derive(Clone, Copy)]
+struct Usage {
+    hub: Duration,
+    server: Duration,
+    at: Instant,
+    peak_memory: u64,
+}
+
+/// Its usage at the start, and after each of [`STEPS`].
+type Usages = Vec<Usage>;
+
+const STEPS: [&str; 4] = ["Joining", "Placing", "One object changes", "A settled minute"];
+
+pub fn run(args: &Args) -> Result<()> {
+    for members in &args.members {
+        ensure!(*members > 0 && members.is_multiple_of(GROUP), "--members must be multiples of {GROUP}");
+        let groups = members / GROUP;
+        let (ours, remarks) = of_leeway(groups)?;
+        let theirs = stock::is_available().then(|| of_kubefleet(groups)).transpose()?;
+        print(&format!("{members} members, {} Works", members * PLACEMENTS_PER_GROUP), &ours, theirs.as_deref());
+        println!("\n{remarks}\n");
+    }
+    if !stock::is_available() {
+        println!("To measure KubeFleet too, set KUBEFLEET_BIN to a folder with its hubagent and crds/.");
+    }
+    Ok(())
+}
+
+/// Also says what was rendered beyond each placement's first render, and what a restart costs.
+fn of_leeway(groups: usize) -> Result<(Usages, String)> {
+    let fleet = Fleet::builder().idle().start();
+    // This run fills the cache of compiled policies, so that the figures do not depend on what ran before.
+    let hub = fleet.spawn_hub(&["--lease-seconds=15"]);
+    hub.logs("the hub is running");
+    hub.terminate();
+    fill(&fleet, groups);
+    hub.start();
+    let agents = Agents::start(&fleet.hub, true)?;
+    let usages = drive(&fleet, &hub, &agents, groups)?;
+
+    let names = placements(groups);
+    let renders = |name: &String| hub.metric("leeway_placement_renders_total", &[&format!("\"{name}\"")]) as usize;
+    let again: Vec<usize> = names.iter().map(|name| renders(name) - GROUP).collect();
+    let (changed, others) = (again[0], again[1..].iter().sum::<usize>());
+
+    let before = agents.reported();
+    hub.terminate();
+    hub.start();
+    wait(&hub, &names, |name| renders(name) >= GROUP)?;
+    let (restart, rewritten) = (usage(&fleet, &hub)?, agents.reported() - before);
+    let (cpu, memory) = (seconds(restart.hub), megabytes(restart.peak_memory));
+    let remarks = format!(
+        "Clusters rendered again: {changed} of the changed object's placement, {others} of all others.\n\
+         A restart of Leeway: {cpu} of CPU, a peak of {memory}, and {rewritten} Works rewritten."
+    );
+    Ok((usages, remarks))
+}
+
+fn of_kubefleet(groups: usize) -> Result<Usages> {
+    let fleet = Fleet::builder().without_crds().start();
+    stock::install(&fleet);
+    fill(&fleet, groups);
+    drive(&fleet, &stock::hub(&fleet), &Agents::start(&fleet.hub, false)?, groups)
+}
+
+fn members(groups: usize) -> Vec<String> {
+    (0..groups * GROUP).map(|number| format!("member-{number:04}")).collect()
+}
+
+/// Each selects the namespace of its name.
+fn placements(groups: usize) -> Vec<String> {
+    (0..groups * PLACEMENTS_PER_GROUP).map(|number| format!("team-{number:03}")).collect()
+}
+
+/// Creates all but the placements.
+fn fill(fleet: &Fleet, groups: usize) {
+    for (number, name) in members(groups).iter().enumerate() {
+        fleet.register(name, &format!("group={}", number % groups), json!({}));
+    }
+    for (number, namespace) in placements(groups).iter().enumerate() {
+        let mut deployment = workload::deployment();
+        deployment["metadata"]["namespace"] = json!(namespace);
+        fleet.hub.create_namespace(namespace);
+        fleet.hub.apply(deployment);
+        fleet.hub.apply_in(namespace, json!(workload::config_map(number)));
+    }
+}
+
+fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result<Usages> {
+    let mut usages = vec![Usage { hub: Duration::ZERO, ..usage(fleet, hub)? }];
+    let mut end_step = || usage(fleet, hub).map(|usage| usages.push(usage));
+    let (names, works) = (placements(groups), groups * PLACEMENTS_PER_GROUP * GROUP);
+    let is_true = |object: &Value, kind| condition(&object["status"], kind)["status"] == "True";
+    let is_available = |name: &String| {
+        let placement = fleet.placement(name).get();
+        let clusters = placement["status"]["placementStatuses"].as_array().map(Vec::len);
+        clusters == Some(GROUP) && is_true(&placement, "ClusterResourcePlacementAvailable")
+    };
+
+    wait(hub, &members(groups), |name| is_true(&fleet.member_cluster(name).get(), "Joined"))?;
+    end_step()?;
+
+    for (number, name) in names.iter().enumerate() {
+        let term = json!({"labelSelector": {"matchLabels": {"group": (number % groups).to_string()}}});
+        let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [term]}});
+        fleet.place(name, json!({"policy": {"placementType": "PickAll", "affinity": {"clusterAffinity": affinity}}}));
+    }
+    wait(hub, &names, |name| agents.reported() >= works && is_available(name))?;
+    end_step()?;
+
+    let before = agents.reported();
+    fleet.hub.object("ConfigMap", format!("{}/rates-0000", names[0])).patch(json!({"data": {"rates": "changed"}}));
+    wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_available(name))?;
+    end_step()?;
+
+    sleep(MINUTE);
+    end_step()?;
+    ensure!(agents.reported() == before + GROUP, "the change reached Works of other placements");
+    Ok(usages)
+}
+
+/// Asks about one name at a time, so that waiting is no load on the server.
+fn wait(hub: &Process, names: &[String], is_done: impl Fn(&String) -> bool) -> Result<()> {
+    let deadline = Instant::now() + PATIENCE;
+    for name in names {
+        while !is_done(name) {
+            ensure!(hub.is_running(), "the hub ended:\n{}", hub.log());
+            ensure!(Instant::now() < deadline, "{name} is not done after {PATIENCE:?}; try fewer --members");
+            sleep(Duration::from_millis(500));
+        }
+    }
+    sleep(AFTERMATH);
+    Ok(())
+}
+
+fn usage(fleet: &Fleet, hub: &Process) -> Result<Usage> {
+    Ok(Usage {
+        hub: measure::cpu_so_far(hub)?,
+        server: measure::cpu_so_far(&fleet.hub.server)?,
+        at: Instant::now(),
+        peak_memory: measure::peak_memory_so_far(hub)?,
+    })
+}
+
+fn print(title: &str, ours: &[Usage], theirs: Option<&[Usage]>) {
+    let compare = |title: &str, show: fn(f64) -> String, of: &dyn Fn(&[Usage]) -> f64| {
+        let (ours, theirs) = (of(ours), theirs.map(of));
+        let ratio = theirs.map(|theirs| format!("{:.1}", theirs / ours));
+        measure::row(&[title, &show(ours), &theirs.map(show).unwrap_or_default(), &ratio.unwrap_or_default()]);
+    };
+    let (time, last) = (|amount| seconds(Duration::from_secs_f64(amount)), STEPS.len());
+    measure::table(&[title, "Leeway", "KubeFleet", "KubeFleet ÷ Leeway"]);
+    compare("Peak resident memory", |bytes| megabytes(bytes as u64), &|all| all[last].peak_memory as f64);
+    compare("CPU in all", time, &|all| all[last].hub.as_secs_f64());
+    for (step, name) in STEPS.iter().enumerate() {
+        compare(&format!("CPU: {}", name.to_lowercase()), time, &|all| {
+            (all[step + 1].hub - all[step].hub).as_secs_f64()
+        });
+    }
+    compare("The API server's CPU in all", time, &|all| (all[last].server - all[0].server).as_secs_f64());
+    compare("Elapsed: placing", time, &|all| (all[2].at - all[1].at - AFTERMATH).as_secs_f64());
+}
