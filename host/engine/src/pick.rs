@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use kube::core::{Selector, SelectorExt};
 use leeway_api::cluster::Taint;
 use leeway_api::placement::{PlacementId, PlacementPolicy, PlacementType, Toleration, TolerationOperator};
 use leeway_api::selector::ClusterSelectorTerm;
@@ -33,9 +34,10 @@ pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Can
             |old: &PlacementPolicy| old.affinity == policy.affinity && old.cluster_names == policy.cluster_names;
         candidate.picked_under.is_some_and(is_same)
     };
+    let admits = admission(policy);
     let may_stay = |candidate: &Candidate| match candidate.picked_under {
-        Some(_) => is_settled(candidate) || admits(policy, candidate.cluster),
-        None => candidate.eligible && admits(policy, candidate.cluster) && tolerates_all(policy, candidate.taints),
+        Some(_) => is_settled(candidate) || admits(candidate.cluster),
+        None => candidate.eligible && admits(candidate.cluster) && tolerates_all(policy, candidate.taints),
     };
     let mut clusters: Vec<usize> = (0..candidates.len()).filter(|index| may_stay(&candidates[*index])).collect();
     let target = match policy.placement_type {
@@ -56,11 +58,13 @@ pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Can
     Picked { clusters, target }
 }
 
-/// Whether the cluster's name or labels qualify it.
-pub fn admits(policy: &PlacementPolicy, cluster: &Cluster) -> bool {
-    match policy.placement_type {
+/// Tells whether a cluster's name or labels qualify it. The selectors are prepared once, for a whole fleet.
+pub fn admission(policy: &PlacementPolicy) -> impl Fn(&Cluster) -> bool {
+    let selectors = policy.required().iter().map(|term| term.label_selector.clone().unwrap_or_default());
+    let terms: Vec<_> = selectors.map(Selector::try_from).collect();
+    move |cluster| match policy.placement_type {
         PlacementType::PickFixed => policy.cluster_names.contains(&cluster.name),
-        _ => policy.required().is_empty() || policy.required().iter().any(|term| meets(term, cluster)),
+        _ => terms.is_empty() || terms.iter().flatten().any(|term| term.matches(&cluster.labels)),
     }
 }
 

@@ -11,7 +11,8 @@ use crate::bare::{AFTERMATH, Client, OBJECTS};
 use crate::measure::{self, cpu_so_far, millis};
 
 const MEMBER: &str = "east";
-const ROUNDS: usize = 5;
+/// One round's time depends on whether an API server collects its garbage during it.
+const ROUNDS: usize = 10;
 
 /// One side's times, until a watch on the member has seen the last object.
 struct Timed {
@@ -26,9 +27,19 @@ pub fn run() -> Result<()> {
     let fleet = Fleet::builder().push(MEMBER, "").audit().start();
     // The first round warms up the servers, and starts the hub's watches.
     let rounds = (0..=ROUNDS).map(|number| round(&fleet, number)).collect::<Result<Vec<_>>>()?.split_off(1);
-    let percent = |[leeway, bare]: &[Timed; 2]| 100 * leeway.last_object.as_micros() / bare.last_object.as_micros();
-    let ratios: Vec<String> = rounds.iter().map(|round| format!("{:.2}", percent(round) as f64 / 100.0)).collect();
-    let [leeway, bare] = measure::median(rounds, percent);
+    let ratios =
+        rounds.iter().map(|[leeway, bare]| format!("{:.1}", leeway.last_object.div_duration_f64(bare.last_object)));
+    let ratios: Vec<String> = ratios.collect();
+    let [leeway, bare] = [0, 1].map(|side| {
+        let mean =
+            |of: &dyn Fn(&Timed) -> Duration| rounds.iter().map(|it| of(&it[side])).sum::<Duration>() / ROUNDS as u32;
+        Timed {
+            first_object: mean(&|timed| timed.first_object),
+            last_object: mean(&|timed| timed.last_object),
+            requests: rounds.iter().map(|round| round[side].requests).sum::<usize>() / ROUNDS,
+            cpu: std::array::from_fn(|at| mean(&|timed| timed.cpu[at])),
+        }
+    });
 
     measure::table(&[&format!("Placing {OBJECTS} objects"), "Leeway", "A bare client", "Leeway ÷ bare"]);
     measure::compare("Until the last arrives", leeway.last_object, bare.last_object);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use kube::ResourceExt;
+use kube::api::ObjectMeta;
 use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
 use leeway_api::{condition, keys};
 use leeway_engine::Cluster;
@@ -18,7 +19,7 @@ pub struct Member {
     pub cluster: Arc<Cluster>,
 }
 
-/// `queues` are woken with the name of each member that changes.
+/// `queues` are woken with the name of each member whose registration changes.
 pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> Mirror<Member> {
     let read = |raw: &Raw| {
         let mut object: MemberCluster = raw.parse()?;
@@ -27,21 +28,11 @@ pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> M
     };
     Mirror::start(api, Scope::all(Resource::of::<MemberCluster>()), read, move |event: Event<Member>| match event {
         Event::Changed { key: (_, name), old, new, .. } => {
-            queues.iter().for_each(|queue| queue.wake(name.clone()));
-            // A heartbeat alone wakes no placement.
-            let [old, new] = [old, new].map(|member| {
-                member.map(|it| {
-                    (
-                        &it.cluster,
-                        &it.object.spec.taints,
-                        it.is_leaving(),
-                        it.is_eligible(),
-                        it.is_away(),
-                        it.enforces(),
-                    )
-                })
-            });
-            if old != new {
+            // A heartbeat alone wakes nothing.
+            if old.map(|it| it.registration()) != new.map(|it| it.registration()) {
+                queues.iter().for_each(|queue| queue.wake(name.clone()));
+            }
+            if old.map(|it| it.prospects()) != new.map(|it| it.prospects()) {
                 waker.wake_all();
             }
         }
@@ -91,6 +82,18 @@ impl Member {
     /// False for a stock agent, which runs no policy and keeps no removal rule.
     pub fn enforces(&self) -> bool {
         self.kubeconfig_secret().is_some() || self.agent().is_some_and(AgentStatus::enforces_policies)
+    }
+
+    /// All that setting it up and serving it depend on.
+    fn registration(&self) -> impl PartialEq {
+        let ObjectMeta { uid, labels, annotations, finalizers, .. } = &self.object.metadata;
+        (uid, labels, annotations, finalizers, &self.object.spec, &self.cluster, self.is_leaving())
+    }
+
+    /// All that placements depend on.
+    fn prospects(&self) -> impl PartialEq {
+        let state = (self.is_leaving(), self.is_eligible(), self.is_away(), self.enforces());
+        (&self.cluster, &self.object.spec.taints, state)
     }
 
     fn has_heartbeat(&self) -> bool {

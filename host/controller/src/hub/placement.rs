@@ -128,8 +128,10 @@ pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
 impl Pass<'_> {
     async fn run(&self, memory: &mut Memory) -> Result<(), Error> {
         let (members, works) = (self.hub.members.all(), self.hub.works.of(self.id));
+        let admits = pick::admission(&self.placed_by.policy);
+        let concerned = members.iter().filter(|member| admits(&member.cluster) || works.contains_key(member.name()));
         // A member that is leaving keeps what it has, and its Works go with its namespace.
-        let staying = members.iter().filter(|member| !member.is_leaving());
+        let staying = concerned.filter(|member| !member.is_leaving());
         let sites: Vec<Site> =
             staying.map(|member| Site { member, works: works.get(member.name()).map_or(&[], Vec::as_slice) }).collect();
         if self.placement.metadata.deletion_timestamp.is_some() {

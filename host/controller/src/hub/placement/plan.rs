@@ -110,8 +110,8 @@ impl Pass<'_> {
     pub(super) fn plan_withdrawal<'a>(&self, site: Site<'a>, memory: &Memory) -> Plan<'a> {
         let reason = match self.placed_earlier_by(site) {
             Some(earlier) if earlier.uid != self.placed_by.uid => Reason::Unknown,
-            Some(earlier) if !pick::admits(&earlier.policy, &site.member.cluster) => Reason::Relabelled,
-            None if !pick::admits(&self.placed_by.policy, &site.member.cluster) => Reason::Relabelled,
+            Some(earlier) if !pick::admission(&earlier.policy)(&site.member.cluster) => Reason::Relabelled,
+            None if !pick::admission(&self.placed_by.policy)(&site.member.cluster) => Reason::Relabelled,
             Some(_) => Reason::PlacementEdited,
             // Nobody edited it: there are too many, as when a member is restored after another has taken its place.
             None => Reason::Unknown,
