@@ -65,4 +65,9 @@ pub const MODULE: &str = "leeway.dev/module";
 /// A label beside it: how many such ConfigMaps make up the module.
 pub const MODULE_CHUNKS: &str = "leeway.dev/module-chunks";
 
+/// Whether an annotation holds the hash of a manifest, as policies and stock agents write them.
+pub fn is_manifest_hash(annotation: &str) -> bool {
+    annotation == fleet::SPEC_HASH || (annotation.starts_with("leeway.dev/") && annotation.ends_with("-hash"))
+}
+
 pub const KUBECTL_LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

@@ -80,6 +80,11 @@ pub fn wave(kind: &Kind) -> usize {
     wave.filter(|_| is_namespaced(kind).is_some()).unwrap_or(WAVES.len())
 }
 
+/// Whether its group is a built-in one, which as far as the table knows has no such kind.
+pub fn seems_misspelt(kind: &Kind) -> bool {
+    SCOPES.iter().any(|(group, ..)| *group == kind.group) && is_namespaced(kind).is_none()
+}
+
 /// The kinds that steer the fleet. Envelopes are not among them.
 pub fn is_fleets_own(kind: &Kind) -> bool {
     [PLACEMENT_GROUP, CLUSTER_GROUP, LEEWAY_GROUP].contains(&kind.group.as_str()) && !envelope::is_envelope(kind)

@@ -30,11 +30,11 @@ pub fn is_secret(object: &Value) -> bool {
 
 /// A hash counts too, since guessing a short password from one is easy.
 fn is_revealing(annotation: &str) -> bool {
-    [keys::KUBECTL_LAST_APPLIED, keys::fleet::LAST_APPLIED, keys::fleet::SPEC_HASH].contains(&annotation)
+    [keys::KUBECTL_LAST_APPLIED, keys::fleet::LAST_APPLIED].contains(&annotation)
         || annotation.ends_with("/last-applied-configuration")
         || annotation.ends_with("/last-applied")
         || annotation == "kapp.k14s.io/original"
-        || (annotation.starts_with("leeway.dev/") && annotation.ends_with("-hash"))
+        || keys::is_manifest_hash(annotation)
 }
 
 /// Visits every secret value of a Secret, or of a patch to one.

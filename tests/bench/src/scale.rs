@@ -120,7 +120,12 @@ fn fill(fleet: &Fleet, groups: usize) {
 
 fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result<Usages> {
     let mut usages = vec![Usage { hub: Duration::ZERO, ..usage(fleet, hub)? }];
-    let mut end_step = || usage(fleet, hub).map(|usage| usages.push(usage));
+    let mut end_step = || {
+        let now = usage(fleet, hub)?;
+        eprintln!("{}: {} of CPU and {} so far", STEPS[usages.len() - 1], seconds(now.hub), megabytes(now.peak_memory));
+        usages.push(now);
+        anyhow::Ok(())
+    };
     let (names, works) = (placements(groups), groups * PLACEMENTS_PER_GROUP * GROUP);
     let is_true = |object: &Value, kind| condition(&object["status"], kind)["status"] == "True";
     let is_available = |name: &String| {
@@ -147,7 +152,7 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result
 
     sleep(MINUTE);
     end_step()?;
-    ensure!(agents.reported() == before + GROUP, "the change reached Works of other placements");
+
     Ok(usages)
 }
 

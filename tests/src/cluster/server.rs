@@ -32,6 +32,8 @@ static ETCD: LazyLock<(String, Process)> = LazyLock::new(|| {
     let [url, peer] = [port, free_port()].map(|port| format!("http://127.0.0.1:{port}"));
     let mut etcd = Command::new(asset("etcd"));
     etcd.arg("--data-dir").arg(scratch("etcd")).arg("--unsafe-no-fsync");
+    // A large fleet under KubeFleet can write more than the default of 2 GB between two compactions.
+    etcd.arg(format!("--quota-backend-bytes={}", 8_u64 << 30));
     etcd.args(["--listen-client-urls", &url, "--advertise-client-urls", &url]);
     etcd.args(["--listen-peer-urls", &peer, "--initial-advertise-peer-urls", &peer]);
     etcd.arg(format!("--initial-cluster=default={peer}"));

@@ -65,6 +65,10 @@ impl Fleet {
                 bail!("{}: Leeway does not implement the kind {}", entry.origin, id.kind)
             }
             _ => {
+                if kinds::seems_misspelt(&id.kind) {
+                    let (origin, kind, group) = (&entry.origin, &id.kind.name, entry.object.api_version());
+                    output::warning(format_args!("{origin}: no kind {kind} is known in {group}; check its spelling"));
+                }
                 if envelope::is_envelope(&id.kind) {
                     strictly::<Envelope>(&entry, &SERVED[..1])?;
                 }

@@ -79,9 +79,7 @@ pub fn decision(manifest: &Value, differences: &Value, action: &Value) -> Value 
 fn without_hashes(body: &Value) -> Value {
     let mut body = body.clone();
     if let Some(annotations) = body.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut) {
-        annotations.retain(|key, _| {
-            key != keys::fleet::SPEC_HASH && !(key.starts_with("leeway.dev/") && key.ends_with("-hash"))
-        });
+        annotations.retain(|key, _| !keys::is_manifest_hash(key));
     }
     for emptied in ["/metadata/annotations", "/metadata"] {
         if body.pointer(emptied) == Some(&json!({})) {

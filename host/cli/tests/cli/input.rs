@@ -57,6 +57,13 @@ fn a_subfolder_is_read_only_when_asked_for() {
 }
 
 #[test]
+fn a_misspelt_built_in_kind_gets_a_warning() {
+    Folder::fleet().run(RENDER).exits(0).never_says("spelling");
+    let folder = Folder::fleet().with("hub/object.yaml", CONFIG.replace("ConfigMap", "Configmap"));
+    folder.run(RENDER).exits(0).complains("hub/object.yaml:1: no kind Configmap is known in v1");
+}
+
+#[test]
 fn a_missing_namespace_is_filled_in() {
     let folder = Folder::fleet().with("hub/object.yaml", CONFIG.replace(", namespace: shop", ""));
     folder.run(RENDER).exits(0).prints(r#""namespace":"default""#);
