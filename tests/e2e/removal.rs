@@ -251,9 +251,9 @@ fn an_object_that_someone_made_in_the_place_of_ours_is_not_deleted() {
 fn a_withdrawal_that_is_taken_back_before_it_is_done_deletes_nothing_more() {
     let shop = Shop::shared("revert");
     shop.fleet.policy(&shop.name, json!({"module": shop.fleet.module("opinionated")})).reaches("Ready", "True");
-    shop.put(labelled(config_map("web", "blue"), "opinion", "precious"));
-    let placement = shop.place(json!({}));
-    placement.reaches("Available", "True");
+    // It is in another Work than its Namespace, which waits for it.
+    shop.put(envelope(&shop.name, "bundle", &[labelled(config_map("web", "blue"), "opinion", "precious")]));
+    shop.place(json!({})).reaches("Available", "True");
     let (web, work) = (shop.copy("ConfigMap", "web").uid(), shop.work().uid());
     let only_west = json!({"placementType": "PickFixed", "clusterNames": ["west"]});
     shop.fleet.place(&shop.name, json!({"policy": only_west})).reports("it is precious");
@@ -263,4 +263,5 @@ fn a_withdrawal_that_is_taken_back_before_it_is_done_deletes_nothing_more() {
     shop.fleet.hub.object("WasmPolicy", &shop.name).delete();
     shop.work().reaches("Applied", "True");
     shop.copy("ConfigMap", "web").stays("/metadata/uid", web);
+    assert!(shop.east.object("Namespace", &shop.name).at("/metadata/deletionTimestamp").is_null());
 }

@@ -71,7 +71,7 @@ impl ApplyStrategy {
         self.apply_type == ApplyType::ReportDiff
     }
 
-    /// This strategy, less whatever it would let an applier write or take over that `earlier` does not.
+    /// `earlier`, with those of this strategy's changes that can only mean fewer writes.
     pub fn no_bolder_than(self, earlier: &Self) -> Self {
         match (self.only_reports(), earlier.only_reports()) {
             (true, _) => self,
@@ -80,7 +80,7 @@ impl ApplyStrategy {
                 when_to_apply: self.when_to_apply.max(earlier.when_to_apply),
                 when_to_take_over: self.when_to_take_over.max(earlier.when_to_take_over),
                 allow_co_ownership: self.allow_co_ownership && earlier.allow_co_ownership,
-                ..self
+                ..earlier.clone()
             },
         }
     }
@@ -151,4 +151,25 @@ pub enum ReportBackType {
     #[default]
     Disabled,
     Mirror,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn only_changes_towards_caution_pass() {
+        let strategy = |given: Value| from_value::<ApplyStrategy>(given).unwrap();
+        let earlier = strategy(json!({"type": "ServerSideApply", "comparisonOption": "FullComparison"}));
+        let mixed = strategy(
+            json!({"serverSideApplyConfig": {"force": true}, "allowCoOwnership": true, "whenToTakeOver": "Never"}),
+        );
+        assert_eq!(
+            mixed.no_bolder_than(&earlier),
+            ApplyStrategy { when_to_take_over: WhenToTakeOver::Never, ..earlier.clone() }
+        );
+        assert!(strategy(json!({"type": "ReportDiff"})).no_bolder_than(&earlier).only_reports());
+    }
 }

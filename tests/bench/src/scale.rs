@@ -25,8 +25,11 @@ const MINUTE: Duration = Duration::from_mins(1);
 #[group(skip)]
 pub struct Args {
     /// The sizes of the fleets of `scale`, in multiples of 100
-    #[arg(long, value_name = "NUMBER", value_delimiter = ',', default_value = "100,1000")]
+    #[arg(long, value_name = "NUMBER", value_delimiter = ',', default_value = "100,300,1000")]
     members: Vec<usize>,
+    /// The largest of them that KubeFleet is given. On two cores, it overloads the API server at 1,000.
+    #[arg(long, value_name = "NUMBER", default_value_t = 300)]
+    kubefleet_up_to: usize,
 }
 
 /// What a hub has used, over all the steps so far.
@@ -48,7 +51,8 @@ pub fn run(args: &Args) -> Result<()> {
         ensure!(*members > 0 && members.is_multiple_of(GROUP), "--members must be multiples of {GROUP}");
         let groups = members / GROUP;
         let (ours, remarks) = of_leeway(groups)?;
-        let theirs = stock::is_available().then(|| of_kubefleet(groups)).transpose()?;
+        let theirs =
+            (stock::is_available() && *members <= args.kubefleet_up_to).then(|| of_kubefleet(groups)).transpose()?;
         print(&format!("{members} members, {} Works", members * PLACEMENTS_PER_GROUP), &ours, theirs.as_deref());
         println!("\n{remarks}\n");
     }
@@ -162,7 +166,7 @@ fn wait(hub: &Process, names: &[String], is_done: impl Fn(&String) -> bool) -> R
     for name in names {
         while !is_done(name) {
             ensure!(hub.is_running(), "the hub ended:\n{}", hub.log());
-            ensure!(Instant::now() < deadline, "{name} is not done after {PATIENCE:?}; try fewer --members");
+            ensure!(Instant::now() < deadline, "{name} is not done after {PATIENCE:?}; try a smaller fleet");
             sleep(Duration::from_millis(500));
         }
     }

@@ -95,6 +95,10 @@ pub async fn remove(pass: &Pass<'_>, entries: &mut Entries, wanted: &HashSet<&Ob
     }
     let mut released = Vec::new();
     for ((.., kind), wave) in waves {
+        // The waves before may have taken long enough for the removal to be taken back.
+        if kind.is_data() {
+            confirm_with_hub(pass).await?;
+        }
         let served = pass.applier.member.catalog.find_fresh(&kind).await;
         let remover = Remover { pass, works: &works, served: &served, entries, released: &released };
         let fates: Vec<_> =

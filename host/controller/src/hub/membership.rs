@@ -184,21 +184,28 @@ impl Membership {
                 return Ok(false);
             }
         }
+        self.discard_works(&namespace).await?;
+        self.delete::<InternalMemberCluster>(&namespace, name).await?;
+        self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
+        self.delete::<Namespace>("", &namespace).await?;
+        // A pass that was under way may have written one more, whose finalizer would hold the namespace for ever.
+        self.discard_works(&namespace).await?;
+        self.policies.store.forget(&namespace).await;
+        self.provided.lock().remove(name);
+        tracing::info!(cluster = name, "the member has left, and keeps all its objects");
+        Ok(true)
+    }
+
+    async fn discard_works(&self, namespace: &str) -> Result<(), Error> {
         let works = Resource::of::<Work>();
-        for raw in self.api.at(&works, &namespace, "").list().await? {
-            let (Some(work), endpoint) = (WorkView::read(&raw)?, self.api.at(&works, &namespace, raw.name())) else {
+        for raw in self.api.at(&works, namespace, "").list().await? {
+            let (Some(work), endpoint) = (WorkView::read(&raw)?, self.api.at(&works, namespace, raw.name())) else {
                 continue;
             };
             let freed = endpoint.edit_metadata(&work.metadata, json!({"finalizers": null})).await?;
             endpoint.delete(freed.uid(), Some(freed.resource_version())).await?;
         }
-        self.delete::<InternalMemberCluster>(&namespace, name).await?;
-        self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
-        self.delete::<Namespace>("", &namespace).await?;
-        self.policies.store.forget(&namespace).await;
-        self.provided.lock().remove(name);
-        tracing::info!(cluster = name, "the member has left, and keeps all its objects");
-        Ok(true)
+        Ok(())
     }
 
     async fn apply<K: kube::Resource<DynamicType = ()>>(

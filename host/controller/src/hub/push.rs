@@ -95,10 +95,8 @@ impl Pusher {
             let task = tokio::spawn(Agent { name: name.clone(), ..self.agent.clone() }.run(target));
             self.running.lock().insert(name, (access.clone(), AbortOnDropHandle::new(task)));
         }
-        // An agent keeps trying its own cluster, but first contact is made from here.
-        access
-            .map(drop)
-            .or_else(|problem| if member.pinned_uid().is_some() { Ok(()) } else { Err(Error::Failed(problem)) })
+        // An agent keeps trying its own cluster. But first contact is made from here, and a rival for it may go.
+        access.map(drop).map_err(Error::Failed)
     }
 
     async fn access(&self, member: &Member) -> Access {

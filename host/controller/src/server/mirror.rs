@@ -20,6 +20,8 @@ use super::{Api, Error, Raw, Resource};
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 /// What an API server asks for when it is busy.
 const WHEN_BUSY: Duration = Duration::from_secs(1);
+/// After so many in a row, the mirror has fallen too far behind to count as current.
+const MOST_REFUSALS: u32 = 15;
 const SLOWEST_RETRY: Duration = Duration::from_secs(5);
 const LIST_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -276,8 +278,11 @@ async fn follow(api: Api, Scope { resource, namespace, labels }: Scope, sink: Ar
     let mut pause = FIRST_RETRY;
     loop {
         let (mut events, mut listing) = (pin!(watcher(objects.clone(), config.clone())), Listing::default());
-        let started = tokio::time::Instant::now();
+        let (started, mut refusals) = (tokio::time::Instant::now(), 0);
         while let Some(event) = events.next().await {
+            if !matches!(event, Ok(watcher::Event::Init) | Err(_)) {
+                refusals = 0;
+            }
             match event {
                 Ok(watcher::Event::Init) => listing = Listing::default(),
                 Ok(watcher::Event::InitApply(raw)) => {
@@ -288,12 +293,10 @@ async fn follow(api: Api, Scope { resource, namespace, labels }: Scope, sink: Ar
                 Ok(watcher::Event::InitDone) => sink.listed(std::mem::take(&mut listing)),
                 Ok(watcher::Event::Apply(raw)) => sink.changed(&raw, false),
                 Ok(watcher::Event::Delete(raw)) => sink.changed(&raw, true),
-                Err(watcher::Error::WatchStartFailed(error)) if is_busy(&error) => {
-                    tokio::time::sleep(spread(WHEN_BUSY)).await
-                }
-                Err(watcher::Error::InitialListFailed(error))
-                    if is_busy(&error) && started.elapsed() < LIST_DEADLINE =>
+                Err(watcher::Error::WatchStartFailed(error) | watcher::Error::InitialListFailed(error))
+                    if is_busy(&error) && refusals < MOST_REFUSALS =>
                 {
+                    refusals += 1;
                     tokio::time::sleep(spread(WHEN_BUSY)).await;
                 }
                 Err(error) => {

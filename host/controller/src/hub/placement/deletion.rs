@@ -1,10 +1,13 @@
 //! Deletes Works, and sees a deleted placement out.
 
+use std::sync::Arc;
+
 use futures::{StreamExt, stream};
 use leeway_api::keys;
 use leeway_engine::removal::Reason;
 use serde_json::json;
 
+use super::write::strategy_patch;
 use super::{AT_ONCE, Pass, Site};
 use crate::server::{Error, events};
 use crate::work::WorkView;
@@ -84,7 +87,7 @@ impl Pass<'_> {
         for (work, removals) in works {
             let annotations =
                 json!({keys::DELETED_BECAUSE: because, keys::REMOVALS: removals, keys::POLICIES: policies});
-            let mut patch = self.strategy_patch(site, work, false);
+            let mut patch = strategy_patch(work, self.strategy(site, Some(work), false));
             patch["metadata"] = json!({"resourceVersion": work.metadata.resource_version, "annotations": annotations});
             explained.push(self.at(work.namespace(), work.name()).merge(&patch).await?);
         }
@@ -95,9 +98,12 @@ impl Pass<'_> {
     }
 
     /// A deletion cannot be undone. But a Work that goes with no reason takes nothing along, and is then written again.
-    pub(super) async fn reprieve(&self, work: &WorkView) -> Result<(), Error> {
-        let annotations = json!({"annotations": {keys::DELETED_BECAUSE: null}});
-        self.at(work.namespace(), work.name()).edit_metadata(&work.metadata, annotations).await.map(drop)
+    pub(super) async fn reprieve(&self, works: &[Arc<WorkView>]) -> Result<(), Error> {
+        for work in works {
+            let patch = json!({"metadata": {"uid": work.uid(), "annotations": {keys::DELETED_BECAUSE: null}}});
+            self.at(work.namespace(), work.name()).merge(&patch).await?;
+        }
+        Ok(())
     }
 
     /// Publishes the site's policies, and returns the annotation that names them.

@@ -7,11 +7,11 @@ use std::time::Duration;
 use leeway_api::policy::Mode;
 use leeway_api::{ObjectId, keys};
 use leeway_engine::pack::{self, Layout, Parcel};
-use leeway_engine::pick;
 use leeway_engine::policy::Version;
-use leeway_engine::removal::{self, Held, Reason};
+use leeway_engine::removal::{self, Held, Reason, Reasons, key_of};
 use leeway_engine::rollout::{Change, Health};
 use leeway_engine::select::Item;
+use leeway_engine::{Object, pick};
 use leeway_sandbox::answer::Removal;
 
 use super::{LOOK_AGAIN, Memory, Pass, Site};
@@ -29,6 +29,8 @@ pub struct Plan<'a> {
     pub policies: Vec<Version>,
     /// Objects that are no longer rendered but stay in its Works, with why.
     pub kept: Vec<(ObjectId, &'static str)>,
+    /// The Works that someone else has edited.
+    pub tampered: HashSet<String>,
 }
 
 pub enum Step {
@@ -37,8 +39,8 @@ pub enum Step {
     Deliver(Delivery),
     /// It is no longer picked.
     Withdraw(Reason),
-    /// This Work is being deleted, and is wanted again.
-    Reprieve(Arc<WorkView>),
+    /// These Works are being deleted, and what they hold is wanted again.
+    Reprieve(Vec<Arc<WorkView>>),
     /// It is out of date, and the rollout has not reached it.
     Wait,
     /// Something is under way, after which it will be planned again.
@@ -54,8 +56,6 @@ pub struct Delivery {
     pub parcels: BTreeMap<String, Parcel>,
     /// Why each object that leaves the cluster does.
     pub removed: HashMap<ObjectId, Reason>,
-    /// The Works that someone else has edited.
-    pub tampered: HashSet<String>,
 }
 
 impl Plan<'_> {
@@ -80,6 +80,11 @@ impl Plan<'_> {
     pub fn is_current(&self) -> bool {
         matches!(self.step, Step::Keep | Step::Deliver(_))
     }
+
+    /// Whether they will also hold nothing else.
+    pub fn is_exact(&self) -> bool {
+        self.is_current() && self.kept.is_empty()
+    }
 }
 
 impl Pass<'_> {
@@ -90,8 +95,9 @@ impl Pass<'_> {
         memory: &mut Memory,
     ) -> Plan<'a> {
         let policies = self.chain.for_applier(self.id, &site.member.cluster);
+        let (kept, tampered) = (Vec::new(), tampered(site, memory));
         let mut plan =
-            Plan { site, is_picked: true, step: Step::Keep, health: Health::Pending, policies, kept: Vec::new() };
+            Plan { site, is_picked: true, step: Step::Keep, health: Health::Pending, policies, kept, tampered };
         plan.step = match (&memory.renders.items, memory.renders.of(site.member.name()), unreadable) {
             (Err(problem), ..) => Step::Unsynchronized(problem.clone()),
             (_, _, Some(problem)) => Step::Unrendered(problem.clone()),
@@ -132,7 +138,7 @@ impl Pass<'_> {
         };
         // One that is on its way out must not lend the picked clusters its readiness while it is held.
         let health = if matches!(step, Step::Withdraw(_)) { self.health(site, true, memory) } else { Health::Pending };
-        Plan { site, is_picked: false, step, health, policies: Vec::new(), kept }
+        Plan { site, is_picked: false, step, health, policies: Vec::new(), kept, tampered: tampered(site, memory) }
     }
 
     /// Why a policy that matches this cluster and any of its objects holds them.
@@ -190,26 +196,24 @@ impl Pass<'_> {
             frozen: !site.member.enforces(),
         };
         let parcels = pack::pack(self.id, &items, &layout);
-        let wanted_again = || site.works.iter().filter(|work| work.is_deleted() && parcels.contains_key(work.name()));
-        if wanted_again().next().is_some() {
-            let removing = wanted_again().find(|work| work.annotation(keys::DELETED_BECAUSE).is_some());
-            return removing.filter(|_| site.member.enforces()).cloned().map_or(Step::Settling, Step::Reprieve);
+        let (reprieved, is_name_taken) =
+            (reprieved(site, &parcels), |work: &Arc<WorkView>| work.is_deleted() && parcels.contains_key(work.name()));
+        if !reprieved.is_empty() {
+            return Step::Reprieve(reprieved);
+        } else if site.works.iter().any(is_name_taken) {
+            return Step::Settling;
         }
-        let is_edited = |work: &&Arc<WorkView>| memory.last_write(work).generation < work.metadata.generation;
-        let tampered: HashSet<String> =
-            site.standing_works().filter(is_edited).map(|work| work.name().to_owned()).collect();
-
         let is_current = |work: &WorkView| {
             parcels.get(work.name()).is_some_and(|parcel| work.annotation(keys::CONTENT_HASH) == Some(&parcel.hash()))
                 && work.policies().is_ok_and(|policies| enforced(&policies).eq(enforced(&plan.policies)))
         };
-        if tampered.is_empty()
+        if plan.tampered.is_empty()
             && site.standing_works().count() == parcels.len()
             && site.standing_works().all(|work| is_current(work))
         {
             return Step::Keep;
         }
-        Step::Deliver(Delivery { parcels, removed, tampered })
+        Step::Deliver(Delivery { parcels, removed })
     }
 
     fn guard(&self, site: Site, removed: &[&ObjectId], total: usize) -> Option<Held> {
@@ -236,6 +240,28 @@ impl Pass<'_> {
             .find(|(namespace, _)| reaches(namespace))?;
         Some(format!("the override {name} cannot be read"))
     }
+}
+
+fn tampered(site: Site, memory: &Memory) -> HashSet<String> {
+    let edited = site.standing_works().filter(|work| memory.last_write(work).generation < work.metadata.generation);
+    edited.map(|work| work.name().to_owned()).collect()
+}
+
+/// The deleted Works that would remove what is wanted again. One that holds other objects' home comes first, since
+/// that may be waiting only for the others to go.
+fn reprieved(site: Site, parcels: &BTreeMap<String, Parcel>) -> Vec<Arc<WorkView>> {
+    let is_wanted = |id: &ObjectId| parcels.values().flat_map(|parcel| &parcel.objects).any(|it| it.id() == id);
+    let is_reprieved = |work: &&Arc<WorkView>| {
+        // What left the Work before it was deleted is handed over in the usual way.
+        let left: Reasons = work.recorded(keys::REMOVALS).unwrap_or_default();
+        let mut withdrawn = work.objects.iter().map(Object::id).filter(|id| !left.contains_key(&key_of(id)));
+        parcels.contains_key(work.name()) || withdrawn.any(is_wanted)
+    };
+    let removing =
+        site.works.iter().filter(|work| work.is_deleted() && work.annotation(keys::DELETED_BECAUSE).is_some());
+    let mut works: Vec<_> = removing.filter(|_| site.member.enforces()).filter(is_reprieved).cloned().collect();
+    works.sort_by_key(|work| !work.objects.iter().any(|it| it.id().kind.is_namespace() || it.id().kind.is_crd()));
+    works
 }
 
 const STOCK_AGENT: &str = "it is data that should be released, and the member's stock agent would delete it";

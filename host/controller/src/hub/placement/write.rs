@@ -1,8 +1,8 @@
 //! Writes one cluster's Works as its plan says. A Work is written only if something in it changes.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use kube::api::ObjectMeta;
 use leeway_api::strategy::{ApplyStrategy, WhenToTakeOver};
 use leeway_api::work::{Work, WorkSpec, Workload, conditions};
 use leeway_api::{ObjectId, keys};
@@ -40,7 +40,7 @@ impl Pass<'_> {
         match &plan.step {
             Step::Deliver(delivery) => self.deliver(plan, delivery, written).await,
             Step::Withdraw(reason) => self.withdraw(site, *reason).await,
-            Step::Reprieve(work) => self.reprieve(work).await,
+            Step::Reprieve(works) => self.reprieve(works).await,
             _ => {
                 // What needs no rollout reaches every Work at once: the strategy, approvals, and Shadow policies.
                 for work in site.standing_works() {
@@ -78,19 +78,19 @@ impl Pass<'_> {
                 )));
             }
             // The plan was made for the Work as it was then, and the write is conditional on that.
-            let existing = site.standing_works().find(|work| work.name() == name);
-            let mut notes = self.notes(plan, existing.map(|work| &**work));
+            let existing = site.standing_works().find(|work| work.name() == name).map(Arc::as_ref);
+            let mut notes = self.notes(plan, existing);
             notes.push((keys::REMOVALS, existing.and_then(|work| removals(work, &homes, &delivery.removed))));
             let hash = parcel.hash();
             match existing
-                .filter(|work| work.annotation(keys::CONTENT_HASH) == Some(&hash) && !delivery.tampered.contains(name))
+                .filter(|work| work.annotation(keys::CONTENT_HASH) == Some(&hash) && !plan.tampered.contains(name))
             {
                 Some(work) => self.patch(plan, work, notes, written).await?,
                 None => {
                     notes.push((keys::CONTENT_HASH, Some(hash)));
-                    notes.push(next_generation(existing.map(|work| &**work)));
+                    notes.push(next_generation(existing));
 
-                    self.put(site, name, parcel, existing.map(|work| &work.metadata), notes, written).await?;
+                    self.put(plan, name, parcel, existing, notes, written).await?;
                 }
             }
         }
@@ -102,9 +102,8 @@ impl Pass<'_> {
     fn notes(&self, plan: &Plan, work: Option<&WorkView>) -> Notes {
         let approval = self.placement.metadata.annotations.as_ref().and_then(|all| all.get(keys::APPROVE_REMOVAL));
         let mut notes = vec![(keys::APPROVE_REMOVAL, approval.cloned()), (keys::DELETED_BECAUSE, None)];
-        let is_current = plan.is_current();
-        notes.extend(is_current.then(|| (keys::POLICIES, Some(json!(plan.policies).to_string()))));
-        if is_current && plan.kept.is_empty() {
+        notes.extend(plan.is_current().then(|| (keys::POLICIES, Some(json!(plan.policies).to_string()))));
+        if plan.is_exact() {
             notes.push((keys::PLACED_BY, Some(self.placed_by_json.clone())));
         } else if let Some(earlier) =
             work.filter(|_| plan.is_picked).and_then(|work| work.recorded::<PlacedBy>(keys::PLACED_BY))
@@ -117,26 +116,18 @@ impl Pass<'_> {
         notes
     }
 
-    /// The part of a merge patch that gives a Work the placement's strategy, if it has another. One edit may both narrow
-    /// the selection and allow more, and what it leaves out must not be written from a Work that is out of date.
-    pub(super) fn strategy_patch(&self, site: Site, work: &WorkView, is_current: bool) -> Value {
-        let strategy =
-            if is_current { self.strategy(site) } else { self.strategy(site).no_bolder_than(&work.strategy) };
-        if strategy == work.strategy {
-            return json!({});
-        }
-        let mut patch = json!({"spec": {"applyStrategy": strategy}});
-        patch["spec"]["applyStrategy"]["serverSideApplyConfig"] = json!(strategy.server_side_apply_config);
-        patch
-    }
-
-    fn strategy(&self, site: Site) -> ApplyStrategy {
+    /// The placement's strategy, for a Work. One edit may both narrow the selection and allow more, so a Work that
+    /// may still hold what the edit left out gets nothing bolder than it has.
+    pub(super) fn strategy(&self, site: Site, work: Option<&WorkView>, is_exact: bool) -> ApplyStrategy {
         let mut strategy = self.placement.spec.apply_strategy();
         // A stock agent would otherwise own, and later delete, what it is only to report on.
         if strategy.only_reports() && !site.member.enforces() {
             strategy.when_to_take_over = WhenToTakeOver::Never;
         }
-        strategy
+        match work {
+            Some(work) if !is_exact => strategy.no_bolder_than(&work.strategy),
+            _ => strategy,
+        }
     }
 
     async fn patch(
@@ -147,9 +138,13 @@ impl Pass<'_> {
         written: &mut Written,
     ) -> Result<(), Error> {
         notes.retain(|(key, value)| work.annotation(key) != value.as_deref());
-        let mut patch = self.strategy_patch(plan.site, work, plan.is_current());
+        let mut patch = strategy_patch(work, self.strategy(plan.site, Some(work), plan.is_exact()));
         let changes_spec = patch.get("spec").is_some();
-        notes.extend(changes_spec.then(|| next_generation(Some(work))));
+        if changes_spec {
+            notes.push(next_generation(Some(work)));
+            // The generation will no longer show that someone else has edited it.
+            notes.extend(plan.tampered.contains(work.name()).then(|| (keys::CONTENT_HASH, Some("edited".into()))));
+        }
         if changes_spec || !notes.is_empty() {
             patch["metadata"] =
                 json!({"resourceVersion": work.metadata.resource_version, "annotations": Value::from_iter(notes)});
@@ -161,15 +156,15 @@ impl Pass<'_> {
 
     async fn put(
         &self,
-        site: Site<'_>,
+        plan: &Plan<'_>,
         name: &str,
         parcel: &Parcel,
-        existing: Option<&ObjectMeta>,
+        existing: Option<&WorkView>,
         notes: Notes,
         written: &mut Written,
     ) -> Result<(), Error> {
-        let namespace = site.member.namespace();
-        let mut metadata = existing.cloned().unwrap_or_default();
+        let (site, namespace) = (plan.site, plan.site.member.namespace());
+        let mut metadata = existing.map(|work| work.metadata.clone()).unwrap_or_default();
         (metadata.name, metadata.namespace) = (Some(name.to_owned()), Some(namespace.clone()));
         // A stock hub's binding may own the Work, and would take it along.
         metadata.owner_references = None;
@@ -188,12 +183,10 @@ impl Pass<'_> {
                 None => annotations.remove(key),
             };
         }
+        let apply_strategy = Some(self.strategy(site, existing, plan.is_exact()));
         let workload = Workload { manifests: parcel.objects.iter().map(Object::to_manifest).collect() };
-        let work = Work {
-            metadata,
-            spec: WorkSpec { workload, apply_strategy: Some(self.strategy(site)), report_back_strategy: None },
-            status: None,
-        };
+        let work =
+            Work { metadata, spec: WorkSpec { workload, apply_strategy, report_back_strategy: None }, status: None };
         let raw = match existing {
             Some(_) => self.at(&namespace, name).replace(&work).await?,
             None => self.at(&namespace, "").create(&work).await?,
@@ -223,6 +216,16 @@ impl Pass<'_> {
     pub(super) fn at(&self, namespace: &str, name: &str) -> Endpoint<'_> {
         self.hub.api.at(self.hub.works.mirror.resource(), namespace, name)
     }
+}
+
+/// The part of a merge patch that gives a Work this strategy, if it has another.
+pub(super) fn strategy_patch(work: &WorkView, strategy: ApplyStrategy) -> Value {
+    if strategy == work.strategy {
+        return json!({});
+    }
+    let mut patch = json!({"spec": {"applyStrategy": strategy}});
+    patch["spec"]["applyStrategy"]["serverSideApplyConfig"] = json!(strategy.server_side_apply_config);
+    patch
 }
 
 /// Goes with each write of a spec, so that an edit made while no hub ran is noticed too.
