@@ -87,8 +87,9 @@ impl Store {
         }
         let labels = format!("{}={}", keys::MODULE, entry.1);
         let chunks = self.api.at(&Resource::of::<ConfigMap>(), namespace, "").list_metadata(&labels).await?;
-        let expected = chunks.first().map(Raw::parse::<Value>).transpose()?.unwrap_or_default();
-        if expected["metadata"]["labels"][keys::MODULE_CHUNKS] != chunks.len().to_string() {
+        let first = chunks.first().map(Raw::parse::<Value>).transpose()?.unwrap_or_default();
+        let expected = first["metadata"]["labels"][keys::MODULE_CHUNKS].as_str().and_then(|count| count.parse().ok());
+        if expected != Some(chunks.len()) {
             // What is there was cut short, and another release may not compress the rest in the same way.
             self.delete(namespace, &labels, |_, _| true).await?;
             self.upload(namespace, digest, module).await?;

@@ -11,7 +11,9 @@ use super::{Head, Object, Text};
 
 /// By the hash of the text. It keeps no object alive.
 #[derive(Default)]
-pub struct Pool(Mutex<HashMap<u64, (Weak<Head>, Weak<Text>)>>);
+pub struct Pool(Mutex<HashMap<u64, WeakObject>>);
+
+type WeakObject = (Weak<Head>, Weak<Text>);
 
 impl Pool {
     pub fn object_of(&self, manifest: &Manifest) -> Object {
