@@ -1,5 +1,8 @@
 //! Tells whether a live object was last written from this version of its manifest.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use leeway_sdk::drift::Request;
 use leeway_sdk::pointer;
 use serde_json::{Map, Value, json};
@@ -66,21 +69,29 @@ fn stock_hash(manifest: &Value) -> String {
         let entries = manifest["metadata"][map].as_object().into_iter().flatten();
         entries.filter(|(key, _)| !stock_hash_omits(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
     };
-    let mut cleaned = manifest.clone();
-    cleaned["metadata"] = json!({
+    let metadata = json!({
         "annotations": unreserved("annotations"),
         "labels": unreserved("labels"),
         "finalizers": [],
         "managedFields": [],
         "ownerReferences": [],
     });
-    for template in ["/spec/template", "/spec/jobTemplate/spec/template"] {
-        pointer::remove(&mut cleaned, &format!("{template}/metadata/creationTimestamp"));
+    // Copying a tree costs more than hashing it, so that is done only to take something out.
+    let mut manifest = Cow::Borrowed(manifest);
+    for field in
+        ["/spec/template/metadata/creationTimestamp", "/spec/jobTemplate/spec/template/metadata/creationTimestamp"]
+    {
+        if manifest.pointer(field).is_some() {
+            pointer::remove(manifest.to_mut(), field);
+        }
     }
+    let fields = manifest.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
+    let mut cleaned: BTreeMap<&str, &Value> = fields.collect();
+    cleaned.insert("metadata", &metadata);
     hex::encode(Sha256::digest(as_go_writes(&cleaned)))
 }
 
-fn as_go_writes(value: &Value) -> String {
+fn as_go_writes(value: &BTreeMap<&str, &Value>) -> String {
     let mut json = serde_json::to_string(value).expect("a tree serialises");
     for special in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
         if json.contains(special) {
