@@ -27,7 +27,7 @@ pub struct Args {
     /// The sizes of the fleets of `scale`, in multiples of 100
     #[arg(long, value_name = "NUMBER", value_delimiter = ',', default_value = "100,300,1000")]
     members: Vec<usize>,
-    /// The largest of them that KubeFleet is given. On two cores, it overloads the API server at 1,000.
+    /// The largest of them that KubeFleet is given. On two cores, it overloads the API server at 600.
     #[arg(long, value_name = "NUMBER", default_value_t = 300)]
     kubefleet_up_to: usize,
 }
