@@ -24,11 +24,13 @@ pub fn is_within(pointer: &str, ancestor: &str) -> bool {
 
 /// Takes the value at `pointer` out of its map or list.
 pub fn remove(value: &mut Value, pointer: &str) -> Option<Value> {
+    // This also refuses an index with a sign or a leading zero.
+    value.pointer(pointer)?;
     let (parent, _) = pointer.rsplit_once('/')?;
     let key = segments(pointer).last()?;
     match value.pointer_mut(parent)? {
         Value::Object(map) => map.remove(key.as_ref()),
-        Value::Array(items) => key.parse().ok().filter(|index| *index < items.len()).map(|index| items.remove(index)),
+        Value::Array(items) => key.parse().ok().map(|index| items.remove(index)),
         _ => None,
     }
 }
@@ -97,6 +99,13 @@ mod tests {
     fn escaping_round_trips() {
         let pointer = child("/metadata", "a/~1b");
         assert_eq!(segments(&pointer).collect::<Vec<_>>(), ["metadata", "a/~1b"]);
+    }
+
+    #[test]
+    fn what_a_pointer_does_not_find_is_not_removed() {
+        for pointer in ["/00", "/+0", "/1"] {
+            assert_eq!(remove(&mut json!([566]), pointer), None, "{pointer}");
+        }
     }
 
     #[test]
