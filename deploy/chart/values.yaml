@@ -12,6 +12,11 @@ hub:
   shards: []
   # Namespaces that no placement may select, beside the built-in ones.
   reservedNamespaces: []
+  # Refuse Pods on the hub, so that workloads which are there to be placed do not run there.
+  refusePods: true
+  # Where Pods run all the same, beside the reserved namespaces and those labelled leeway.dev/run-pods=true.
+  # An entry may end in *.
+  podNamespaces: ["openshift*", "gke-*", "gmp-*", calico-system, calico-apiserver, tigera-operator]
   # Kinds that are never placed, as KIND.GROUP.
   skippedKinds: []
   # Where WasmPolicies find file: modules. Mount it with extraVolumes and extraVolumeMounts.
@@ -36,6 +41,8 @@ logFormat: json
 logLevel: info
 metricsPort: 8080
 extraArgs: []
+# Such as HTTPS_PROXY and NO_PROXY, or SSL_CERT_FILE for a registry's private CA.
+extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 

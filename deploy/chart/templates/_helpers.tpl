@@ -12,7 +12,7 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- define "leeway.args" -}}
 - {{ .Values.role }}
 - --namespace={{ .Release.Namespace }}
-- --metrics-address=0.0.0.0:{{ .Values.metricsPort }}
+- --metrics-address=:{{ .Values.metricsPort }}
 - --log-format={{ .Values.logFormat }}
 {{- if eq .Values.role "agent" }}
 - --name={{ required "set agent.name to the member's name in the fleet" .Values.agent.name }}

@@ -14,6 +14,9 @@ metadata:
   labels: {{- include "leeway.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  {{- if eq .Values.role "hub" }}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [leeway-warnings], verbs: [patch]}
+  {{- end }}
 {{- range $kind := list "Role" "ClusterRole" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -13,9 +13,33 @@ rules:
     resources: [appliedworks, appliedworks/status]
     verbs: [get, list, watch, create, patch, delete]
   - {apiGroups: [placement.kubernetes-fleet.io], resources: [appliedworks/finalizers], verbs: [update]}
+  # Before it deletes anything, it finds out whether that owns one of these.
+  - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes, namespaces], verbs: [list, watch]}
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list]}
   # The default autoscaler policy reads these.
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch]}
   {{- range .Values.agent.rules }}
   - {{ toJson . }}
   {{- end }}
+---
+# The record of which hub the member belongs to.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ include "leeway.name" . }}
+  namespace: kube-public
+  labels: {{- include "leeway.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [leeway-hub], verbs: [patch, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ include "leeway.name" . }}
+  namespace: kube-public
+  labels: {{- include "leeway.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "leeway.name" . }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "leeway.name" . }}, namespace: {{ .Release.Namespace }}}
 {{- end }}

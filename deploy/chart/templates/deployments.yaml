@@ -34,9 +34,12 @@ spec:
             matchLabels: {app.kubernetes.io/instance: {{ $name }}}
       securityContext:
         runAsNonRoot: true
+        {{- /* OpenShift gives each namespace its own range of users, and refuses any other. */}}
+        {{- if not (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        {{- end }}
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: leeway
@@ -58,6 +61,9 @@ spec:
           env:
             - {name: RUST_LOG, value: {{ quote .Values.logLevel }}}
             - {name: LEEWAY_CACHE_DIR, value: /var/cache/leeway/compiled}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: {{ .Values.metricsPort }}}
           # The bundled policies are compiled first, which is slow on a small share of a core.

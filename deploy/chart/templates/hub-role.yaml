@@ -13,6 +13,8 @@ rules:
     verbs: [patch]
   - {apiGroups: [cluster.kubernetes-fleet.io], resources: [memberclusters, memberclusters/status], verbs: [patch]}
   - {apiGroups: [leeway.dev], resources: [wasmpolicies/status], verbs: [patch]}
+  # Each placement's dependent, which shows a deletion with --cascade=orphan.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, delete]}
   # The finalizers that a stock hub left behind.
   - apiGroups: [placement.kubernetes-fleet.io]
     resources: [clusterresourceoverrides, resourceoverrides, clusterresourcebindings, resourcebindings]

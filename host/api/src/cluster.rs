@@ -15,6 +15,8 @@ use crate::selector::FreeForm;
 pub const MEMBER_AGENT: &str = "MemberAgent";
 /// A condition by which Leeway's applier tells itself from a stock agent, which keeps no policy and no removal rule.
 pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
+/// A condition of Leeway's agent. Its message is JSON: a list of [`Released`].
+pub const HAS_RELEASED_OBJECTS: &str = "HasReleasedObjects";
 /// KubeFleet's patience with a member that is silent or unhealthy.
 pub const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
@@ -110,10 +112,62 @@ impl AgentStatus {
         self.last_received_heartbeat.as_ref().is_some_and(|last| Timestamp::now().duration_since(last.0) < patience)
     }
 
+    pub fn released(&self) -> Vec<Released> {
+        let said = condition::find(&self.conditions, HAS_RELEASED_OBJECTS);
+        said.and_then(|said| serde_json::from_str(&said.message).ok()).unwrap_or_default()
+    }
+
     /// A stock agent that takes over keeps the condition, but does not renew it with each heartbeat.
     pub fn enforces_policies(&self) -> bool {
         let said = condition::find(&self.conditions, ENFORCES_POLICIES);
         said.is_some_and(|said| Some(&said.last_transition_time) == self.last_received_heartbeat.as_ref())
+    }
+}
+
+/// The objects of one kind that Leeway has released on a member, and that are still there.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Released {
+    pub group: String,
+    pub kind: String,
+    pub count: usize,
+    /// The first few, as `NAME` or `NAMESPACE/NAME`.
+    pub names: Vec<String>,
+}
+
+/// The ConfigMap on a member that says which hub it belongs to.
+pub mod membership {
+    use k8s_openapi::api::core::v1::ConfigMap;
+    use kube::api::ObjectMeta;
+
+    /// Every cluster has it, and unlike `kube-system` no managed service forbids writing there.
+    pub const NAMESPACE: &str = "kube-public";
+    pub const NAME: &str = "leeway-hub";
+    const HUB_UID: &str = "hubUID";
+    const MEMBER: &str = "member";
+
+    pub fn new(hub_uid: &str, member: &str) -> ConfigMap {
+        let metadata = ObjectMeta {
+            name: Some(NAME.into()),
+            namespace: Some(NAMESPACE.into()),
+            labels: Some([(crate::keys::MEMBERSHIP.into(), "true".into())].into()),
+            ..ObjectMeta::default()
+        };
+        let data = [(HUB_UID.into(), hub_uid.into()), (MEMBER.into(), member.into())];
+        ConfigMap { metadata, data: Some(data.into()), ..ConfigMap::default() }
+    }
+
+    /// The UID of the hub's `kube-system` namespace.
+    pub fn hub_uid(record: &ConfigMap) -> &str {
+        value(record, HUB_UID)
+    }
+
+    /// The member's name on that hub.
+    pub fn member(record: &ConfigMap) -> &str {
+        value(record, MEMBER)
+    }
+
+    fn value<'a>(record: &'a ConfigMap, key: &str) -> &'a str {
+        record.data.as_ref().and_then(|data| data.get(key)).map_or("", String::as_str)
     }
 }
 

@@ -42,9 +42,25 @@ impl Kind {
         self.is("apiextensions.k8s.io", "CustomResourceDefinition")
     }
 
-    /// Whether deleting one loses something that the hub cannot bring back.
-    pub fn is_data(&self) -> bool {
-        self.is_namespace() || self.is_crd() || self.is("", "PersistentVolume") || self.is("", "PersistentVolumeClaim")
+    pub fn is_claim(&self) -> bool {
+        self.is("", "PersistentVolumeClaim")
+    }
+
+    pub fn is_stateful_set(&self) -> bool {
+        self.is("apps", "StatefulSet")
+    }
+
+    /// Whether deleting one also deletes the objects that it holds.
+    pub fn is_container(&self) -> bool {
+        self.is_namespace() || self.is_crd()
+    }
+
+    /// Whether one stands for stored bytes, which the hub cannot bring back.
+    pub fn is_storage(&self) -> bool {
+        self.is_claim()
+            || self.is("", "PersistentVolume")
+            || self.is("snapshot.storage.k8s.io", "VolumeSnapshot")
+            || self.is("snapshot.storage.k8s.io", "VolumeSnapshotContent")
     }
 }
 

@@ -17,6 +17,15 @@ pub mod fleet {
     pub const SCHEDULER_FINALIZER: &str = "kubernetes-fleet.io/scheduler-cleanup";
     pub const MEMBER_FINALIZER: &str = "kubernetes-fleet.io/membercluster-finalizer";
 
+    /// What a stock hub puts on members, overrides and bindings. Other parties use its domain too.
+    pub const STOCK_FINALIZERS: [&str; 5] = [
+        MEMBER_FINALIZER,
+        WORK_FINALIZER,
+        "kubernetes-fleet.io/cluster-profile-cleanup",
+        "kubernetes-fleet.io/override-cleanup",
+        "kubernetes-fleet.io/scheduler-crb-cleanup",
+    ];
+
     pub const FIELD_MANAGER: &str = "work-api-agent";
     pub const MEMBER_NAMESPACE_PREFIX: &str = "fleet-member-";
 
@@ -34,7 +43,15 @@ pub const CLUSTER_UID: &str = "leeway.dev/cluster-uid";
 pub const SHARD: &str = "leeway.dev/shard";
 /// On an InternalMemberCluster: the facts that policies get, since an agent cannot read its MemberCluster.
 pub const CLUSTER_FACTS: &str = "leeway.dev/cluster";
+/// On an InternalMemberCluster: the UID of the hub's `kube-system` namespace, which an agent cannot read either.
+pub const HUB_UID: &str = "leeway.dev/hub-uid";
+/// A label on the ConfigMap by which a member names its hub.
+pub const MEMBERSHIP: &str = "leeway.dev/membership";
+/// A label on the ConfigMap with the hub's warnings that concern no placement.
+pub const WARNINGS: &str = "leeway.dev/warnings";
 
+/// On a hub object or a placement, and from there on a deleted Work: `true` lets a user's request delete a volume.
+pub const DELETE_VOLUMES: &str = "leeway.dev/delete-volumes";
 /// On a placement or a Work: the tokens of held mass removals that may go ahead, separated by commas.
 pub const APPROVE_REMOVAL: &str = "leeway.dev/approve-removal";
 
@@ -44,8 +61,16 @@ pub const CONTENT_HASH: &str = "leeway.dev/content-hash";
 pub const WRITTEN_GENERATION: &str = "leeway.dev/written-generation";
 /// On a Work: the policies that its applier runs.
 pub const POLICIES: &str = "leeway.dev/policies";
+/// On a Work: the hub object behind each manifest.
+pub const SOURCES: &str = "leeway.dev/sources";
+/// On a Work: the manifests that an earlier hub wrote, and that stay as they are until their objects change.
+pub const INHERITED: &str = "leeway.dev/inherited";
 /// On a Work: why objects left it.
+pub const REMOVAL_REQUESTS: &str = "leeway.dev/removal-requests";
+/// On a Work: the same for an agent of version 0.1, with every removal that needs today's rules made a release.
 pub const REMOVALS: &str = "leeway.dev/removals";
+/// On a placement's main Work: what the guard against mass removals remembers of that cluster.
+pub const REMOVAL_HISTORY: &str = "leeway.dev/removal-history";
 /// On a Work: why the hub deleted it.
 pub const DELETED_BECAUSE: &str = "leeway.dev/deleted-because";
 /// On a Work: the selectors and the scheduling policy behind it, to tell an edited placement from a changed label.
@@ -55,8 +80,14 @@ pub const PLACED_BY: &str = "leeway.dev/placed-by";
 pub const MANAGED: &str = "leeway.dev/managed";
 /// On a placed object: `created` or `adopted`.
 pub const ORIGIN: &str = "leeway.dev/origin";
-/// On placed data that must have no garbage-collecting owner: its AppliedWork, as `NAME/UID`.
+/// On a placed object that must have no garbage-collecting owner: its AppliedWork, as `NAME/UID`.
 pub const OWNER: &str = "leeway.dev/owner";
+/// A label on an object that Leeway has left in place and no longer owns.
+pub const RELEASED: &str = "leeway.dev/released";
+/// On an AppliedWork: which Work and which hub objects its entries came from.
+pub const RECEIPTS: &str = "leeway.dev/receipts";
+/// On an AppliedWork: `true` once the garbage collector can reach no data through it.
+pub const DATA_DETACHED: &str = "leeway.dev/data-detached";
 /// On an AppliedWork: the Jobs that must not run again.
 pub const COMPLETED_JOBS: &str = "leeway.dev/completed-jobs";
 
@@ -71,3 +102,5 @@ pub fn is_manifest_hash(annotation: &str) -> bool {
 }
 
 pub const KUBECTL_LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// What an API server puts on an object that is deleted with `--cascade=orphan`, until its dependents are let go.
+pub const ORPHAN_FINALIZER: &str = "orphan";

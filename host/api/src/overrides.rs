@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::selector::{ClusterSelector, ResourceSelector};
+use crate::{Kind, ObjectId, PLACEMENT_GROUP};
 
 /// Adjusts cluster-scoped objects, or a namespace and all that it holds.
 #[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
@@ -127,6 +128,14 @@ pub struct OverrideId {
 impl OverrideId {
     pub fn kind(&self) -> &'static str {
         if self.namespace.is_some() { "ResourceOverride" } else { "ClusterResourceOverride" }
+    }
+
+    pub fn object_id(&self) -> ObjectId {
+        ObjectId::new(
+            Kind::new(PLACEMENT_GROUP, self.kind()),
+            self.namespace.as_deref().unwrap_or_default(),
+            &self.name,
+        )
     }
 }
 

@@ -14,6 +14,9 @@ use crate::selector::{ClusterSelector, ClusterSelectorTerm, FreeForm, ResourceSe
 use crate::strategy::{ApplyStrategy, RolloutStrategy};
 use crate::work::PatchDetail;
 
+/// The type of the condition that lists a placement's warnings, one a line.
+pub const WARNINGS: &str = "Warnings";
+
 /// Places cluster-scoped objects, and namespaces with what they hold.
 #[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
 #[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "ClusterResourcePlacement")]

@@ -23,6 +23,7 @@ pub mod conditions {
     pub const STATUS_TRIMMED: &str = "StatusTrimmed";
     /// Its message names the policies that the other conditions were reached under.
     pub const POLICIES_APPLIED: &str = "PoliciesApplied";
+    /// Present while objects that left the Work are still on the member. It is False while they are on their way out.
     pub const REMOVAL_HELD: &str = "RemovalHeld";
     /// Its message is JSON: what each Shadow policy would change.
     pub const SHADOWED: &str = "Shadowed";

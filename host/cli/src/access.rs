@@ -14,7 +14,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 pub struct HubArgs {
     /// The hub's kubeconfig; by default the one that kubectl uses
     #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
+    pub kubeconfig: Option<PathBuf>,
     /// The hub's context; by default the current one
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
@@ -34,18 +34,29 @@ pub struct Access {
 
 impl Access {
     pub async fn open(file: Option<&Path>, context: Option<&str>) -> Result<Self> {
-        let mut kubeconfig = read_kubeconfig(file)?;
-        kubeconfig.current_context = context.map(str::to_owned).or(kubeconfig.current_context);
-        let mut config =
-            kube::Config::from_custom_kubeconfig(kubeconfig.clone(), &KubeConfigOptions::default()).await?;
+        let (mut config, kubeconfig) = configure(file, context).await?;
         (config.connect_timeout, config.read_timeout) = (Some(DEADLINE), Some(DEADLINE));
         Ok(Self { client: config.try_into()?, kubeconfig })
     }
 }
 
+async fn configure(file: Option<&Path>, context: Option<&str>) -> Result<(kube::Config, Kubeconfig)> {
+    let mut kubeconfig = read_kubeconfig(file)?;
+    kubeconfig.current_context = context.map(str::to_owned).or(kubeconfig.current_context);
+    Ok((kube::Config::from_custom_kubeconfig(kubeconfig.clone(), &KubeConfigOptions::default()).await?, kubeconfig))
+}
+
 /// With no file, the one that kubectl uses.
-fn read_kubeconfig(file: Option<&Path>) -> Result<Kubeconfig> {
-    file.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(|error| match error {
+pub fn read_kubeconfig(file: Option<&Path>) -> Result<Kubeconfig> {
+    let listed = std::env::var_os("KUBECONFIG").unwrap_or_default();
+    // kubectl skips the listed files that do not exist, and kube does not.
+    let existing: Vec<PathBuf> = std::env::split_paths(&listed).filter(|path| path.exists()).collect();
+    let read = match file {
+        Some(file) => Kubeconfig::read_from(file),
+        None if existing.is_empty() => Kubeconfig::read(),
+        None => existing.iter().try_fold(Kubeconfig::default(), |all, path| all.merge(Kubeconfig::read_from(path)?)),
+    };
+    read.map_err(|error| match error {
         // The parser would quote the lines around the fault, which may hold a credential.
         KubeconfigError::Parse(_) => anyhow!("it is not a valid kubeconfig"),
         other => anyhow!("{other}"),
@@ -53,14 +64,14 @@ fn read_kubeconfig(file: Option<&Path>) -> Result<Kubeconfig> {
 }
 
 /// The controllers' client. The kubeconfig is the user's own, and may run programs as any kubectl's may.
-pub async fn connect(kubeconfig: Option<&Path>, side: Side, fence: Fence) -> Result<Api> {
-    let config = match kubeconfig {
-        Some(file) => {
-            let parsed = read_kubeconfig(Some(file)).with_context(|| file.display().to_string())?;
-            let config = kube::Config::from_custom_kubeconfig(parsed, &KubeConfigOptions::default()).await;
-            config.with_context(|| file.display().to_string())?
+pub async fn connect(file: Option<&Path>, context: Option<&str>, side: Side, fence: Fence) -> Result<Api> {
+    let config = match (configure(file, context).await, file) {
+        (Ok((config, _)), _) => config,
+        (Err(error), Some(file)) => return Err(error.context(file.display().to_string())),
+        (Err(error), None) => {
+            let in_a_pod = kube::Config::incluster().ok().filter(|_| context.is_none());
+            in_a_pod.ok_or(error).context("no cluster was found; give --kubeconfig")?
         }
-        None => kube::Config::infer().await.ok().context("no cluster was found; give --kubeconfig")?,
     };
     Ok(Api::new(config, side, fence)?)
 }

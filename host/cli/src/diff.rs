@@ -1,11 +1,15 @@
 //! `leeway diff`
 
+mod removals;
 mod report;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use kube::ResourceExt;
+use leeway_api::cluster::membership;
+use leeway_api::placement::PlacementId;
 use leeway_api::strategy::Comparison;
 use leeway_api::{Kind, ObjectId};
 use leeway_controller::Inspector;
@@ -22,7 +26,7 @@ use tokio::runtime::Runtime;
 use crate::input::objects::{self, Entry};
 use crate::input::{self, documents};
 use crate::preview::{Deliveries, Preview};
-use crate::{Outcome, output};
+use crate::{Outcome, access, output};
 use report::Report;
 
 #[derive(clap::Args)]
@@ -39,6 +43,9 @@ pub struct Args {
     /// Read the member itself, with server-side dry runs
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
+    /// The member's context; by default the one with the cluster's name, or else the current one
+    #[arg(long, value_name = "NAME", requires = "kubeconfig")]
+    context: Option<String>,
     /// Compare this way, whatever the placement says
     #[arg(long, value_enum)]
     comparison: Option<Extent>,
@@ -75,11 +82,18 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if chosen.len() > 1 {
         bail!("the input has {} clusters; say which one to compare with --cluster", chosen.len());
     }
-    let member = Member::open(args, &preview)?;
+    let member = Member::open(args, &preview, &preview.fleet.members[chosen[0]].name_any())?;
     let mut outcome = Outcome::Success;
     preview.each_cluster(&chosen, false, |cluster, deliveries| {
+        let removals = match (&member, &deliveries) {
+            (Member::Server(runtime, inspector), Ok(deliveries)) => {
+                let found = runtime.block_on(removals::find(inspector, &preview, cluster, deliveries));
+                found.context("finding what would be removed")?
+            }
+            _ => Vec::new(),
+        };
         let objects = deliveries.map(|deliveries| compare(args, &preview, cluster, &deliveries, &member));
-        let report = Report::new(&cluster.name, objects);
+        let report = Report::new(&cluster.name, objects, removals);
         report.errors().for_each(output::error);
         outcome = report.outcome();
         Ok(match args.output {
@@ -107,12 +121,7 @@ fn compare(
         };
         let placement = route.placement.as_ref();
         let judge = Judge { chain: &preview.chain, placement, cluster, strategy: &strategy };
-        // Which of a placement's Works holds an object depends on history, so any of them counts as ours.
-        let is_its_work = |name: &str| placement.is_some_and(|placement| pack::is_work_of(placement, name));
-        let standing = |live: &Value| {
-            let claim = |name: &str| if is_its_work(name) { Claim::PassedOn } else { Claim::Held };
-            Standing::of(live, &Owner::default(), claim)
-        };
+        let standing = |live: &Value| standing(placement, live);
         judged.extend(
             rendered.items.iter().map(|item| (item.object.clone(), member.judge(judge, &item.object, &standing))),
         );
@@ -120,13 +129,32 @@ fn compare(
     judged
 }
 
+/// Which of a placement's Works holds an object depends on history, so any of them counts as ours.
+fn standing(placement: Option<&PlacementId>, live: &Value) -> Standing {
+    let is_its_work = |name: &str| placement.is_some_and(|placement| pack::is_work_of(placement, name));
+    Standing::of(live, &Owner::default(), |name| if is_its_work(name) { Claim::PassedOn } else { Claim::Held })
+}
+
+/// Reaches the member of this name. A merged kubeconfig's current context may well be another cluster.
+async fn connect(kubeconfig: &Path, context: Option<&str>, name: &str) -> Result<Inspector> {
+    let contexts =
+        access::read_kubeconfig(Some(kubeconfig)).with_context(|| kubeconfig.display().to_string())?.contexts;
+    let context = context.or(contexts.iter().any(|context| context.name == name).then_some(name));
+    let inspector = Inspector::new(access::connect(Some(kubeconfig), context, Side::Member, Fence::default()).await?);
+    inspector.check().await.context("reading the member")?;
+    let other = match inspector.membership().await {
+        Some(record) if membership::member(&record) != name => format!("the member {}", membership::member(&record)),
+        None if inspector.is_hub_of(name).await => "its hub".to_owned(),
+        _ => return Ok(inspector),
+    };
+    bail!("the kubeconfig leads not to {name} but to {other}; name the right context with --context")
+}
+
 impl Member {
-    fn open(args: &Args, preview: &Preview) -> Result<Self> {
+    fn open(args: &Args, preview: &Preview, name: &str) -> Result<Self> {
         if let Some(kubeconfig) = &args.kubeconfig {
             let runtime = Runtime::new()?;
-            let api = runtime.block_on(crate::access::connect(Some(kubeconfig), Side::Member, Fence::default()))?;
-            let inspector = Inspector::new(api);
-            runtime.block_on(inspector.check()).context("reading the member")?;
+            let inspector = runtime.block_on(connect(kubeconfig, args.context.as_deref(), name))?;
             return Ok(Self::Server(runtime, inspector.into()));
         }
         let live = objects::flatten(documents::read(&args.live, args.input.recursive)?)?;

@@ -4,7 +4,7 @@ mod portable;
 mod side;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use kube::api::{ListParams, Patch, PatchParams, PostParams};
@@ -42,9 +42,12 @@ pub struct Args {
     /// By default push, or the mode that the member already has
     #[arg(long, value_enum)]
     mode: Option<Mode>,
-    /// A label to set; the member keeps its others
-    #[arg(short, long = "label", value_name = "KEY=VALUE", value_parser = label)]
+    /// Labels to set, separated by commas; the member keeps its others
+    #[arg(short, long = "label", value_name = "KEY=VALUE", value_delimiter = ',', value_parser = label)]
     labels: Vec<(String, String)>,
+    /// Take the cluster from the hub that it belongs to, which then stops writing to it
+    #[arg(long = "move")]
+    moves: bool,
     /// For push: give the hub a cluster-admin ServiceAccount on the member, in place of your own credentials
     #[arg(long)]
     service_account: bool,
@@ -86,7 +89,15 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     let member = Side::new("member", member.context("the member's kubeconfig")?, &args.member_namespace);
     let hub = Side::new("hub", args.hub.open().await?, &args.namespace);
     let uid = member.uid().await?;
-    ensure!(uid != hub.uid().await?, "both kubeconfigs lead to the same cluster, and a hub cannot be its own member");
+    let hub_uid = hub.uid().await?;
+    ensure!(uid != hub_uid, "both kubeconfigs lead to the same cluster, and a hub cannot be its own member");
+
+    let other_hub = member.hub_uid().await?.filter(|recorded| *recorded != hub_uid);
+    if let Some(other) = other_hub.as_ref().filter(|_| !args.moves) {
+        bail!(
+            "this cluster belongs to another hub, whose kube-system UID is {other}; to take it from that, add --move"
+        );
+    }
 
     let members: Api<MemberCluster> = Api::all(hub.access.client.clone());
     let before = known_as(&members, &args.name, &uid).await?;
@@ -116,6 +127,9 @@ pub async fn run(args: &Args) -> Result<Outcome> {
         }
     }
     registration.write(false).await?;
+    if other_hub.is_some() {
+        member.record_hub(&hub_uid, name).await?;
+    }
 
     match (before, mode) {
         (Some(Mode::Push), Mode::Pull) => hub.delete_secret(&registration.secret()).await?,
@@ -126,12 +140,21 @@ pub async fn run(args: &Args) -> Result<Outcome> {
         Mode::Push => anstream::println!("{name} is registered for push. To wait for it:"),
         Mode::Pull => anstream::println!(
             "{name} is registered for pull. Install its agent on the member, then wait for it on the hub:\n  \
-             helm upgrade --install leeway-agent deploy/chart -n {} --set role=agent,agent.name={name},image=IMAGE",
+             helm{} upgrade --install leeway-agent deploy/chart -n {} --set role=agent,agent.name={name},image=IMAGE",
+            flags(args.member_kubeconfig.as_deref(), "--kube-context", &member.access),
             args.member_namespace
         ),
     }
-    anstream::println!("  kubectl wait --for=condition=Joined membercluster/{name}");
+    let to_the_hub = flags(args.hub.kubeconfig.as_deref(), "--context", &hub.access);
+    anstream::println!("  kubectl{to_the_hub} wait --for=condition=Joined membercluster/{name}");
     Ok(Outcome::Success)
+}
+
+/// What sends a printed command to this cluster, whatever the current context is when it is run.
+fn flags(file: Option<&Path>, context_flag: &str, access: &Access) -> String {
+    let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+    let file = file.map(|file| format!(" --kubeconfig {}", quoted(&file.to_string_lossy()))).unwrap_or_default();
+    format!("{file} {context_flag} {}", quoted(access.kubeconfig.current_context.as_deref().unwrap_or_default()))
 }
 
 /// The mode of the member with this name, if there is one. A name and a cluster belong to each other for good.

@@ -12,6 +12,7 @@ mod preview;
 mod render;
 mod serve;
 mod status;
+mod tls;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -43,7 +44,7 @@ enum Command {
     Crds(crds::Args),
     /// Register a cluster with a hub, for push or pull
     Join(join::Args),
-    /// Show the fleet: members, placements, policies, held removals and drift
+    /// Show the fleet: members, placements, policies, warnings, removals and drift
     Status(status::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -58,9 +59,7 @@ enum Outcome {
 }
 
 fn main() -> ExitCode {
-    // Without a default, rustls panics when two dependencies enable different providers.
-    #[allow(deprecated, reason = "ring is kube's own default, and builds with nothing but a C compiler")]
-    rustls::crypto::ring::default_provider().install_default().expect("nothing has installed one yet");
+    tls::install_provider();
     let outcome = run(Cli::parse().command).unwrap_or_else(|error| {
         // A reader such as `head` has had enough.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {

@@ -1,24 +1,26 @@
 //! Does offline what a hub would do: selects, picks and renders. Both `render` and `diff` start here.
 
-mod warnings;
-
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, bail, ensure};
+use kube::ResourceExt;
+use kube::api::ObjectMeta;
+use leeway_api::ObjectId;
 use leeway_api::overrides::Override;
 use leeway_api::placement::{Placement, PlacementId};
 use leeway_api::strategy::ApplyStrategy;
+use leeway_engine::envelope::{self, Item};
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
 use leeway_engine::pick::{self, Candidate};
-use leeway_engine::policy::Chain;
+use leeway_engine::policy::{Chain, Policy};
 use leeway_engine::render::{Edit, Job, Rendered};
-use leeway_engine::select::{self, Exclusions, Item};
+use leeway_engine::select::{self, Exclusions};
+use leeway_engine::warnings::{self, Summary};
 use leeway_engine::{Cluster, Object, id_of, strip};
 use leeway_sandbox::HookName;
 
 use crate::input::{Args, Fleet};
 use crate::{output, policies};
-use warnings::Warnings;
 
 /// Clusters are rendered together up to this much output, so that memory does not grow with what is printed.
 const BYTES_AT_A_TIME: usize = 32 << 20;
@@ -28,15 +30,20 @@ pub struct Preview {
     pub fleet: Fleet,
     pub chain: Chain,
     clusters: Vec<Cluster>,
-    routes: Vec<Route>,
+    pub routes: Vec<Route>,
 }
 
 /// What one placement selects and picks. An input with no placement has one route, of everything to everywhere.
 pub struct Route {
     pub placement: Option<PlacementId>,
     pub strategy: ApplyStrategy,
-    items: Result<Vec<Item>, String>,
-    clusters: BTreeSet<usize>,
+    /// The placement's.
+    pub metadata: ObjectMeta,
+    pub items: Result<Vec<Item>, String>,
+    /// What its selectors match, but a hub's controllers made.
+    pub byproducts: BTreeSet<ObjectId>,
+    /// Before anything is rendered.
+    summary: Summary,
 }
 
 /// What one cluster gets, by route.
@@ -54,13 +61,7 @@ impl Preview {
                 strip::for_hub(&mut object);
                 Object::from_value(&object)
             });
-            let items = select::unwrap_envelopes(&stripped.collect::<Vec<_>>());
-            vec![Route {
-                placement: None,
-                strategy: ApplyStrategy::default(),
-                items,
-                clusters: (0..clusters.len()).collect(),
-            }]
+            vec![Route::of(Ok(stripped.collect()), clusters.iter())]
         } else {
             let inventory = inventory_of(objects, &fleet);
             let exclusions = Exclusions { namespaces: vec![args.hub_namespace.clone()], kinds: Vec::new() };
@@ -90,16 +91,23 @@ impl Preview {
         mut take: impl FnMut(&'a Cluster, Result<Deliveries<'a>, String>) -> Result<()>,
     ) -> Result<()> {
         let overrides: Vec<&Override> = self.fleet.overrides.iter().collect();
-        let mut warnings = Warnings::new(self);
+        let is_rendered = chosen.len() == self.clusters.len();
+        let mut summaries: Vec<Summary> =
+            self.routes.iter().map(|route| Summary { is_rendered, ..route.summary.clone() }).collect();
         let items = self.routes.iter().flat_map(|route| route.items.iter().flatten());
         let bytes: usize = items.map(|item| item.object.text().len()).sum();
         for some in chosen.chunks((BYTES_AT_A_TIME / bytes.max(1)).clamp(1, CLUSTERS_AT_A_TIME)) {
             let mut results: Vec<Result<Deliveries, String>> = some.iter().map(|_| Ok(Vec::new())).collect();
-            for route in &self.routes {
-                let picked: Vec<usize> = (0..some.len()).filter(|at| route.clusters.contains(&some[*at])).collect();
+            for (route, summary) in self.routes.iter().zip(&mut summaries) {
+                let is_picked = |at: &usize| summary.clusters.contains(&self.clusters[some[*at]].name);
+                let picked: Vec<usize> = (0..some.len()).filter(is_picked).collect();
                 let clusters: Vec<&Cluster> = picked.iter().map(|at| &self.clusters[some[*at]]).collect();
                 let rendered = route.render(&overrides, &self.chain, explain, &clusters);
                 for (at, rendered) in picked.into_iter().zip(rendered) {
+                    match &rendered {
+                        Ok(rendered) => summary.note_render(rendered, &overrides),
+                        Err(_) => summary.is_rendered = false,
+                    }
                     match (&mut results[at], rendered) {
                         (Ok(deliveries), Ok(rendered)) => deliveries.push((route, rendered)),
                         (result @ Ok(_), Err(problem)) => *result = Err(route.titled(&problem)),
@@ -108,17 +116,46 @@ impl Preview {
                 }
             }
             for (at, result) in some.iter().zip(results) {
-                let result = result.and_then(|deliveries| without_repeats(deliveries, &mut warnings));
-                warnings.observe(&result);
-                take(&self.clusters[*at], result)?;
+                take(&self.clusters[*at], result.and_then(without_repeats))?;
             }
         }
-        warnings.finish(chosen.len() == self.clusters.len()).into_iter().for_each(output::warning);
+        self.warn(&summaries, &overrides);
         Ok(())
+    }
+
+    fn warn(&self, summaries: &[Summary], overrides: &[&Override]) {
+        let is_given =
+            |policy: &&Policy| self.fleet.policies.iter().any(|(given, _)| given.name_any() == policy.name());
+        let policies: Vec<&Policy> = self.chain.custom().iter().map(AsRef::as_ref).filter(is_given).collect();
+        for policy in policies.iter().filter(|policy| policy.is_shadow()) {
+            output::warning(format_args!("WasmPolicy {} is in Shadow mode, so it changes nothing here", policy.name()));
+        }
+        let (placements, clusters): (Vec<_>, Vec<_>) = (summaries.iter().collect(), self.clusters.iter().collect());
+        let fleet = warnings::Fleet { placements: &placements, overrides, policies: &policies, clusters: &clusters };
+        fleet.warnings().into_iter().for_each(|warning| output::warning(warning.text));
     }
 }
 
 impl Route {
+    /// Of these objects to these clusters, with no placement.
+    fn of<'a>(selected: Result<Vec<Object>, String>, clusters: impl Iterator<Item = &'a Cluster>) -> Self {
+        let unwrapped = selected.and_then(|selected| envelope::unwrap(&selected, &[]));
+        let mut summary = Summary {
+            items: unwrapped.as_ref().ok().map(|unwrapped| unwrapped.items.clone()),
+            clusters: clusters.map(|cluster| cluster.name.clone()).collect(),
+            ..Summary::default()
+        };
+        summary.note_envelopes(unwrapped.as_ref().map_or(&[], |unwrapped| &unwrapped.passed_over));
+        Self {
+            placement: None,
+            strategy: ApplyStrategy::default(),
+            metadata: ObjectMeta::default(),
+            items: unwrapped.map(|unwrapped| unwrapped.items),
+            byproducts: BTreeSet::new(),
+            summary,
+        }
+    }
+
     fn new(
         placement: &Placement,
         fleet: &Fleet,
@@ -128,6 +165,8 @@ impl Route {
     ) -> Self {
         let (id, spec) = (placement.id(), &placement.spec);
         let selected = select::select(&spec.resource_selectors, id.namespace.as_deref(), inventory, exclusions);
+        let byproducts = selected.iter().flat_map(|it| &it.byproducts).map(|it| it.object.id().clone()).collect();
+        let selected = selected.map(|selected| selected.objects());
         for selector in &spec.resource_selectors {
             let mut of_its_kind = selected.iter().flatten().filter(|object| object.id().kind == selector.kind());
             if let Some(object) = of_its_kind.find(|object| object.version() != selector.version) {
@@ -149,19 +188,16 @@ impl Route {
             })
             .collect();
         let picked = pick::pick(&id, &spec.policy(), &candidates);
-        let route = Self {
-            placement: Some(id),
+        let mut route = Self {
+            placement: Some(id.clone()),
             strategy: spec.apply_strategy(),
-            items: selected.and_then(|selected| select::unwrap_envelopes(&selected)),
-            clusters: picked.clusters.iter().copied().collect(),
+            metadata: placement.metadata.clone(),
+            byproducts,
+            ..Self::of(selected.clone(), picked.clusters.iter().map(|at| &clusters[*at]))
         };
-        if picked.clusters.len() < picked.target.max(1) {
-            let wanted =
-                if picked.target > 0 { format!(" of the {} that it asks for", picked.target) } else { String::new() };
-            output::warning(route.titled(&format!("it picks {} clusters{wanted}", picked.clusters.len())));
-        }
-        if route.items.as_ref().is_ok_and(Vec::is_empty) {
-            output::warning(route.titled("it selects nothing in the input"));
+        route.summary.placement = Some(id);
+        if let Ok(selected) = &selected {
+            route.summary.note_selection(&spec.resource_selectors, selected, &picked);
         }
         route
     }
@@ -200,7 +236,7 @@ fn inventory_of(objects: impl Iterator<Item = serde_json::Value>, fleet: &Fleet)
 }
 
 /// On a member, the first placement to arrive keeps an object. That can be previewed only if they agree on it.
-fn without_repeats<'a>(mut deliveries: Deliveries<'a>, warnings: &mut Warnings) -> Result<Deliveries<'a>, String> {
+fn without_repeats<'a>(mut deliveries: Deliveries<'a>) -> Result<Deliveries<'a>, String> {
     if deliveries.len() < 2 {
         return Ok(deliveries);
     }
@@ -213,12 +249,10 @@ fn without_repeats<'a>(mut deliveries: Deliveries<'a>, warnings: &mut Warnings) 
                 rendered.items.push(item);
                 continue;
             };
-            let other = first.placement.as_ref().map(ToString::to_string).unwrap_or_default();
-            let problem = route.titled(&format!("{id} is also placed by {other}, and only one can own it"));
             if *earlier != item.object {
-                return Err(problem);
+                let other = first.placement.as_ref().map(ToString::to_string).unwrap_or_default();
+                return Err(route.titled(&format!("{id} is also placed by {other}, and only one can own it")));
             }
-            warnings.add(problem);
         }
     }
     Ok(deliveries)

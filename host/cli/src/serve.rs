@@ -1,6 +1,6 @@
 //! `leeway hub` and `leeway agent`
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -63,6 +63,9 @@ struct Common {
     /// The cluster that this runs for; by default KUBECONFIG, ~/.kube/config or the pod's own
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
+    /// That cluster's context; by default the current one
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
     /// Its own namespace there
     #[arg(long, default_value = "leeway-system")]
     namespace: String,
@@ -75,14 +78,28 @@ struct Common {
     /// The size at which the oldest recordings go
     #[arg(long, value_name = "MIB", default_value_t = 64, requires = "record", value_parser = clap::value_parser!(u32).range(1..))]
     record_limit_mib: u32,
-    /// Serve /metrics and /healthz here
-    #[arg(long, value_name = "HOST:PORT")]
-    metrics_address: Option<SocketAddr>,
+    /// Serve /metrics and /healthz here; with no host, on every IPv4 and IPv6 address
+    #[arg(long, value_name = "[HOST]:PORT", value_parser = addresses)]
+    metrics_address: Option<Addresses>,
     /// How long a standby waits for a leader that has gone silent
     #[arg(long, value_name = "SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=3600))]
     lease_seconds: u32,
     #[arg(long, value_enum, default_value = "text")]
     log_format: LogFormat,
+}
+
+/// The first that can be bound is used.
+#[derive(Clone, Debug, PartialEq)]
+struct Addresses(Vec<SocketAddr>);
+
+fn addresses(text: &str) -> Result<Addresses> {
+    Ok(Addresses(match text.strip_prefix(':') {
+        // An IPv6 socket takes IPv4 connections too, but a kernel may have no IPv6.
+        Some(port) => {
+            vec![(Ipv6Addr::UNSPECIFIED, port.parse()?).into(), (Ipv4Addr::UNSPECIFIED, port.parse()?).into()]
+        }
+        None => vec![text.parse()?],
+    }))
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -104,7 +121,7 @@ pub fn hub(args: HubArgs) -> Result<Outcome> {
         Exclusions { namespaces: [reserved, vec![common.namespace.clone()]].concat(), kinds: kinds.collect() };
     let lease = shard.as_ref().map_or_else(|| "leeway-hub".to_owned(), |shard| format!("leeway-hub-{shard}"));
     crate::block_on(async {
-        let api = connect(common.kubeconfig.as_deref(), Side::Hub, Fence::shut()).await?;
+        let api = common.connect(Side::Hub).await?;
         let namespace = common.namespace.clone();
         let config = hub::Config {
             api,
@@ -126,10 +143,10 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
         tracing::warn!(policy = policy.name(), "its render hook does not run here: rendering happens on the hub");
     }
     crate::block_on(async {
-        let member = connect(common.kubeconfig.as_deref(), Side::Member, Fence::shut()).await?;
-        let hub = connect(Some(&hub_kubeconfig), Side::Hub, member.fence().clone()).await?;
+        let member = common.connect(Side::Member).await?;
+        let hub = connect(Some(&hub_kubeconfig), None, Side::Hub, member.fence().clone()).await?;
         let module_namespace = keys::fleet::member_namespace(&name);
-        let agent = Agent { name, hub, module_namespace, loader, local_policies: Some(local_policies) };
+        let agent = Agent { name, hub, hub_uid: None, module_namespace, loader, local_policies: Some(local_policies) };
         let serve = async || {
             agent.clone().run(Ok((member.clone(), None))).await;
             Ok(())
@@ -139,6 +156,10 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
 }
 
 impl Common {
+    async fn connect(&self, side: Side) -> Result<Api> {
+        connect(self.kubeconfig.as_deref(), self.context.as_deref(), side, Fence::shut()).await
+    }
+
     fn prepare(&self) -> Result<(Arc<Loader>, LocalPolicies)> {
         self.start_logging();
         let recorder = self.record.as_ref().map(|folder| {
@@ -163,9 +184,9 @@ impl Common {
 
     /// Runs `work` while this process holds the lease, until it is told to stop.
     async fn lead(&self, api: &Api, lease: &str, work: impl AsyncFn() -> Result<()>) -> Result<Outcome> {
-        if let Some(address) = self.metrics_address {
-            let listener =
-                tokio::net::TcpListener::bind(address).await.with_context(|| format!("--metrics-address {address}"))?;
+        if let Some(Addresses(addresses)) = &self.metrics_address {
+            let listener = tokio::net::TcpListener::bind(&addresses[..]).await;
+            let listener = listener.with_context(|| format!("--metrics-address {}", addresses[0]))?;
             tokio::spawn(metrics::serve(listener));
         }
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
@@ -180,5 +201,17 @@ impl Common {
             .lead(work, stop)
             .await?;
         Ok(Outcome::Success)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_alone_means_both_families_of_address() {
+        let parsed = |text| addresses(text).unwrap().0.iter().map(ToString::to_string).collect::<Vec<_>>();
+        assert_eq!(parsed(":8080"), ["[::]:8080", "0.0.0.0:8080"]);
+        assert_eq!(parsed("127.0.0.1:1"), ["127.0.0.1:1"]);
     }
 }

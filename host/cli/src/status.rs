@@ -7,9 +7,11 @@ use std::fmt::Debug;
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
+use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{ApiResource, ListParams, NotUsed, Object};
 use kube::{Api, Client, Resource};
 use leeway_api::cluster::MemberCluster;
+use leeway_api::keys;
 use leeway_api::placement::{ClusterResourcePlacement, ResourcePlacement};
 use leeway_api::policy::WasmPolicy;
 use leeway_api::work::Work;
@@ -26,6 +28,9 @@ const PAGE: u32 = 100;
 pub struct Args {
     #[command(flatten)]
     hub: HubArgs,
+    /// Leeway's namespace on the hub
+    #[arg(short, long, default_value = "leeway-system")]
+    namespace: String,
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
 }
@@ -49,6 +54,14 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     each::<WasmPolicy, _, _>(&hub, |policy| overview.add_policy(policy)).await?;
     // Drift is read here, since a large placement's own status leaves clusters out.
     each::<Work, _, _>(&hub, |work| overview.add_work(work)).await?;
+
+    let labelled = ListParams::default().labels(keys::WARNINGS);
+    match Api::<ConfigMap>::namespaced(hub, &args.namespace).list(&labelled).await {
+        Ok(holders) => holders.into_iter().for_each(|holder| overview.add_warnings(holder)),
+        // Whoever may see the fleet need not be let into the hub's namespace.
+        Err(kube::Error::Api(status)) if status.code == 403 => {}
+        Err(error) => return Err(plainly(error).context("reading the hub's warnings")),
+    }
 
     match args.output {
         Format::Text => text::write(&overview, &mut anstream::stdout().lock())?,

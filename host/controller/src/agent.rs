@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use kube::ResourceExt;
 use leeway_api::cluster::{
-    AgentStatus, ENFORCES_POLICIES, InternalMemberCluster, MEMBER_AGENT, MemberState, MemberStatus,
+    AgentStatus, ENFORCES_POLICIES, HAS_RELEASED_OBJECTS, InternalMemberCluster, MEMBER_AGENT, MemberState,
+    MemberStatus, Released,
 };
 use leeway_api::work::Work;
 use leeway_api::{condition, keys};
@@ -29,6 +30,8 @@ pub struct Agent {
     /// The MemberCluster's.
     pub name: String,
     pub hub: Api,
+    /// The UID of the hub's `kube-system` namespace, if this is the hub. Otherwise the hub's orders say.
+    pub hub_uid: Option<String>,
     /// Where on the hub it finds modules.
     pub module_namespace: String,
     pub loader: Arc<Loader>,
@@ -39,7 +42,7 @@ pub struct Agent {
 /// What a heartbeat says.
 #[derive(Clone, PartialEq)]
 enum Report {
-    Healthy,
+    Healthy(Vec<Released>),
     Unhealthy(String),
     Left,
 }
@@ -63,6 +66,9 @@ impl Agent {
             let report = match (orders.spec.state, &connection) {
                 (MemberState::Leave, _) => {
                     applier = None;
+                    if let Ok(connection) = &connection {
+                        connection.leave_hub().await;
+                    }
                     self.release_works()
                         .await
                         .map_or_else(|error| Report::Unhealthy(format!("leaving: {error}")), |()| Report::Left)
@@ -81,7 +87,7 @@ impl Agent {
                 last = sent.ok().map(|()| (report.clone(), orders.metadata.generation, Instant::now()));
             }
             let next = match &last {
-                Some((Report::Healthy | Report::Left, _, at)) => *at + period,
+                Some((Report::Healthy(_) | Report::Left, _, at)) => *at + period,
                 _ => Instant::now() + RETRY_EVERY.min(period),
             };
             tokio::time::timeout_at(next, attention.notified()).await.unwrap_or_default();
@@ -113,19 +119,29 @@ impl Agent {
         running: &mut Option<(Arc<Applier>, AbortOnDropHandle<()>)>,
     ) -> Report {
         let was_sound = connection.is_sound();
+        if let Some(hub_uid) = self.hub_uid.as_ref().or(orders.annotations().get(keys::HUB_UID)) {
+            connection.serve_hub(hub_uid, &self.name);
+        }
         if let Err(error) = connection.probe().await {
             return Report::Unhealthy(error.to_string());
         }
         let facts = orders.annotations().get(keys::CLUSTER_FACTS).and_then(|json| serde_json::from_str(json).ok());
         let cluster = facts.unwrap_or_else(|| Cluster::named(&self.name));
-        match running {
-            Some((applier, _)) => applier.update(cluster, !was_sound),
+        let applier = match running {
+            Some((applier, _)) => {
+                applier.update(cluster, !was_sound);
+                applier
+            }
             None => {
                 let applier = Applier::new(self.clone(), connection.clone(), cluster);
-                *running = Some((applier.clone(), AbortOnDropHandle::new(tokio::spawn(applier.run()))));
+                let reported = orders.status.as_ref().and_then(MemberStatus::member_agent).map(AgentStatus::released);
+                if let Err(error) = applier.released.resume(&reported.unwrap_or_default()).await {
+                    return Report::Unhealthy(error.to_string());
+                }
+                &running.insert((applier.clone(), AbortOnDropHandle::new(tokio::spawn(applier.run())))).0
             }
-        }
-        Report::Healthy
+        };
+        Report::Healthy(applier.released.summary().await)
     }
 
     /// A member that leaves keeps everything, so its Works may go with nothing done about them.
@@ -153,7 +169,7 @@ impl Agent {
             condition::new(kind, holds, &format!("InternalMemberCluster{reason}"), message, orders.metadata.generation)
         };
         let mut conditions = match report {
-            Report::Healthy => vec![new("Joined", true, "Joined", ""), new("Healthy", true, "Healthy", "")],
+            Report::Healthy(_) => vec![new("Joined", true, "Joined", ""), new("Healthy", true, "Healthy", "")],
             Report::Left => vec![new("Joined", false, "Left", "")],
             Report::Unhealthy(problem) => {
                 tracing::warn!(cluster = self.name, "the member is unhealthy: {problem}");
@@ -164,6 +180,15 @@ impl Agent {
                 vec![joined, new("Healthy", false, "Unhealthy", problem)]
             }
         };
+        conditions.extend(match report {
+            Report::Healthy(released) if released.is_empty() => None,
+            Report::Healthy(released) => {
+                // Set afterwards, since JSON must not be cut short.
+                let message = serde_json::json!(released).to_string();
+                Some(condition::Condition { message, ..new(HAS_RELEASED_OBJECTS, true, "HasReleasedObjects", "") })
+            }
+            Report::Unhealthy(_) | Report::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
+        });
         condition::keep_times(&mut conditions, &earlier);
         // A stock agent that takes over keeps conditions that it does not know, so this one counts only while its time
         // is that of the heartbeat.

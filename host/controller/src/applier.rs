@@ -3,7 +3,9 @@
 //! A pass over a Work is cheap, because each object remembers what it was last judged on. So any change simply wakes
 //! the Works that it concerns, and only the objects that changed cost a policy call or a request.
 
+mod claims;
 mod connection;
+mod detach;
 mod fight;
 mod inspect;
 mod interest;
@@ -11,6 +13,8 @@ mod ledger;
 mod object;
 mod pass;
 mod policies;
+mod reader;
+mod released;
 mod removal;
 mod report;
 mod shadow;
@@ -35,8 +39,10 @@ use crate::queue::Queue;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Error, Resource};
 use crate::work::WorkView;
+use claims::ClaimOwners;
 use interest::Interest;
 use pass::Memory;
+use released::ReleasedObjects;
 use watches::Watches;
 
 /// Works handled at once. The member's client bounds the requests.
@@ -49,6 +55,8 @@ pub(crate) struct Applier {
     works: Mirror<WorkView>,
     interest: Arc<Interest>,
     watches: Watches,
+    claim_owners: ClaimOwners,
+    pub released: ReleasedObjects,
     /// By Work. A pass takes its Work's out, and puts it back.
     memories: Mutex<HashMap<String, Memory>>,
 }
@@ -66,6 +74,8 @@ impl Applier {
         });
         let watches = Watches::new(member.clone(), interest.clone());
         Arc::new(Self {
+            claim_owners: ClaimOwners::watch(member.clone(), interest.clone()),
+            released: ReleasedObjects::new(member.clone()),
             agent,
             member,
             cluster: RwLock::new(cluster.into()),
@@ -95,7 +105,9 @@ impl Applier {
                 self.interest.wake_all();
             }
         };
-        tokio::join!(self.interest.queue.run(WORKERS, |name| self.clone().reconcile(name)), follow_local_policies);
+        let (_membership, namespace) = (self.member.watch_membership(), self.agent.namespace());
+        let reconciling = self.interest.queue.run(WORKERS, |name| self.clone().reconcile(name));
+        tokio::join!(detach::run(&self.member, &namespace), reconciling, follow_local_policies);
     }
 
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
@@ -126,10 +138,7 @@ impl Applier {
         if self.works.slot(this.namespace(), owner).is_none() {
             return Claim::LeftBehind;
         }
-        let is_sibling = self
-            .works
-            .get(this.namespace(), owner)
-            .is_some_and(|other| other.placement.is_some() && other.placement == this.placement);
+        let is_sibling = self.works.get(this.namespace(), owner).is_some_and(|other| other.is_sibling_of(this));
         let wanting = self.interest.works_wanting(id);
         let wants = |work: &str| wanting.iter().any(|name| name == work);
         if is_sibling && wants(this.name()) && !wants(owner) { Claim::PassedOn } else { Claim::Held }

@@ -10,6 +10,7 @@ mod push;
 mod shadows;
 mod sources;
 mod wake;
+mod warnings;
 mod works;
 
 use std::collections::HashMap;
@@ -36,6 +37,7 @@ use members::Member;
 use policies::Registry;
 use sources::Sources;
 use wake::Waker;
+use warnings::Warnings;
 use works::Works;
 
 pub struct Config {
@@ -55,6 +57,7 @@ pub struct Config {
 /// What the placement controller reads.
 struct Hub {
     api: Api,
+    namespace: String,
     waker: Arc<Waker>,
     /// The cluster-scoped kind, then the namespaced one.
     placements: [Mirror<Placement>; 2],
@@ -63,6 +66,7 @@ struct Hub {
     works: Arc<Works>,
     sources: Sources,
     policies: Arc<Registry>,
+    warnings: Warnings,
     /// By placement. A pass takes its own out, and puts it back.
     memories: Mutex<HashMap<PlacementId, placement::Memory>>,
 }
@@ -72,7 +76,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let own_uid = wait_for_server(&config.api).await?;
     let (waker, pushes, memberships) = (Arc::new(Waker::new()), Queue::new("push"), Queue::new("members"));
     let members = Arc::new(members::watch(&config.api, waker.clone(), [pushes.clone(), memberships.clone()]));
-    let pusher = push::Pusher::new(config, own_uid, members.clone(), pushes);
+    let pusher = push::Pusher::new(config, own_uid.clone(), members.clone(), pushes);
     if config.shard.is_some() {
         pusher.run().await;
         return Ok(());
@@ -81,9 +85,10 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let api = &config.api;
     let works = Arc::new(Works::watch(api, waker.clone()));
     let policies = Registry::start(config, waker.clone(), works.clone()).await?;
-    let membership = membership::Membership::new(api, members.clone(), policies.clone(), memberships);
+    let membership = membership::Membership::new(api, own_uid, members.clone(), policies.clone(), memberships);
     let hub = Arc::new(Hub {
         api: api.clone(),
+        namespace: config.namespace.clone(),
         placements: [
             watch_placements::<ClusterResourcePlacement>(api, &waker),
             watch_placements::<ResourcePlacement>(api, &waker),
@@ -97,11 +102,20 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         works,
         policies: policies.clone(),
         waker,
+        warnings: Warnings::default(),
         memories: Mutex::default(),
     });
     tracing::info!("the hub is running");
     let placing = hub.waker.queue.run(placement::WORKERS, |id| placement::reconcile(hub.clone(), id));
-    tokio::join!(placing, hub.sources.run(), policies.run(), membership.run(), pusher.run(), janitor::run(api));
+    tokio::join!(
+        placing,
+        warnings::run(&hub),
+        hub.sources.run(),
+        policies.run(),
+        membership.run(),
+        pusher.run(),
+        janitor::run(api)
+    );
     Ok(())
 }
 
@@ -180,6 +194,10 @@ impl Hub {
             && self.overrides.iter().all(Mirror::is_current)
             && self.members.is_current()
             && self.works.mirror.is_current()
+    }
+
+    fn all_overrides(&self) -> Vec<Arc<Override>> {
+        self.overrides.iter().flat_map(Mirror::all).collect()
     }
 
     fn placements_like(&self, id: &PlacementId) -> &Mirror<Placement> {

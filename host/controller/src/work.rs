@@ -1,5 +1,6 @@
 //! A Work as the hub and the applier both read it. It is all that passes between them.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use kube::api::ObjectMeta;
@@ -10,6 +11,7 @@ use leeway_api::strategy::{ApplyStrategy, ReportBackType};
 use leeway_api::work::{Work, WorkStatus};
 use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, keys};
 use leeway_engine::policy::{DEFAULT_POLICY, Version};
+use leeway_engine::removal::{Reason, Requests, Sources};
 use leeway_engine::{Labels, Object, Pool};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -31,6 +33,21 @@ pub struct WorkView {
 pub struct Shadowed {
     pub objects: usize,
     pub samples: Vec<ShadowSample>,
+}
+
+/// The form of a list of policies with stored settings. An agent of version 0.1 would run them without their settings,
+/// but it cannot read this, and so holds their objects.
+#[derive(Deserialize, Serialize)]
+struct Wrapped<T> {
+    policies: T,
+}
+
+/// The annotation that [`WorkView::policies`] reads.
+pub fn policies_annotation(policies: &[Version]) -> String {
+    match policies.iter().any(|version| version.stored_settings().is_some()) {
+        true => serde_json::json!(Wrapped { policies }).to_string(),
+        false => serde_json::json!(policies).to_string(),
+    }
 }
 
 impl WorkView {
@@ -92,12 +109,46 @@ impl WorkView {
 
     /// The policies that its applier runs after `fleet`. A stock hub names none, and gets the default.
     pub fn policies(&self) -> Result<Vec<Version>, String> {
-        match self.annotation(keys::POLICIES) {
-            Some(json) => {
-                serde_json::from_str(json).map_err(|error| format!("{} is unreadable: {error}", keys::POLICIES))
-            }
-            None => Ok(vec![Version::builtin(DEFAULT_POLICY)]),
-        }
+        let Some(json) = self.annotation(keys::POLICIES) else { return Ok(vec![Version::builtin(DEFAULT_POLICY)]) };
+        let read = match json.starts_with('{') {
+            true => serde_json::from_str(json).map(|wrapped: Wrapped<_>| wrapped.policies),
+            false => serde_json::from_str(json),
+        };
+        read.map_err(|error| format!("{} is unreadable: {error}", keys::POLICIES))
+    }
+
+    /// Whether a Leeway hub wrote it. Such a hub says why anything leaves, and a stock hub never does.
+    pub fn is_from_our_hub(&self) -> bool {
+        self.annotation(keys::CONTENT_HASH).is_some()
+    }
+
+    /// Whether it is being deleted, or the hub has said why it is about to be.
+    pub fn is_withdrawn(&self) -> bool {
+        self.is_deleted() || self.annotation(keys::DELETED_BECAUSE).is_some()
+    }
+
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        self.placement.is_some() && self.placement == other.placement && self.name() != other.name()
+    }
+
+    pub fn sources(&self) -> Sources {
+        self.recorded(keys::SOURCES).unwrap_or_default()
+    }
+
+    /// Whether its placement allows deleting volumes.
+    pub fn deletes_volumes(&self) -> bool {
+        self.annotation(keys::DELETE_VOLUMES) == Some("true")
+    }
+
+    /// Why objects have left it. A hub of version 0.1 wrote the reasons alone.
+    pub fn requests(&self) -> Requests {
+        let from_reasons = || self.reasons().into_iter().map(|(key, reason)| (key, reason.into())).collect();
+        self.recorded(keys::REMOVAL_REQUESTS).unwrap_or_else(from_reasons)
+    }
+
+    /// What an agent of version 0.1 reads in place of the requests.
+    pub fn reasons(&self) -> BTreeMap<String, Reason> {
+        self.recorded(keys::REMOVALS).unwrap_or_default()
     }
 
     /// A condition, if it was reached on the current spec.

@@ -5,13 +5,20 @@ use std::collections::BTreeMap;
 use leeway_api::{Kind, ObjectId};
 use serde_json::Value;
 
+use crate::byproducts::Maker;
 use crate::{Labels, Object, strip};
 
 /// An object that could be selected, already stripped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub object: Object,
+    /// As the hub has them, since a selector may use one that is stripped.
     pub labels: Labels,
+    /// Empty in a file.
+    pub uid: String,
+    /// The API versions other than its own in which its content was written.
+    pub written_in: Vec<String>,
+    pub(crate) maker: Maker,
 }
 
 impl Source {
@@ -20,10 +27,15 @@ impl Source {
         if is_never_selected(&object) {
             return None;
         }
-        strip::for_hub(&mut object);
         let labels = object["metadata"]["labels"].as_object().into_iter().flatten();
         let labels = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect();
-        Some(Self { object: Object::from_value(&object), labels })
+        let uid = object["metadata"]["uid"].as_str().unwrap_or_default().to_owned();
+        let writers = strip::managers(&object).filter(|entry| strip::wrote_content(entry));
+        let versions = writers.map(|entry| &entry["apiVersion"]).filter(|version| **version != object["apiVersion"]);
+        let written_in = versions.filter_map(|version| Some(Kind::split(version.as_str()?).1.to_owned())).collect();
+        let maker = Maker::of(&object);
+        strip::for_hub(&mut object);
+        Some(Self { object: Object::from_value(&object), labels, uid, written_in, maker })
     }
 }
 
@@ -104,6 +116,10 @@ impl Inventory {
 
     pub fn get(&self, id: &ObjectId) -> Option<&Source> {
         self.shelves.get(&ShelfId::preferred(id.kind.clone()))?.get(&id.namespace, &id.name)
+    }
+
+    pub fn is_namespaced(&self, kind: &Kind) -> bool {
+        self.shelves.get(&ShelfId::preferred(kind.clone())).is_some_and(|shelf| shelf.namespaced == Some(true))
     }
 
     /// Each kind once.

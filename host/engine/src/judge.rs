@@ -19,9 +19,9 @@ pub use tolerate::Tolerated;
 
 use crate::ownership::Standing;
 use crate::policy::{Chain, Loaded, Policy, PolicyError};
-use crate::removal::{self, Reason};
+use crate::removal::Reason;
 use crate::secrets::Veil;
-use crate::{Cluster, Object, strip};
+use crate::{Cluster, Object, strip, volumes};
 
 /// What is the same for every object of a Work.
 #[derive(Clone, Copy)]
@@ -37,6 +37,8 @@ pub struct Wanted {
     pub id: ObjectId,
     pub manifest: Value,
     pub hash: String,
+    /// Whether a user has allowed a write to delete volumes.
+    pub deletes_volumes: bool,
 }
 
 impl Wanted {
@@ -45,7 +47,7 @@ impl Wanted {
         // Hashed as a tree, so that a policy's text and a Work's copy of it are the same version.
         let hash = leeway_api::hash_of(&manifest);
         strip::for_member(&mut manifest);
-        Ok(Self { id: object.id().clone(), manifest, hash })
+        Ok(Self { id: object.id().clone(), deletes_volumes: volumes::allows_deletion(&manifest), manifest, hash })
     }
 }
 
@@ -138,8 +140,8 @@ impl Judge<'_> {
             let loaded = policy.loaded()?;
             let mut veil = loaded.veil();
             let fields = json!({
-                "desired": veil.object(desired),
-                "live": veil.object(live),
+                "desired": veil.object(&case.wanted.id.kind, desired),
+                "live": veil.object(&case.wanted.id.kind, live),
                 "owners": case.standing.others,
                 "differences": so_far.differences,
                 "strategy": self.strategy,
@@ -165,21 +167,21 @@ impl Judge<'_> {
         Ok(verdict.unwrap_or(Adoption::Leave))
     }
 
-    /// What becomes of an object of ours that is no longer wanted: the most cautious of the host's rule and the answers.
+    /// What becomes of an object of ours that is no longer wanted: the most cautious of the host's `rule` and the answers.
     pub fn remove(
         &self,
         live: &Value,
-        standing: &Standing,
+        created: bool,
         reason: Reason,
+        rule: Removal,
     ) -> Result<(Removal, Vec<Remark>), PolicyError> {
-        let kind = crate::id_of(live).kind;
-        let mut verdict = removal::rule(&kind, standing.created, !standing.others.is_empty(), reason);
-        let mut remarks = Vec::new();
+        let (kind, reason) = (crate::id_of(live).kind, reason.for_policies());
+        let (mut verdict, mut remarks) = (rule, Vec::new());
         for policy in self.policies(HookName::Remove, &kind) {
             let loaded = policy.loaded()?;
             let mut veil = loaded.veil();
             let fields =
-                json!({"live": veil.object(live), "created": standing.created, "reason": reason, "previous": verdict});
+                json!({"live": veil.object(&kind, live), "created": created, "reason": reason, "previous": verdict});
             let (given, said) = self.ask::<Remove, _>(loaded, &veil, &fields, Ok)?;
             if let Some(given) = given.filter(|given| *given > verdict) {
                 (verdict, remarks) = (given, said);

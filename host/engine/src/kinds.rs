@@ -70,6 +70,11 @@ pub fn is_namespaced(kind: &Kind) -> Option<bool> {
     (lists(namespaced, kind) || lists(cluster_scoped, kind)).then(|| lists(namespaced, kind))
 }
 
+/// Whether Kubernetes itself defines it.
+pub fn is_built_in(kind: &Kind) -> bool {
+    is_namespaced(kind).is_some() && ![PLACEMENT_GROUP, CLUSTER_GROUP].contains(&kind.group.as_str())
+}
+
 pub fn position(kind: &Kind) -> usize {
     ORDER.split(' ').position(|name| name == kind.name).unwrap_or(usize::MAX)
 }

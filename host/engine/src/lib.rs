@@ -7,7 +7,10 @@
 //! ```
 
 pub mod availability;
+mod byproducts;
 mod cluster;
+pub mod envelope;
+pub mod fields;
 pub mod inventory;
 pub mod judge;
 pub mod kinds;
@@ -23,6 +26,8 @@ pub mod secrets;
 pub mod select;
 pub mod strip;
 pub mod validate;
+pub mod volumes;
+pub mod warnings;
 
 pub use cluster::{Cluster, Labels, label_selector_fits};
 pub use object::{Object, Pool, id_of};

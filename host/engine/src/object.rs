@@ -25,11 +25,12 @@ pub struct Object {
 struct Text {
     json: String,
     digest: OnceLock<[u8; 32]>,
+    stored_size: OnceLock<usize>,
 }
 
 impl Text {
     fn new(json: String) -> Arc<Self> {
-        Arc::new(Self { json, digest: OnceLock::new() })
+        Arc::new(Self { json, digest: OnceLock::new(), stored_size: OnceLock::new() })
     }
 }
 
@@ -76,6 +77,11 @@ pub fn id_of(object: &Value) -> ObjectId {
     ObjectId::new(Kind::of(text("/apiVersion"), text("/kind")), text("/metadata/namespace"), text("/metadata/name"))
 }
 
+/// Whether an `apiVersion` is of this group, spelt as an API server spells it.
+pub(crate) fn names_group(api_version: &str, group: &str) -> bool {
+    Kind::split(api_version).0 == group && !api_version.starts_with('/')
+}
+
 impl Object {
     pub fn from_value(object: &Value) -> Self {
         let api_version = object["apiVersion"].as_str().unwrap_or_default().to_owned();
@@ -99,7 +105,7 @@ impl Object {
         let Head { id, api_version, owners } = &*self.head;
         let changed = match &found.metadata {
             _ if !text.trim_start().starts_with('{') => "shape",
-            _ if Kind::split(&found.api_version).0 != id.kind.group => "group",
+            _ if !names_group(&found.api_version, &id.kind.group) => "group",
             _ if found.kind != id.kind.name => "kind",
             metadata if metadata.namespace.as_deref().unwrap_or_default() != id.namespace => "namespace",
             metadata if metadata.name != id.name => "name",
@@ -135,6 +141,14 @@ impl Object {
 
     pub fn to_manifest(&self) -> Manifest {
         Manifest(RawValue::from_string(self.text().to_owned()).expect("the text is JSON"))
+    }
+
+    /// The bytes that it takes in etcd, where Go's encoder has written each of five characters as a `\uXXXX` escape.
+    pub fn stored_size(&self) -> usize {
+        *self.text.stored_size.get_or_init(|| {
+            let escaped = self.text().matches(['<', '>', '&', '\u{2028}', '\u{2029}']);
+            self.text().len() + escaped.map(|found| 6 - found.len()).sum::<usize>()
+        })
     }
 
     /// The SHA-256 of the text, worked out once for all clones.

@@ -1,15 +1,23 @@
 //! Who owns a live object, and the marks that say so. These are the host's alone.
 
-use leeway_api::{PLACEMENT_GROUP, keys};
+use leeway_api::{Kind, PLACEMENT_GROUP, keys};
 use leeway_sdk::{merge_patch, pointer};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::kinds;
 
 /// A Work's AppliedWork on the member.
 #[derive(Clone, Debug, Default)]
 pub struct Owner {
     pub name: String,
     pub uid: String,
+}
+
+impl Owner {
+    fn as_mark(&self) -> String {
+        format!("{}/{}", self.name, self.uid)
+    }
 }
 
 /// What another AppliedWork that owns an object stands for.
@@ -58,10 +66,11 @@ impl Standing {
         for (reference, is_real) in references.map(|real| (real, true)).chain(marked.iter().map(|mark| (mark, false))) {
             let text = |field: &str| reference[field].as_str().unwrap_or_default().to_owned();
             let (api_version, kind, name) = (text("apiVersion"), text("kind"), text("name"));
-            let placement = leeway_api::Kind::of(&api_version, &kind).is(PLACEMENT_GROUP, "AppliedWork");
+            let placement = Kind::of(&api_version, &kind).is(PLACEMENT_GROUP, "AppliedWork");
             match placement.then(|| claim(&name)) {
-                // Under our name with another UID, it is left from an earlier life of this Work.
-                Some(_) if name == owner.name => standing.ours |= owner.uid == text("uid"),
+                // With another UID, it names an AppliedWork that was deleted. The garbage collector follows a reference
+                // to that, but what carries the annotation stays, and stays ours.
+                Some(_) if name == owner.name => standing.ours |= owner.uid == text("uid") || !is_real,
                 Some(Claim::PassedOn) => (standing.ours, standing.passed_on) = (true, true),
                 Some(Claim::LeftBehind) => {}
                 Some(Claim::Held) | None => {
@@ -79,7 +88,18 @@ impl Standing {
 pub struct Marks<'a> {
     pub owner: &'a Owner,
     pub created: bool,
-    pub is_data: bool,
+    /// Whether an annotation names the owner in place of an owner reference, which the garbage collector would follow.
+    pub is_detached: bool,
+}
+
+/// Whether deleting an object of this kind is apt to delete data: it is data, or its controller may make some.
+pub fn is_detached_kind(kind: &Kind) -> bool {
+    kind.is_container() || kind.is_storage() || kind.is_stateful_set() || !kinds::is_built_in(kind)
+}
+
+/// Whether a live object names its owner by annotation. One that does stays so.
+pub fn is_detached(live: &Value) -> bool {
+    live["metadata"]["annotations"][keys::OWNER].is_string()
 }
 
 impl Marks<'_> {
@@ -98,8 +118,7 @@ impl Marks<'_> {
             "annotations": {keys::ORIGIN: if self.created { "created" } else { "adopted" }},
         }});
         if self.reference().is_none() {
-            let Owner { name, uid } = self.owner;
-            marks["metadata"]["annotations"][keys::OWNER] = format!("{name}/{uid}").into();
+            marks["metadata"]["annotations"][keys::OWNER] = self.owner.as_mark().into();
         }
         for path in mark_paths() {
             pointer::copy(&marks, patch, &path);
@@ -110,8 +129,10 @@ impl Marks<'_> {
     pub fn claim(&self, live: &Value, standing: &Standing) -> Option<Value> {
         // A stock agent's object has no origin, which reads as adopted. Writing that down would raise a Deployment's
         // generation.
-        let is_inherited = standing.ours && !self.is_data && live["metadata"]["annotations"][keys::ORIGIN].is_null();
+        let is_inherited =
+            standing.ours && !self.is_detached && live["metadata"]["annotations"][keys::ORIGIN].is_null();
         edit_marks(live, standing.kept.iter().cloned().chain(self.reference()).collect(), |object| {
+            pointer::remove(object, &pointer::child("/metadata/labels", keys::RELEASED));
             if is_inherited {
                 object["metadata"]["labels"][keys::MANAGED] = "true".into();
             } else {
@@ -120,20 +141,30 @@ impl Marks<'_> {
         })
     }
 
-    /// The garbage collector must never be able to delete data that Leeway did not create.
     fn reference(&self) -> Option<Value> {
-        (self.created || !self.is_data).then(|| reference_to(&self.owner.name, &self.owner.uid))
+        (!self.is_detached).then(|| reference_to(&self.owner.name, &self.owner.uid))
     }
 }
 
-/// The merge patch that takes every mark of ours off a live object; none if it has none.
+/// The merge patch that takes every mark of ours off a live object, and labels it as released.
 pub fn release(live: &Value, standing: &Standing) -> Option<Value> {
     edit_marks(live, standing.kept.clone(), |object| {
         // Another placement that owns it too still watches it by our label.
         if !standing.others.iter().any(|other| other.placement) {
             mark_paths().iter().for_each(|path| drop(pointer::remove(object, path)));
+            object["metadata"]["labels"][keys::RELEASED] = "true".into();
         }
     })
+}
+
+/// The merge patch that turns this owner's reference into the annotation; none if the object has no such reference.
+pub fn detach(live: &Value, owner: &Owner) -> Option<Value> {
+    let references = live["metadata"]["ownerReferences"].as_array()?.iter().cloned();
+    let (ours, others): (Vec<Value>, Vec<Value>) = references.partition(|reference| reference["uid"] == owner.uid);
+    if ours.is_empty() {
+        return None;
+    }
+    edit_marks(live, others, |object| object["metadata"]["annotations"][keys::OWNER] = owner.as_mark().into())
 }
 
 fn edit_marks(live: &Value, mut references: Vec<Value>, edit: impl FnOnce(&mut Value)) -> Option<Value> {
@@ -165,19 +196,4 @@ fn mark_paths() -> [String; 3] {
 fn reference_to(name: &str, uid: &str) -> Value {
     let api_version = format!("{PLACEMENT_GROUP}/v1beta1");
     json!({"apiVersion": api_version, "kind": "AppliedWork", "name": name, "uid": uid, "blockOwnerDeletion": true})
-}
-
-/// The `managedFields` with what `manager` wrote by create or patch moved into its apply entry; none if it wrote nothing
-/// that way. Without this, a later apply would conflict with its own fields, and never remove those that it omits.
-pub fn fold_updates_into_apply(live: &Value, manager: &str) -> Option<Value> {
-    let entries = live["metadata"]["managedFields"].as_array()?.iter().cloned();
-    let (ours, mut others): (Vec<Value>, Vec<Value>) =
-        entries.partition(|entry| entry["manager"] == manager && entry["subresource"].is_null());
-    let mut folded = ours.iter().find(|entry| entry["operation"] == "Update")?.clone();
-    folded["operation"] = "Apply".into();
-    for entry in &ours {
-        json_patch::merge(&mut folded["fieldsV1"], &entry["fieldsV1"]);
-    }
-    others.push(folded);
-    Some(others.into())
 }

@@ -8,7 +8,7 @@ use leeway_api::placement::PlacementId;
 use sha2::{Digest, Sha256};
 
 use crate::Object;
-use crate::select::Item;
+use crate::envelope::Item;
 
 /// A new object goes in a Work only if that stays below this.
 const FULL: usize = 800 << 10;
@@ -46,7 +46,7 @@ pub struct Layout<'a> {
 /// The Works by name. The main one exists even when it is empty.
 pub fn pack(placement: &PlacementId, items: &[Item], now: &Layout) -> BTreeMap<String, Parcel> {
     let base = base_name(placement);
-    let mut parcels = BTreeMap::from([(format!("{base}-work"), Parcel::default())]);
+    let mut parcels = BTreeMap::from([(main_work(placement), Parcel::default())]);
     let mut homes: Vec<Option<String>> = Vec::new();
     // Objects that may stay where they are claim their room first.
     for item in items {
@@ -76,6 +76,11 @@ pub fn pack(placement: &PlacementId, items: &[Item], now: &Layout) -> BTreeMap<S
     parcels
 }
 
+/// The name of the Work that a placement has on each of its clusters.
+pub fn main_work(placement: &PlacementId) -> String {
+    format!("{}-work", base_name(placement))
+}
+
 /// Whether a Work's name is one that this placement could have given it.
 pub fn is_work_of(placement: &PlacementId, name: &str) -> bool {
     let Some(suffix) = name.strip_prefix(&format!("{}-", base_name(placement))) else { return false };
@@ -88,7 +93,7 @@ fn base_name(placement: &PlacementId) -> String {
 }
 
 fn weight(item: &Item) -> usize {
-    item.object.text().len() + STATUS_BYTES
+    item.object.stored_size() + STATUS_BYTES
 }
 
 /// The Works that could take a new object, best first.
@@ -136,6 +141,15 @@ mod tests {
         let items = [item("a", 500), item("b", 500)];
         let now = Layout { objects: [(items[1].object.id(), "shop-work")].into(), ..Layout::default() };
         assert_eq!(packed(&items, &now), ["shop-0:a", "shop-work:b"]);
+    }
+
+    #[test]
+    fn markup_weighs_what_the_server_makes_of_it() {
+        let page = |name: &str| {
+            let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": "<".repeat(100 << 10)});
+            Item { object: Object::from_value(&object), envelope: None }
+        };
+        assert_eq!(packed(&[page("a"), page("b")], &Layout::default()), ["shop-0:b", "shop-work:a"]);
     }
 
     #[test]

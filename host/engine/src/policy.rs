@@ -9,6 +9,7 @@ use std::sync::Arc;
 use leeway_api::Kind;
 use leeway_api::placement::PlacementId;
 use leeway_api::policy::{Match, Mode, WasmPolicySpec};
+use leeway_api::selector::FreeForm;
 use leeway_sandbox::answer::RelatedKind;
 use leeway_sandbox::{Failure, HookName};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,23 @@ impl Version {
     /// A policy with no settings that applies to everything.
     pub fn of_module(name: &str, module: String) -> Self {
         Self { name: name.to_owned(), spec: WasmPolicySpec { module, ..WasmPolicySpec::default() } }
+    }
+}
+
+/// The most that a Work's policies may take of its annotations, which hold 256 KiB in all.
+const MOST_INLINE_BYTES: usize = 128 << 10;
+/// The only key of settings that are stored like a module. Its value is their digest.
+const STORED_SETTINGS: &str = "leeway.dev/stored";
+
+impl Version {
+    /// The digest under which its settings are stored, if they are not in it.
+    pub fn stored_settings(&self) -> Option<&str> {
+        self.spec.settings.as_ref()?.0.get(STORED_SETTINGS)?.as_str()
+    }
+
+    /// Its settings as they are stored.
+    pub fn settings_json(&self) -> Vec<u8> {
+        serde_json::to_vec(&self.spec.settings).expect("settings serialise")
     }
 }
 
@@ -180,6 +198,13 @@ impl Chain {
             version.spec.matches = resources.map(|resources| Match { resources: Some(resources), ..Match::default() });
             version
         };
-        self.custom().iter().filter(runs_there).map(narrow).collect()
+        let mut versions: Vec<Version> = self.custom().iter().filter(runs_there).map(narrow).collect();
+        if serde_json::to_vec(&versions).is_ok_and(|json| json.len() > MOST_INLINE_BYTES) {
+            for version in versions.iter_mut().filter(|version| version.spec.settings.is_some()) {
+                let digest = leeway_sandbox::digest_of(&version.settings_json());
+                version.spec.settings = Some(FreeForm([(STORED_SETTINGS.into(), digest.into())].into_iter().collect()));
+            }
+        }
+        versions
     }
 }

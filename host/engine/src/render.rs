@@ -13,8 +13,8 @@ use leeway_sandbox::HookName;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::envelope::Item;
 use crate::policy::{Chain, Policy};
-use crate::select::Item;
 use crate::{Cluster, Object};
 use batch::{Batch, Outcome, Target};
 
@@ -40,9 +40,24 @@ pub struct Rendered {
     pub items: Vec<Item>,
     /// Indexes into the job's overrides: those with a rule that fitted.
     pub overrides: BTreeSet<usize>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// With `explain`: each change, in the order in which it was made.
     pub edits: Vec<Edit>,
+}
+
+/// What a policy warns of.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    /// The override that the policy's sentence starts with, or else the object.
+    pub about: ObjectId,
+    object: ObjectId,
+    sentence: String,
+}
+
+impl std::fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.object, self.sentence)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -132,7 +147,12 @@ impl Job<'_> {
         let Outcome { verdict: after, reasons, details } = outcome;
         let details: Details = details.and_then(|details| serde_json::from_str(details.get()).ok()).unwrap_or_default();
         record.overrides.extend(details.overrides.iter().filter_map(|index| targeting.get(*index)));
-        record.warnings.extend(details.warnings.iter().map(|warning| format!("{}: {warning}", before.id())));
+        for sentence in details.warnings {
+            let mut overrides = targeting.iter().map(|index| &self.overrides[*index].id);
+            let culprit = overrides.find(|id| sentence.starts_with(&format!("{id},")));
+            let about = culprit.map_or_else(|| before.id().clone(), |id| id.object_id());
+            record.warnings.push(Warning { about, object: before.id().clone(), sentence });
+        }
         if self.explain {
             let edit = |path, by| Edit { object: before.id().clone(), path, policy: policy.name().to_owned(), by };
             match &after {

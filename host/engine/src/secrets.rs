@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use leeway_api::keys;
+use leeway_api::{Kind, keys};
 use leeway_sandbox::answer::Difference;
 use leeway_sdk::pointer;
 use serde_json::Value;
@@ -22,10 +22,6 @@ pub(crate) enum Slot {
     Annotation,
     /// An override's value, which can be looked at but has no place to go back to.
     Elsewhere,
-}
-
-pub fn is_secret(object: &Value) -> bool {
-    object["kind"] == "Secret" && object["apiVersion"].as_str().is_some_and(|version| !version.contains('/'))
 }
 
 /// A hash counts too, since guessing a short password from one is easy.
@@ -112,9 +108,9 @@ impl Veil {
         self.has_secrets && !self.masks
     }
 
-    /// Any object, as the policy may see it.
-    pub fn object<'a>(&mut self, object: &'a Value) -> Cow<'a, Value> {
-        if is_secret(object) { self.secret(object) } else { Cow::Borrowed(object) }
+    /// Any object, as the policy may see it. The kind is the host's own, since a policy may have written the object.
+    pub fn object<'a>(&mut self, kind: &Kind, object: &'a Value) -> Cow<'a, Value> {
+        if kind.is_secret() { self.secret(object) } else { Cow::Borrowed(object) }
     }
 
     /// A Secret or a patch to one, as the policy may see it.
@@ -190,7 +186,7 @@ mod tests {
             "stringdata": {"misspelt": "hunter2"},
         });
         let mut veil = Veil::new(false);
-        let masked = veil.object(&secret).into_owned();
+        let masked = veil.object(&Kind::new("", "Secret"), &secret).into_owned();
         (veil, secret, masked)
     }
 

@@ -1,12 +1,11 @@
-//! Which objects a placement selects, and which of them envelopes hold.
+//! Which objects a placement selects.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use leeway_api::envelope::{self, Envelope};
 use leeway_api::selector::{ResourceSelector, SelectionScope};
 use leeway_api::{Kind, ObjectId};
 
+use crate::byproducts::Matched;
 use crate::inventory::{Inventory, Source};
 use crate::{Object, kinds, label_selector_fits};
 
@@ -39,13 +38,27 @@ impl Exclusions {
     }
 }
 
-/// The objects that these selectors pick, in a Work's order. `home` is a ResourcePlacement's namespace.
-pub fn select(
+#[derive(Debug, Default)]
+pub struct Selected<'a> {
+    /// In a Work's order.
+    pub sources: Vec<&'a Source>,
+    /// What the selectors match, but the hub's controllers made.
+    pub byproducts: Vec<&'a Source>,
+}
+
+impl Selected<'_> {
+    pub fn objects(&self) -> Vec<Object> {
+        self.sources.iter().map(|source| source.object.clone()).collect()
+    }
+}
+
+/// The objects that these selectors pick. `home` is a ResourcePlacement's namespace.
+pub fn select<'a>(
     selectors: &[ResourceSelector],
     home: Option<&str>,
-    inventory: &Inventory,
+    inventory: &'a Inventory,
     exclusions: &Exclusions,
-) -> Result<Vec<Object>, String> {
+) -> Result<Selected<'a>, String> {
     let opened = opened_namespace(selectors, inventory)?;
     let within = home.or(opened);
     within.map_or(Ok(()), |namespace| exclusions.check(namespace))?;
@@ -83,12 +96,26 @@ pub fn select(
         }
     }
     picked.retain(|source| !is_made_for_a_service(source.object.id(), inventory));
-    let mut objects: Vec<Object> = picked.into_iter().map(|source| source.object.clone()).collect();
-    if let Some(id) = repeated(&objects, Object::id) {
-        return Err(format!("{id} is selected twice"));
+    let mut sources = HashMap::new();
+    if let Some(twice) = picked.iter().find_map(|source| sources.insert(source.object.id(), *source)) {
+        return Err(format!("{} is selected twice", twice.object.id()));
     }
-    sort(&mut objects, |object| object);
-    Ok(objects)
+
+    let selects_kind = |kind: &Kind| {
+        let is_content = || inventory.is_namespaced(kind) && selectors.iter().any(takes_contents);
+        !exclusions.skips(kind) && (selectors.iter().any(|selector| selector.kind() == *kind) || is_content())
+    };
+    let matched = Matched { sources, inventory, selects_kind: &selects_kind };
+    let is_named = |id: &ObjectId| selectors.iter().any(|it| it.name == id.name && it.kind() == id.kind);
+    let (byproducts, mut sources): (Vec<&Source>, Vec<&Source>) =
+        picked.into_iter().partition(|source| matched.is_byproduct(source) && !is_named(source.object.id()));
+    sources.sort_by_cached_key(|source| order(&source.object));
+    Ok(Selected { sources, byproducts })
+}
+
+/// Whether a selector picks a Namespace with all that it holds.
+pub fn takes_contents(selector: &ResourceSelector) -> bool {
+    selector.kind().is_namespace() && selector.selection_scope == SelectionScope::NamespaceWithResources
 }
 
 /// Whether a selector of the object's kind picks it.
@@ -119,60 +146,7 @@ fn is_made_for_a_service(id: &ObjectId, inventory: &Inventory) -> bool {
     id.kind.is("", "Endpoints") && inventory.get(&ObjectId { kind: Kind::new("", "Service"), ..id.clone() }).is_some()
 }
 
-fn repeated<T>(items: &[T], id: impl Fn(&T) -> &ObjectId) -> Option<&ObjectId> {
-    let mut seen = BTreeSet::new();
-    items.iter().map(id).find(|id| !seen.insert(*id))
-}
-
-fn sort<T>(items: &mut [T], object: impl Fn(&T) -> &Object) {
-    items.sort_by_cached_key(|item| (kinds::position(&object(item).id().kind), object(item).id().clone()));
-}
-
-/// An object to deliver, and the envelope that it came in.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Item {
-    pub object: Object,
-    pub envelope: Option<Arc<ObjectId>>,
-}
-
-/// Replaces each envelope with the objects that it holds.
-pub fn unwrap_envelopes(selected: &[Object]) -> Result<Vec<Item>, String> {
-    let mut items = Vec::new();
-    for object in selected {
-        match envelope::is_envelope(&object.id().kind) {
-            true => items.extend(unwrap(object).map_err(|problem| format!("{}: {problem}", object.id()))?),
-            false => items.push(Item { object: object.clone(), envelope: None }),
-        }
-    }
-    if let Some(id) = repeated(&items, |item| item.object.id()) {
-        return Err(format!("{id} is in an envelope, and is delivered a second time"));
-    }
-    sort(&mut items, |item| &item.object);
-    Ok(items)
-}
-
-fn unwrap(wrapper: &Object) -> Result<Vec<Item>, String> {
-    let envelope = Arc::new(wrapper.id().clone());
-    // The parser's own message might quote a Secret.
-    let Envelope { data, .. } =
-        serde_json::from_str(wrapper.text()).map_err(|_| "its data must be a map of objects")?;
-    if !(1..=envelope::MOST_OBJECTS).contains(&data.len()) {
-        return Err(format!("it must hold 1 to {} objects", envelope::MOST_OBJECTS));
-    }
-    let open = |(key, value)| {
-        let object = Object::from_value(value);
-        let id = object.id();
-        let problem = match envelope.namespace() {
-            _ if object.api_version().is_empty() || id.kind.name.is_empty() || id.name.is_empty() => {
-                "needs apiVersion, kind and metadata.name".to_owned()
-            }
-            // Saying a namespace must not let a tenant slip in something cluster-wide.
-            Some(_) if kinds::is_namespaced(&id.kind) == Some(false) => "is of a cluster-scoped kind".to_owned(),
-            Some(namespace) if id.namespace != namespace => format!("must state the envelope's namespace, {namespace}"),
-            None if id.namespace().is_some() => "states a namespace, so it belongs in a ResourceEnvelope".to_owned(),
-            _ => return Ok(Item { object, envelope: Some(envelope.clone()) }),
-        };
-        Err(format!("the object under {key:?} {problem}"))
-    };
-    data.iter().map(open).collect()
+/// Sorts the objects of a Work.
+pub(crate) fn order(object: &Object) -> (usize, ObjectId) {
+    (kinds::position(&object.id().kind), object.id().clone())
 }

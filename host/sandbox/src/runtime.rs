@@ -97,13 +97,17 @@ fn pool(slots: u32) -> PoolingAllocationConfig {
 
 /// What the cache holds is run as native code, so nobody else may be able to write there.
 fn private_cache(folder: &Path) -> io::Result<Cache> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let metadata = fs::metadata(folder)?;
-    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-        return Err(io::Error::other("another user can write there"));
+    // wasmtime deletes whatever it does not recognise in its folder, so it gets one that nobody else uses.
+    let own = folder.join("leeway-compiled");
+    for folder in [folder, &own] {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let metadata = fs::metadata(folder)?;
+        if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+            return Err(io::Error::other("another user can write there"));
+        }
     }
     let mut config = CacheConfig::new();
-    config.with_directory(std::path::absolute(folder)?);
+    config.with_directory(std::path::absolute(own)?);
     // Recompressing a much-used entry would burn a core in a process that is about to exit.
     config.with_optimized_compression_usage_counter_threshold(u64::MAX);
     Cache::new(config).map_err(|error| io::Error::other(format!("{error:#}")))

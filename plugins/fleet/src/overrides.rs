@@ -103,6 +103,13 @@ impl Overrides {
                 let keys = applied.lost_keys.join(", ");
                 details.warnings.push(format!("{} replaces the whole map, and so removes {keys}", step()));
             }
+            if operation.has_misspelt_variable {
+                details.warnings.push(format!(
+                    "{} has a misspelt variable, which is delivered as text; the variables are ${{MEMBER-CLUSTER-NAME}} \
+                     and ${{MEMBER-CLUSTER-LABEL-KEY-key}}",
+                    step()
+                ));
+            }
             details.edits.extend(applied.path.map(|path| Edit { path, by: source() }));
         }
         Ok(())

@@ -9,21 +9,27 @@ use leeway_sandbox::answer::{Action, Adoption, Difference};
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 
+use super::removals::{self, Removal};
 use crate::Outcome;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, one_line};
 
 pub struct Report<'a> {
     cluster: &'a str,
     objects: Result<Vec<(Object, anyhow::Result<Judgement>)>, String>,
+    removals: Vec<Removal>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(cluster: &'a str, mut objects: Result<Vec<(Object, anyhow::Result<Judgement>)>, String>) -> Self {
+    pub fn new(
+        cluster: &'a str,
+        mut objects: Result<Vec<(Object, anyhow::Result<Judgement>)>, String>,
+        removals: Vec<Removal>,
+    ) -> Self {
         for (object, judgement) in objects.iter_mut().flatten() {
             let body = judgement.as_mut().ok().and_then(|judgement| judgement.action.body_mut());
             body.filter(|_| object.id().kind.is_secret()).into_iter().for_each(secrets::redact);
         }
-        Self { cluster, objects }
+        Self { cluster, objects, removals }
     }
 
     pub fn errors(&self) -> impl Iterator<Item = String> {
@@ -40,7 +46,8 @@ impl<'a> Report<'a> {
     }
 
     pub fn outcome(&self) -> Outcome {
-        match (self.errors().next(), self.judged().any(|(_, judgement)| !judgement.differences.is_empty())) {
+        let differs = self.judged().any(|(_, judgement)| !judgement.differences.is_empty());
+        match (self.errors().next(), differs || !self.removals.is_empty()) {
             (Some(_), _) => Outcome::Failure,
             (None, true) => Outcome::Differences,
             (None, false) => Outcome::Success,
@@ -53,7 +60,11 @@ impl<'a> Report<'a> {
 
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let cluster = match &self.objects {
-            Ok(objects) => json!({"name": self.cluster, "objects": objects.iter().map(as_json).collect::<Value>()}),
+            Ok(objects) => {
+                let objects: Value = objects.iter().map(as_json).collect();
+                let removals: Value = self.removals.iter().map(removal_as_json).collect();
+                json!({"name": self.cluster, "objects": objects, "removals": removals})
+            }
             Err(problem) => json!({"name": self.cluster, "error": problem}),
         };
         writeln!(out, "{:#}", json!({"clusters": [cluster]}))
@@ -84,10 +95,28 @@ impl<'a> Report<'a> {
         if self.objects.is_err() {
             return Ok(());
         }
+        for Removal { id, action, reason } in &self.removals {
+            let (style, fate) = match action {
+                removals::Action::Delete => (RED, "deleted"),
+                removals::Action::Release => (YELLOW, "released"),
+                removals::Action::Hold => (YELLOW, "held"),
+            };
+            let (id, reason) = (one_line(&id.to_string()), one_line(reason));
+            writeln!(out, "{BOLD}{id}{BOLD:#}: {style}it would be {fate}{style:#}, since {reason}")?;
+        }
+        let leaving = match self.removals.len() {
+            0 => String::new(),
+            count => format!("; {count} more are no longer wanted"),
+        };
         let differing = self.judged().filter(|(_, judgement)| !judgement.differences.is_empty()).count();
         let legend =
             if differing > 0 { format!(" ({RED}- member{RED:#}, {GREEN}+ hub{GREEN:#})") } else { String::new() };
-        writeln!(out, "{}: {differing} of {} objects differ{legend}", one_line(self.cluster), self.judged().count())
+        writeln!(
+            out,
+            "{}: {differing} of {} objects differ{legend}{leaving}",
+            one_line(self.cluster),
+            self.judged().count()
+        )
     }
 }
 
@@ -116,6 +145,11 @@ fn as_json((object, result): &(Object, anyhow::Result<Judgement>)) -> Value {
         }
     }
     entry
+}
+
+fn removal_as_json(Removal { id, action, reason }: &Removal) -> Value {
+    let (group, kind) = (&id.kind.group, &id.kind.name);
+    json!({"group": group, "kind": kind, "namespace": id.namespace, "name": id.name, "action": action, "reason": reason})
 }
 
 fn headline(Judgement { differences, action, takeover, .. }: &Judgement) -> String {

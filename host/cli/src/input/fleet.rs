@@ -7,7 +7,7 @@ use leeway_api::overrides::{ClusterResourceOverride, Override, ResourceOverride}
 use leeway_api::placement::{ClusterResourcePlacement, Placement, ResourcePlacement};
 use leeway_api::policy::WasmPolicy;
 use leeway_api::{CLUSTER_GROUP, LEEWAY_GROUP, PLACEMENT_GROUP};
-use leeway_engine::{kinds, validate};
+use leeway_engine::{kinds, validate, warnings};
 use serde::de::DeserializeOwned;
 
 use super::documents;
@@ -66,8 +66,7 @@ impl Fleet {
             }
             _ => {
                 if kinds::seems_misspelt(&id.kind) {
-                    let (origin, kind, group) = (&entry.origin, &id.kind.name, entry.object.api_version());
-                    output::warning(format_args!("{origin}: no kind {kind} is known in {group}; check its spelling"));
+                    output::warning(format_args!("{}: {}", entry.origin, warnings::misspelt_kind(&entry.object)));
                 }
                 if envelope::is_envelope(&id.kind) {
                     strictly::<Envelope>(&entry, &SERVED[..1])?;

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use k8s_openapi::api::core::v1::{Namespace, Secret, ServiceAccount};
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Secret, ServiceAccount};
 use k8s_openapi::api::rbac::v1::ClusterRoleBinding;
 use kube::api::{DeleteParams, Patch, PatchParams};
 use kube::{Api, Resource};
+use leeway_api::cluster::membership;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -33,6 +34,16 @@ impl Side {
     pub async fn uid(&self) -> Result<String> {
         let system = self.namespaces().get("kube-system").await.map_err(plainly);
         Ok(system.with_context(|| format!("reaching the {}", self.role))?.metadata.uid.unwrap_or_default())
+    }
+
+    /// For a member: the UID of the hub that it belongs to, if it has one.
+    pub async fn hub_uid(&self) -> Result<Option<String>> {
+        let record = self.records().get_opt(membership::NAME).await.map_err(plainly);
+        Ok(record.context("reading which hub the member belongs to")?.map(|it| membership::hub_uid(&it).to_owned()))
+    }
+
+    pub async fn record_hub(&self, hub_uid: &str, member: &str) -> Result<()> {
+        self.apply(self.records(), membership::NAME, json!(membership::new(hub_uid, member))).await
     }
 
     pub async fn store_kubeconfig(&self, name: &str, kubeconfig: &Value) -> Result<()> {
@@ -105,6 +116,10 @@ impl Side {
 
     fn namespaces(&self) -> Api<Namespace> {
         Api::all(self.access.client.clone())
+    }
+
+    fn records(&self) -> Api<ConfigMap> {
+        Api::namespaced(self.access.client.clone(), membership::NAMESPACE)
     }
 
     fn secrets(&self) -> Api<Secret> {

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use kube::api::Object;
-use leeway_api::cluster::{AgentStatus, MemberClusterSpec, MemberStatus};
+use leeway_api::cluster::{AgentStatus, MemberClusterSpec, MemberStatus, Released};
 use leeway_api::condition::{self, Condition};
 use leeway_api::keys::{self, fleet};
-use leeway_api::placement::{PlacementId, PlacementStatus};
+use leeway_api::placement::{PlacementId, PlacementStatus, WARNINGS};
 use leeway_api::policy::{Mode, ShadowStatus, WasmPolicySpec, WasmPolicyStatus};
 use leeway_api::work::{PatchDetail, WorkStatus, conditions};
 use serde::{Serialize, Serializer};
@@ -26,6 +27,8 @@ pub struct Overview {
     pub placements: Vec<Placement>,
     pub policies: Vec<Policy>,
     pub held_removals: Vec<HeldRemoval>,
+    pub released: Vec<ReleasedOn>,
+    pub warnings: BTreeSet<String>,
     /// With the clusters on which it is the same.
     #[serde(serialize_with = "with_clusters")]
     pub drift: BTreeMap<Drift, BTreeSet<String>>,
@@ -76,6 +79,13 @@ pub struct HeldRemoval {
     pub message: String,
 }
 
+#[derive(Serialize)]
+pub struct ReleasedOn {
+    pub cluster: String,
+    #[serde(flatten)]
+    pub objects: Released,
+}
+
 #[derive(Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct Drift {
     pub placement: String,
@@ -108,6 +118,8 @@ impl Overview {
             None if !agent.is_some_and(|agent| agent.has_heartbeat(member.spec.heartbeat_period_seconds)) => "Silent",
             None => "Healthy",
         };
+        let released = agent.map(AgentStatus::released).unwrap_or_default();
+        self.released.extend(released.into_iter().map(|objects| ReleasedOn { cluster: member.name_any(), objects }));
         let is_pushed = member.annotations().contains_key(keys::KUBECONFIG_SECRET);
         let mut labels = member.labels().clone();
         labels.remove(fleet::MEMBER_NAME);
@@ -128,11 +140,13 @@ impl Overview {
         let current = |stage: &str| {
             all.iter().find(|it| it.type_.ends_with(stage) && it.observed_generation == placement.metadata.generation)
         };
+        let said = |kind: &str| current(kind).map_or("", |it| it.message.as_str());
+        self.warnings.extend(said(WARNINGS).lines().map(String::from));
         let stages: Vec<_> = STAGES.iter().filter_map(|stage| Some((*stage, current(stage)?))).collect();
         let (state, settled, message) = match (stages.iter().find(|(_, it)| it.status != "True"), stages.last()) {
-            _ if placement.metadata.deletion_timestamp.is_some() => ("Deleting", false, ""),
+            _ if placement.metadata.deletion_timestamp.is_some() => ("Deleting", false, said("Deleting")),
             (Some((_, stuck)), _) => (stuck.reason.as_str(), false, stuck.message.as_str()),
-            (None, Some((last, _))) => (*last, true, ""),
+            (None, Some((last, _))) => (*last, true, said("Removing")),
             (None, None) => ("Pending", false, "the hub has not reported on this version"),
         };
         if let Some(held) = current(conditions::REMOVAL_HELD).filter(|held| held.status == "True") {
@@ -152,6 +166,11 @@ impl Overview {
             message,
             readiness: BTreeMap::new(),
         });
+    }
+
+    /// The hub keeps the warnings that concern no placement in a ConfigMap.
+    pub fn add_warnings(&mut self, holder: ConfigMap) {
+        self.warnings.extend(holder.data.iter().flatten().flat_map(|(_, text)| text.lines()).map(String::from));
     }
 
     pub fn add_policy(&mut self, policy: Object<WasmPolicySpec, WasmPolicyStatus>) {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anstyle::Style;
-use leeway_api::condition;
+use leeway_api::{condition, keys};
 
-use super::overview::{Member, Overview, Placement, Policy};
+use super::overview::{Member, Overview, Placement, Policy, ReleasedOn};
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, one_line};
 
 const MOST_NAMES: usize = 8;
@@ -28,7 +28,9 @@ pub fn write(overview: &Overview, out: &mut impl Write) -> io::Result<()> {
         table(&["MEMBER", "STATE", "MODE", "SEEN", "LABELS"], overview.members.iter().map(member)),
         table(&["PLACEMENT", "STATE", "CLUSTERS READY"], overview.placements.iter().map(placement)),
         table(&["POLICY", "STATE", "MODE", "HOOKS", "MODULE"], overview.policies.iter().map(policy)),
+        section("WARNINGS", overview.warnings.iter().map(|text| format!("{}\n", one_line(text))).collect()),
         held_removals(overview),
+        released(overview),
         drift(overview),
     ];
     tables.retain(|lines| !lines.is_empty());
@@ -107,6 +109,18 @@ fn held_removals(overview: &Overview) -> String {
         format!("{YELLOW}{}{place}{YELLOW:#}: {}\n", held.placement, one_line(&held.message))
     });
     section("HELD REMOVALS", lines.collect())
+}
+
+fn released(overview: &Overview) -> String {
+    let line = |ReleasedOn { cluster, objects }: &ReleasedOn| {
+        let more = match objects.count.saturating_sub(objects.names.len()) {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        let objects = one_line(&format!("{} {}{more}", objects.kind, objects.names.join(", ")));
+        format!("{YELLOW}{}{YELLOW:#}: {objects}\n", one_line(cluster))
+    };
+    section(&format!("RELEASED (labelled {})", keys::RELEASED), overview.released.iter().map(line).collect())
 }
 
 /// The most widespread comes first.

@@ -1,14 +1,20 @@
 //! Judges an object on a member, and writes nothing. The applier acts on this, and `leeway diff` prints it.
 
-use leeway_api::keys;
+use k8s_openapi::api::core::v1::ConfigMap;
+use leeway_api::cluster::{MemberCluster, membership};
 use leeway_api::strategy::Comparison;
-use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, Wanted, now};
+use leeway_api::work::AppliedWork;
+use leeway_api::{ObjectId, keys};
+use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, Wanted, explain, now};
 use leeway_engine::ownership::Standing;
 use leeway_engine::policy::PolicyError;
+use leeway_engine::removal::{self, Leaving, Observed, Situation, Step};
+use leeway_sandbox::HookName;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use crate::server::{Api, Catalog, Error, Resource};
+use super::reader::Reader;
+use crate::server::{Api, Catalog, Error, Raw, Resource};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Trouble {
@@ -47,11 +53,30 @@ pub async fn judge(
                 return Err(Error::Stale.into());
             }
             Ok(predicted) => DryRun::Object(predicted.to_value(resource)?),
-            Err(Error::Invalid(_) | Error::Forbidden(_)) => DryRun::Refused,
+            Err(Error::Invalid(_) | Error::Immutable(_) | Error::Forbidden(_)) => DryRun::Refused,
             Err(error) => return Err(error.into()),
         });
     }
     Ok((call_policies(|| judge.judge(case, tolerated, dry_run.as_ref(), None)).await?, dry_run))
+}
+
+/// The engine's plan, with the `remove` hook asked.
+pub async fn plan_removal(
+    judge: Judge<'_>,
+    leaving: &[Leaving],
+    leaving_elsewhere: &[ObjectId],
+    wanted: &[&ObjectId],
+    observed: &Observed,
+) -> Vec<Step> {
+    call_policies(|| {
+        let policies = |object: &Leaving, rule| {
+            let answer = judge.remove(&object.live, object.standing.created, object.request.reason, rule);
+            let (verdict, remarks) = answer.map_err(|error| error.to_string())?;
+            Ok((verdict, explain(&remarks, HookName::Remove)))
+        };
+        removal::plan(&Situation { leaving, leaving_elsewhere, wanted, observed, policies: &policies })
+    })
+    .await
 }
 
 /// Reads a member directly, where the applier has watches.
@@ -68,6 +93,50 @@ impl Inspector {
     /// Fails once for a member that is out of reach, where each object would fail after its own deadline.
     pub async fn check(&self) -> Result<(), Error> {
         self.catalog.find("v1", "Namespace").await.map(drop)
+    }
+
+    /// The member's record of its hub, if it has one that may be read.
+    pub async fn membership(&self) -> Option<ConfigMap> {
+        let config_maps = Resource::of::<ConfigMap>();
+        self.api.at(&config_maps, membership::NAMESPACE, membership::NAME).get().await.ok()??.parse().ok()
+    }
+
+    /// Whether the cluster is a hub that has a member of this name.
+    pub async fn is_hub_of(&self, member: &str) -> bool {
+        self.api.at(&Resource::of::<MemberCluster>(), "", member).get().await.is_ok_and(|found| found.is_some())
+    }
+
+    /// What each Work may own on the member, by the Work's name.
+    pub async fn placed(&self) -> Result<Vec<(String, Vec<ObjectId>)>, Error> {
+        let listed = match self.api.at(&Resource::of::<AppliedWork>(), "", "").list().await {
+            Err(Error::NotFound(_)) => Vec::new(),
+            listed => listed?,
+        };
+        let read = |raw: &Raw| {
+            let entries = raw.parse::<AppliedWork>()?.status.unwrap_or_default().applied_resources;
+            Ok((raw.name().to_owned(), entries.iter().map(|entry| entry.identifier.id()).collect()))
+        };
+        listed.iter().map(read).collect()
+    }
+
+    /// The whole plan for objects that a placement no longer wants. `examine` passes over those that are not its own.
+    pub async fn plan_removal(
+        &self,
+        judge: Judge<'_>,
+        unwanted: &[ObjectId],
+        wanted: &[&ObjectId],
+        examine: &dyn Fn(&ObjectId, Value) -> Option<Leaving>,
+    ) -> Result<Vec<Step>, Error> {
+        let reader = Reader { api: &self.api, catalog: &self.catalog };
+        let mut leaving = Vec::new();
+        for (id, found) in unwanted.iter().zip(reader.objects(unwanted).await) {
+            leaving.extend(found?.and_then(|(_, live)| examine(id, live)));
+        }
+        let mut observed = reader.observe(&leaving).await?;
+        for container in leaving.iter().filter(|object| object.id.kind.is_container()) {
+            observed.contents.insert(container.id.clone(), reader.contents(container).await?);
+        }
+        Ok(plan_removal(judge, &leaving, &[], wanted, &observed).await)
     }
 
     pub async fn judge(

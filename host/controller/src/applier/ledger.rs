@@ -9,6 +9,9 @@ use kube::ResourceExt;
 use leeway_api::work::{AppliedResource, AppliedWork, AppliedWorkSpec, AppliedWorkStatus};
 use leeway_api::{ObjectId, keys};
 use leeway_engine::ownership::Owner;
+use leeway_engine::removal::{Receipts, key_of};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::watches::Watch;
@@ -32,7 +35,12 @@ impl<'a> Ledger<'a> {
 
     pub async fn create(api: &'a Api, owners: &'a Watch, work: &WorkView) -> Result<Self, Error> {
         let spec = AppliedWorkSpec { work_name: work.name().into(), work_namespace: work.namespace().into() };
-        let created = api.at(owners.resource(), "", "").create(&AppliedWork::new(work.name(), spec)).await?;
+        let mut applied = AppliedWork::new(work.name(), spec);
+        let receipts = json!(with_wanted(Receipts::default(), work)).to_string();
+        applied
+            .annotations_mut()
+            .extend([(keys::DATA_DETACHED.into(), "true".into()), (keys::RECEIPTS.into(), receipts)]);
+        let created = api.at(owners.resource(), "", "").create(&applied).await?;
         owners.observe(&created);
         Ok(Self { api, owners, applied: created.parse()? })
     }
@@ -51,8 +59,13 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn completed_jobs(&self) -> CompletedJobs {
-        let recorded = self.applied.annotations().get(keys::COMPLETED_JOBS);
-        recorded.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        self.annotation(keys::COMPLETED_JOBS)
+    }
+
+    /// With those of the objects that the Work is about to write.
+    pub fn receipts(&self, work: &WorkView) -> Receipts {
+        let recorded = self.annotation(keys::RECEIPTS);
+        if work.is_deleted() { recorded } else { with_wanted(recorded, work) }
     }
 
     pub async fn record(&mut self, entries: &Entries) -> Result<(), Error> {
@@ -66,18 +79,34 @@ impl<'a> Ledger<'a> {
     }
 
     pub async fn record_jobs(&mut self, jobs: &CompletedJobs) -> Result<(), Error> {
-        if self.completed_jobs() == *jobs {
-            return Ok(());
-        }
-        let annotations = json!({"annotations": {keys::COMPLETED_JOBS: json!(jobs).to_string()}});
-        let endpoint = self.api.at(self.owners.resource(), "", &self.applied.name_any());
-        self.take_in(&endpoint.edit_metadata(&self.applied.metadata, annotations).await?)
+        self.annotate(keys::COMPLETED_JOBS, jobs).await
+    }
+
+    pub async fn record_receipts(&mut self, receipts: &Receipts) -> Result<(), Error> {
+        self.annotate(keys::RECEIPTS, receipts).await
     }
 
     /// Only for one that lists nothing any more.
     pub async fn delete(self) -> Result<(), Error> {
         let Owner { name, uid } = self.owner();
         self.api.at(self.owners.resource(), "", &name).delete(&uid, None).await
+    }
+
+    fn annotation<T: Default + DeserializeOwned>(&self, key: &str) -> T {
+        self.applied.annotations().get(key).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+
+    async fn annotate<T>(&mut self, key: &str, value: &T) -> Result<(), Error>
+    where
+        T: Default + DeserializeOwned + PartialEq + Serialize + Sync,
+    {
+        if self.annotation::<T>(key) == *value {
+            return Ok(());
+        }
+        // Only this Work's pass writes these, so the UID is condition enough.
+        let metadata = json!({"uid": self.applied.uid(), "annotations": {key: json!(value).to_string()}});
+        let endpoint = self.api.at(self.owners.resource(), "", &self.applied.name_any());
+        self.take_in(&endpoint.merge(&json!({"metadata": metadata})).await?)
     }
 
     fn listed(&self) -> &[AppliedResource] {
@@ -89,4 +118,10 @@ impl<'a> Ledger<'a> {
         self.applied = written.parse()?;
         Ok(())
     }
+}
+
+fn with_wanted(mut receipts: Receipts, work: &WorkView) -> Receipts {
+    let keys = work.objects.iter().map(|object| key_of(object.id()));
+    receipts.note_wanted(work.uid(), work.metadata.generation.unwrap_or(0), keys, &work.sources());
+    receipts
 }

@@ -3,14 +3,16 @@
 mod act;
 mod jobs;
 mod look;
+mod replace;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use leeway_engine::Object;
 use leeway_engine::availability::{self, Availability};
 use leeway_engine::judge::{self, Case, Wanted};
 use leeway_engine::ownership::Standing;
+use leeway_engine::removal::key_of;
+use leeway_engine::{Object, kinds};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -140,14 +142,25 @@ impl ObjectPass<'_> {
         hash(&(self.object.digest(), self.pass.context))
     }
 
+    fn wanted(&self) -> Result<Wanted, Error> {
+        let mut wanted = Wanted::new(self.object).map_err(|error| Error::Unreadable(error.to_string()))?;
+        // The hub's word comes from what the user wrote, where the manifest may have a policy's additions.
+        if let Some(source) = self.pass.sources.get(&key_of(&wanted.id)) {
+            wanted.deletes_volumes = source.deletes_volumes || self.pass.work.deletes_volumes();
+        }
+        Ok(wanted)
+    }
+
     /// Fails with [`Error::Stale`] if the object is not as it seemed, and should be read again.
     async fn attempt(&mut self, reread: bool) -> Result<Report, Trouble> {
         let Sight { live, is_assumed } = self.look(reread).await?;
         let related = self.related(live.is_some()).await?;
         let completed = self.is_completed_job(live.is_some());
         let basis = self.basis();
-        let revisions_of =
-            |live: Option<&Live>| hash(&(basis, live.map(|it| it.raw.resource_version()), related.revision, completed));
+        let owns_claim = live.as_ref().is_some_and(|live| self.pass.claim_owners.contains(live.raw.uid()));
+        let revisions_of = |live: Option<&Live>| {
+            hash(&(basis, live.map(|it| it.raw.resource_version()), related.revision, completed, owns_claim))
+        };
 
         let now = Instant::now();
         self.memory.settled.take_if(|settled| settled.lapses_at.is_some_and(|at| at <= now));
@@ -160,7 +173,7 @@ impl ObjectPass<'_> {
             return Ok(settled.report.clone());
         }
 
-        let wanted = Wanted::new(self.object).map_err(|error| Error::Unreadable(error.to_string()))?;
+        let wanted = self.wanted()?;
         let tree = live.as_ref().map(|live| live.raw.to_value(self.resource)).transpose()?;
         let standing = tree.as_ref().map(|tree| self.pass.standing(tree, self.object.id())).unwrap_or_default();
         let case = Case { wanted: &wanted, live: tree.as_ref(), standing: &standing, completed };
@@ -173,7 +186,7 @@ impl ObjectPass<'_> {
             let owners: Vec<&str> = standing.others.iter().map(|owner| owner.name.as_str()).collect();
             let shadows_read = self.pass.has_shadows.then_some(related.revision);
             let outcome = (&tolerated.desired, &tolerated.paths, standing.ours, standing.passed_on, owners);
-            hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read))
+            hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read, owns_claim))
         };
         let wait = |at: u64| Instant::now() + Duration::from_secs(at.saturating_sub(judge::now()).min(86_400));
         let ask_again_at = tolerated.ask_again_at.map(wait);
@@ -189,7 +202,13 @@ impl ObjectPass<'_> {
 
         let api = &self.pass.applier.member.api;
         let outcome = async {
+            self.take_departing_fields(case, &tolerated).await?;
             let (judgement, dry_run) = inspect::judge(api, self.resource, self.pass.judge, case, &tolerated).await?;
+            // A watch that was opened before its CRD changed leaves out the new fields.
+            let is_custom = !kinds::is_built_in(&wanted.id.kind);
+            if is_custom && !reread && case.live.is_some() && !judgement.differences.is_empty() {
+                return Err(Error::Stale.into());
+            }
             let shadowed = shadow::compare(api, self.resource, self.pass.judge, case, &related_trees, &judgement).await;
             let mut outcome = self.act(case, &tolerated, judgement, dry_run).await?;
             outcome.report.shadowed = shadowed;

@@ -9,8 +9,9 @@ use k8s_openapi::api::core::v1::Namespace;
 use leeway_api::work::{AppliedResource, AppliedWork, conditions};
 use leeway_api::{ObjectId, condition, keys};
 use leeway_engine::judge::Judge;
+use leeway_engine::kinds;
 use leeway_engine::ownership::{Owner, Standing};
-use leeway_engine::{kinds, removal::key_of};
+use leeway_engine::removal::{Receipts, Sources, key_of};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::Instant;
@@ -70,6 +71,10 @@ pub struct Pass<'a> {
     pub grace_until: Option<Instant>,
     pub generation_seen: Instant,
     pub completed_jobs: Mutex<CompletedJobs>,
+    pub sources: Sources,
+    pub receipts: Receipts,
+    /// The UIDs of the objects that own a claim on the member.
+    pub claim_owners: Arc<HashSet<String>>,
 }
 
 pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -> Result<(), Error> {
@@ -106,12 +111,15 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
             strategy: &work.strategy,
         },
         owners: &owners,
-        context: hash(&leeway_api::hash_of(&(&work.strategy, versions, &cluster, &owner.uid))),
+        context: hash(&leeway_api::hash_of(&(&work.strategy, versions, &cluster, &owner.uid, work.deletes_volumes()))),
         owner,
         has_shadows: policies.chain.shadows().next().is_some(),
         grace_until: memory.grace_until,
         generation_seen,
         completed_jobs: Mutex::new(ledger.as_ref().map(Ledger::completed_jobs).unwrap_or_default()),
+        sources: work.sources(),
+        receipts: ledger.as_ref().map(|ledger| ledger.receipts(work)).unwrap_or_default(),
+        claim_owners: applier.claim_owners.current().await,
     };
 
     if work.is_deleted() {
@@ -123,29 +131,31 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
             return set_finalizer(applier, work, false).await;
         }
         ledger.record(&entries).await?;
-        pass.wait(memory, true);
-        return status::report_held(&pass, &left.held).await;
+        pass.wait(memory, &left, &policies);
+        return status::report_removal(&pass, &left).await;
     }
 
     let mut ledger = ledger.take_if(|_| writes);
     let mut entries = ledger.as_ref().map(|ledger| pass.entries(ledger)).unwrap_or_default();
     if let Some(ledger) = &mut ledger {
+        ledger.record_receipts(&pass.receipts).await?;
         ledger.record(&entries).await?;
     }
     if seen.is_none() && writes {
         pass.wait_for_namespaces().await;
     }
     let (reports, unreachable) = pass.apply(&mut memory.objects).await;
-    let mut left = Ok(removal::Left::default());
-    if let Some(ledger) = ledger.as_mut().filter(|_| unreachable.is_none()) {
-        left = pass.tidy(ledger, &mut entries, &reports).await;
-    }
-    let is_waiting = left.as_ref().is_ok_and(|left| left.is_waiting) || !policies.are_complete();
-    pass.wait(memory, is_waiting);
+    let left = match (ledger.as_mut(), &unreachable) {
+        (None, _) => Ok(removal::Left::default()),
+        (Some(_), Some(error)) => Err(error.clone()),
+        (Some(ledger), None) => pass.tidy(ledger, &mut entries, &reports).await,
+    };
+    let failure = unreachable.or(left.as_ref().err().cloned());
+    let left = left.unwrap_or_else(|error| removal::Left::after(&error));
+    pass.wait(memory, &left, &policies);
     memory.drifted.set(&reports);
-    let held = left.as_ref().map_or_else(|error| vec![error.to_string()], |left| left.held.clone());
-    status::report(&pass, &policies.description, &reports, &held).await?;
-    unreachable.map_or(left.map(drop), Err)
+    status::report(&pass, &policies.description, &reports, &left).await?;
+    failure.map_or(Ok(()), Err)
 }
 
 async fn set_finalizer(applier: &Applier, work: &WorkView, wanted: bool) -> Result<(), Error> {
@@ -289,6 +299,7 @@ impl Pass<'_> {
         });
         ledger.record_jobs(&jobs).await?;
 
+        let mut receipts = self.receipts.clone();
         let is_in_order = |report: &Report| matches!(report.state, State::Applied(_));
         for (ordinal, (object, report)) in
             objects.iter().zip(reports).enumerate().filter(|(_, (_, report))| is_in_order(report))
@@ -298,15 +309,22 @@ impl Pass<'_> {
                 uid: report.owned.clone().unwrap_or_default(),
             };
             entries.insert(object.id().clone(), entry);
+            receipts.note_applied(&key_of(object.id()), &self.sources);
         }
         let left = removal::remove(self, entries, &objects.iter().map(|object| object.id()).collect()).await?;
         ledger.record(entries).await?;
+        if left.has_progressed {
+            let listed: HashSet<String> = entries.keys().map(key_of).collect();
+            receipts.retain(|key| listed.contains(key));
+        }
+        ledger.record_receipts(&receipts).await?;
         Ok(left)
     }
 
     /// Asks for the next pass that no change would bring about.
-    fn wait(&self, memory: &mut Memory, is_waiting: bool) {
-        memory.waits = if is_waiting { memory.waits + 1 } else { 0 };
+    fn wait(&self, memory: &mut Memory, left: &removal::Left, policies: &Policies) {
+        let is_waiting = left.is_pending || !policies.are_complete();
+        memory.waits = if is_waiting && !left.has_progressed { memory.waits + 1 } else { 0 };
         let retry = is_waiting.then(|| Instant::now() + backoff(memory.waits));
         let of_objects = memory.objects.values().filter_map(ObjectMemory::due).filter(|_| !self.work.is_deleted());
         if let Some(time) = of_objects.chain(retry).min() {

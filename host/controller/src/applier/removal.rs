@@ -1,153 +1,135 @@
-//! Deletes or releases the objects that a Work no longer wants. No garbage collector is relied on.
+//! Carries out the engine's plan for the objects that a Work no longer wants. No garbage collector is relied on.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+mod requests;
+
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use k8s_openapi::api::core::v1::PersistentVolumeClaim;
-use leeway_api::{Kind, ObjectId, keys};
+use leeway_api::{Kind, ObjectId};
 use leeway_engine::judge::{self, Judge};
-use leeway_engine::kinds;
-use leeway_engine::ownership::{self, Standing};
-use leeway_engine::removal::{Held, Reason, Reasons, key_of};
-use leeway_sandbox::HookName;
+use leeway_engine::removal::guard::{self, Change, History};
+use leeway_engine::removal::{Leaving, Outcome, Reason, Request, Step, due};
+use leeway_engine::{Object, ownership};
 use leeway_sandbox::answer::Removal;
+pub use requests::leaves_everything;
 use serde_json::Value;
 
-use super::inspect::{Trouble, call_policies};
+use super::inspect::{call_policies, plan_removal};
 use super::ledger::{Entries, Ledger};
 use super::pass::Pass;
+use super::reader::Reader;
 use super::write::conditional;
-use crate::server::{Error, Resource, Served};
+use crate::server::{Error, Served};
 use crate::work::WorkView;
 
 const AT_ONCE: usize = 8;
 /// A stock hub moves an object between Works with no word of it. This gives the other Work time to arrive.
 const TIME_TO_MOVE: Duration = Duration::from_secs(3);
+/// A hub writes a placement's Works one by one, and their removals must be put in one order.
+const TIME_FOR_SIBLINGS: Duration = Duration::from_secs(1);
 
 /// What could not be removed yet.
 #[derive(Default)]
 pub struct Left {
-    /// Why, for status.
+    /// Whether anything is left. No watch covers those objects, so they are looked at again soon.
+    pub is_pending: bool,
+    /// Whether an entry was struck off in this pass.
+    pub has_progressed: bool,
+    /// For status: why objects stay, and which are terminating.
     pub held: Vec<String>,
-    /// Whether to look again soon, since no watch covers these objects.
-    pub is_waiting: bool,
+    pub awaited: Vec<String>,
 }
 
-enum Fate {
-    /// It is gone, or is not ours.
-    Gone,
-    /// It stays, and is no longer ours.
-    Released,
-    Held(String),
-    Waiting,
+impl Left {
+    /// For a pass that failed before it knew.
+    pub fn after(error: &Error) -> Self {
+        let held =
+            if matches!(error, Error::Stale | Error::Unreachable(_)) { Vec::new() } else { vec![error.to_string()] };
+        Self { is_pending: true, held, ..Self::default() }
+    }
 }
 
-/// Whether a deleted Work is to be let go with nothing done on the member.
-pub fn leaves_everything(work: &WorkView) -> bool {
-    let is_unexplained =
-        work.annotation(keys::CONTENT_HASH).is_some() && work.annotation(keys::DELETED_BECAUSE).is_none();
-    // Our hub says why it deletes a Work. If someone else did, the hub will write it again.
-    // One that only reports deletes nothing, but under Abandon it still gives up what it once applied.
-    is_unexplained || (work.strategy.only_reports() && work.recorded(keys::DELETED_BECAUSE) != Some(Reason::Abandoned))
-}
-
-/// Strikes off each entry that is not wanted, once its object is deleted or released.
+/// Strikes off each entry that is not wanted, once its object is gone or released.
 pub async fn remove(pass: &Pass<'_>, entries: &mut Entries, wanted: &HashSet<&ObjectId>) -> Result<Left, Error> {
-    let mut left = Left::default();
-    if entries.keys().all(|id| wanted.contains(id)) {
-        return Ok(left);
+    let unwanted: Vec<ObjectId> = entries.keys().filter(|id| !wanted.contains(id)).cloned().collect();
+    if unwanted.is_empty() {
+        return Ok(Left::default());
     }
     let works = pass.applier.works.in_namespace(pass.work.namespace());
-    let mut unwanted = with_reasons(pass.work, &works, entries.keys().filter(|id| !wanted.contains(id)));
+    let requests = requests::of(pass.work, &works, &pass.receipts, &unwanted);
     confirm_with_hub(pass).await?;
-
-    let is_unexplained = |id: &ObjectId, reason: Reason| {
-        reason == Reason::Unknown && pass.applier.others_wanting(id, pass.work).is_empty()
-    };
-    let unexplained: Vec<&ObjectId> =
-        unwanted.iter().filter(|(id, reason)| is_unexplained(id, *reason)).map(|(id, _)| id).collect();
-    let siblings =
-        works.iter().filter(|other| other.placement == pass.work.placement && other.name() != pass.work.name());
-    let total = entries.len() + siblings.map(|other| other.objects.len()).sum::<usize>();
-    // The hub has guarded the removals that it explains. A stock hub deletes a Work only with its placement or cluster.
-    let guard = Held::of(&unexplained, total, &pass.work.metadata).filter(|_| !pass.work.is_deleted());
-    left.is_waiting = !unexplained.is_empty() && pass.generation_seen.elapsed() < TIME_TO_MOVE;
-    if guard.is_some() || left.is_waiting {
-        let target = match pass.work.placement.as_ref().filter(|_| pass.work.annotation(keys::CONTENT_HASH).is_some()) {
-            Some(placement) => placement.kubectl_name(),
-            None => format!("-n {} work/{}", pass.work.namespace(), pass.work.name()),
-        };
-        left.held.extend(guard.map(|held| held.message(&target)));
-        // A Namespace would take the held objects with it.
-        unwanted.clear();
+    if let Some(left) = not_yet(pass, &works, entries.len(), unwanted.iter().zip(&requests)) {
+        return Ok(left);
     }
 
-    // What holds other objects goes last, so that their fate is known.
-    let mut waves: BTreeMap<_, Vec<(ObjectId, Reason)>> = BTreeMap::new();
-    for (id, reason) in unwanted {
-        waves
-            .entry((id.kind.is_namespace(), id.kind.is_crd(), Reverse(kinds::wave(&id.kind)), id.kind.clone()))
-            .or_default()
-            .push((id, reason));
-    }
-    let mut released = Vec::new();
-    for ((.., kind), wave) in waves {
-        // The waves before may have taken long enough for the removal to be taken back.
-        if kind.is_data() {
-            confirm_with_hub(pass).await?;
-        }
-        let served = pass.applier.member.catalog.find_fresh(&kind).await;
-        let remover = Remover { pass, works: &works, served: &served, entries, released: &released };
-        let fates: Vec<_> =
-            stream::iter(wave).map(|(id, reason)| remover.settle(id, reason)).buffer_unordered(AT_ONCE).collect().await;
-        for (id, fate) in fates {
-            match fate {
-                Ok(Fate::Gone) => drop(entries.remove(&id)),
-                Ok(Fate::Released) => released.extend(entries.remove_entry(&id).map(|(id, _)| id)),
-                Ok(Fate::Held(why)) => left.held.push(format!("{id}: {why}")),
-                Ok(Fate::Waiting) | Err(Trouble::Server(Error::Stale)) => left.is_waiting = true,
-                Err(Trouble::Server(error @ Error::Unreachable(_))) => return Err(error),
-                Err(error) => {
-                    left.held.push(format!("{id}: {error}"));
-                    left.is_waiting = true;
-                }
-            }
+    let member = &pass.applier.member;
+    let reader = Reader { api: &member.api, catalog: &member.catalog };
+    let (before, waiting) = (entries.len(), leaving_elsewhere(pass, &works)?);
+    let mut remover =
+        Remover { pass, entries, leaving: Vec::new(), waiting, served: HashMap::new(), left: Left::default() };
+    for ((id, request), found) in unwanted.iter().zip(requests).zip(reader.objects(&unwanted).await) {
+        match found {
+            Ok(Some((served, live))) => remover.take_in(id, request, served, live),
+            Ok(None) => drop(remover.entries.remove(id)),
+            Err(error) => remover.put_off(id, error)?,
         }
     }
+    remover.run(reader, &works).await?;
+
+    let mut left = remover.left;
+    left.is_pending = unwanted.iter().any(|id| entries.contains_key(id));
+    left.has_progressed = entries.len() < before;
     left.held.sort();
     Ok(left)
 }
 
-/// An object that moved on and was then dropped has its reason on the Work that it moved to.
-fn with_reasons<'a>(
-    work: &WorkView,
+/// Why nothing may go yet, if so. Our hub has guarded the removals that it asks for, and a stock hub's are guarded here.
+fn not_yet<'a>(
+    pass: &Pass,
     works: &[Arc<WorkView>],
-    ids: impl Iterator<Item = &'a ObjectId>,
-) -> Vec<(ObjectId, Reason)> {
-    let mut reasons: Reasons = work.recorded(keys::REMOVALS).unwrap_or_default();
-    for sibling in works.iter().filter(|other| other.placement == work.placement && other.name() != work.name()) {
-        for (key, later) in sibling.recorded::<Reasons>(keys::REMOVALS).unwrap_or_default() {
-            reasons.entry(key).and_modify(|reason| *reason = if *reason == Reason::Moved { later } else { *reason });
-        }
+    listed: usize,
+    requests: impl Iterator<Item = (&'a ObjectId, &'a Request)>,
+) -> Option<Left> {
+    let Pass { applier, work, .. } = pass;
+    let unexplained =
+        requests.filter(|(id, it)| it.reason == Reason::Unknown && applier.others_wanting(id, work).is_empty());
+    let removed: Vec<(&ObjectId, &str)> = unexplained.map(|(id, _)| (id, "")).collect();
+    let siblings: Vec<_> = works.iter().filter(|other| other.is_sibling_of(work)).collect();
+    let waited = pass.generation_seen.elapsed();
+    let is_early =
+        (!removed.is_empty() && waited < TIME_TO_MOVE) || (!siblings.is_empty() && waited < TIME_FOR_SIBLINGS);
+
+    let staying = listed - removed.len() + siblings.iter().map(|other| other.objects.len()).sum::<usize>();
+    let checked =
+        guard::check(&Change { removed, staying, added: 0 }, &History::default(), &work.metadata, judge::now());
+    // A stock hub deletes a Work only with its placement or its cluster.
+    let held = checked.err().filter(|_| !work.is_deleted());
+    let held = Vec::from_iter(held.map(|held| held.message(&format!("-n {} work/{}", work.namespace(), work.name()))));
+    (is_early || !held.is_empty()).then(|| Left { is_pending: true, held, ..Left::default() })
+}
+
+/// What the placement's other Works still list, and no Work wants.
+fn leaving_elsewhere(pass: &Pass, works: &[Arc<WorkView>]) -> Result<Vec<ObjectId>, Error> {
+    let wanted: HashSet<&ObjectId> = wanted_by(works).collect();
+    let removes =
+        |other: &WorkView| if other.is_deleted() { !leaves_everything(other) } else { !other.strategy.only_reports() };
+    let mut leaving = Vec::new();
+    for sibling in works.iter().filter(|other| other.is_sibling_of(pass.work) && removes(other)) {
+        let ledger = Ledger::find(&pass.applier.member.api, pass.owners, sibling.name())?;
+        leaving.extend(ledger.iter().flat_map(|it| it.entries().into_keys()).filter(|id| !wanted.contains(id)));
     }
-    let of_the_rest: Option<Reason> = work.recorded(keys::DELETED_BECAUSE).filter(|_| work.is_deleted());
-    let is_in_spec = |id: &ObjectId| work.objects.iter().any(|object| object.id() == id);
-    let reason_of = |id| match (of_the_rest, reasons.get(&key_of(id))) {
-        (Some(Reason::Abandoned), _) => Reason::Abandoned,
-        // With the whole placement going, there is no Work to wait for.
-        (Some(rest), Some(Reason::Moved)) if rest != Reason::Unknown => rest,
-        (_, Some(reason)) => *reason,
-        (Some(rest), None) if is_in_spec(id) => rest,
-        (_, None) => Reason::Unknown,
-    };
-    ids.map(|id| (id.clone(), reason_of(id))).collect()
+    Ok(leaving)
+}
+
+/// The hub explains all of a placement's Works before it deletes the first.
+fn wanted_by(works: &[Arc<WorkView>]) -> impl Iterator<Item = &ObjectId> {
+    works.iter().filter(|work| !work.is_withdrawn()).flat_map(|work| &work.objects).map(Object::id)
 }
 
 /// Nothing is removed on the word of a cache.
-async fn confirm_with_hub(pass: &Pass<'_>) -> Result<(), Error> {
+pub async fn confirm_with_hub(pass: &Pass<'_>) -> Result<(), Error> {
     let Pass { applier, work, .. } = pass;
     applier.member.verify(true).await?;
     let fresh = applier.agent.hub.at(applier.works.resource(), work.namespace(), work.name()).get().await?;
@@ -159,83 +141,122 @@ async fn confirm_with_hub(pass: &Pass<'_>) -> Result<(), Error> {
     fresh.filter(is_same).map(drop).ok_or(Error::Stale)
 }
 
-/// Removes objects of one kind.
 struct Remover<'a> {
     pass: &'a Pass<'a>,
-    works: &'a [Arc<WorkView>],
-    served: &'a Result<Option<Arc<Served>>, Error>,
-    /// What the Work still lists, and what it has released in this pass.
-    entries: &'a Entries,
-    released: &'a [ObjectId],
+    entries: &'a mut Entries,
+    leaving: Vec<Leaving>,
+    /// What is leaving too, but cannot be dealt with in this pass. All that comes after it waits.
+    waiting: Vec<ObjectId>,
+    served: HashMap<Kind, Arc<Served>>,
+    left: Left,
 }
 
 impl Remover<'_> {
-    async fn settle(&self, id: ObjectId, reason: Reason) -> (ObjectId, Result<Fate, Trouble>) {
-        let fate = self.fate(&id, reason).await;
-        (id, fate)
+    fn take_in(&mut self, id: &ObjectId, mut request: Request, served: Arc<Served>, live: Value) {
+        let Pass { applier, work, .. } = self.pass;
+        let (standing, takers) = (self.pass.standing(&live, id), applier.others_wanting(id, work));
+        if !standing.ours {
+            self.entries.remove(id);
+        } else if takers.iter().any(|taker| taker.is_sibling_of(work)) {
+            // That Work takes it over as it is, origin and all, and it is then no longer ours.
+        } else if takers.is_empty() && request.reason == Reason::Moved {
+            self.waiting.push(id.clone());
+        } else {
+            if !takers.is_empty() {
+                request = Reason::Moved.into();
+            }
+            self.served.insert(id.kind.clone(), served);
+            self.leaving.push(Leaving { id: id.clone(), live, standing, request });
+        }
     }
 
-    async fn fate(&self, id: &ObjectId, mut reason: Reason) -> Result<Fate, Trouble> {
-        let Pass { applier, work, .. } = self.pass;
-        let is_addressable = |served: &Arc<Served>| served.namespaced != id.namespace.is_empty();
-        let Some(served) = self.served.clone()?.filter(is_addressable) else { return Ok(Fate::Gone) };
-        let endpoint = applier.member.api.at(&served.resource, &id.namespace, &id.name);
-        let Some(raw) = endpoint.get().await? else { return Ok(Fate::Gone) };
-        let live = raw.to_value(&served.resource)?;
-        let standing = self.pass.standing(&live, id);
-        if !standing.ours {
-            return Ok(if live["metadata"]["deletionTimestamp"].is_null() && id.kind.is_data() {
-                Fate::Released
-            } else {
-                Fate::Gone
-            });
+    fn put_off(&mut self, id: &ObjectId, error: Error) -> Result<(), Error> {
+        match error {
+            Error::Unreachable(_) => return Err(error),
+            Error::Stale => {}
+            _ => self.left.held.push(format!("{id}: {error}")),
         }
-        let takers = applier.others_wanting(id, work);
-        // A Work of the same placement takes it over as it is, origin and all. Another placement adopts it.
-        if takers.iter().any(|taker| taker.placement.is_some() && taker.placement == work.placement)
-            || (takers.is_empty() && reason == Reason::Moved)
-        {
-            return Ok(Fate::Waiting);
-        } else if !takers.is_empty() {
-            reason = Reason::Moved;
-        }
+        self.waiting.push(id.clone());
+        Ok(())
+    }
 
-        let (mut verdict, remarks) = call_policies(|| self.pass.judge.remove(&live, &standing, reason)).await?;
-        let mut why = judge::explain(&remarks, HookName::Remove);
-        self.try_shadows(id, &live, &standing, reason, verdict).await;
-        if verdict == Removal::Delete && (id.kind.is_namespace() || id.kind.is_crd()) {
-            match self.contents(id, &live).await? {
-                Contents::None => {}
-                Contents::Leaving => return Ok(Fate::Waiting),
-                Contents::Staying(what) => {
-                    (verdict, why) = (Removal::Release, format!("deleting it would delete {what}"))
+    /// Plans, and takes the steps that are due, until all that is left has to wait.
+    async fn run(&mut self, reader: Reader<'_>, works: &[Arc<WorkView>]) -> Result<(), Error> {
+        let wanted: Vec<&ObjectId> = wanted_by(works).collect();
+        let mut observed = reader.observe(&self.leaving).await?;
+        loop {
+            let steps = plan_removal(self.pass.judge, &self.leaving, &self.waiting, &wanted, &observed).await;
+            let outcomes: HashMap<&ObjectId, &Outcome> = due(&steps).map(|step| (&step.id, &step.outcome)).collect();
+            let unread = self.leaving.iter().find(|object| outcomes.get(&object.id) == Some(&&Outcome::Inspect));
+            if let Some(container) = unread {
+                observed.contents.insert(container.id.clone(), reader.contents(container).await?);
+                continue;
+            }
+            let is_a_write =
+                |object: &Leaving| matches!(outcomes.get(&object.id), Some(Outcome::Delete | Outcome::Release(_)));
+            let writes: Vec<Leaving> = self.leaving.extract_if(.., |object| is_a_write(object)).collect();
+            if writes.is_empty() {
+                self.explain(steps);
+                return Ok(());
+            }
+            // The steps before may have taken long enough for the removal to be taken back.
+            confirm_with_hub(self.pass).await?;
+            let this = &*self;
+            let write = |at: usize| this.write(&writes[at], outcomes[&writes[at].id]);
+            let results: Vec<_> = stream::iter(0..writes.len()).map(write).buffered(AT_ONCE).collect().await;
+            for (object, result) in writes.into_iter().zip(results) {
+                match result {
+                    Ok(Some(live)) => self.leaving.push(Leaving { live, ..object }),
+                    Ok(None) => drop(self.entries.remove(&object.id)),
+                    Err(error) => self.put_off(&object.id, error)?,
                 }
             }
         }
-        match verdict {
-            Removal::Hold => Ok(Fate::Held(why)),
-            Removal::Delete => {
-                endpoint.delete(raw.uid(), Some(raw.resource_version())).await?;
-                tracing::info!(cluster = applier.agent.name, object = %id, ?reason, "deleted");
-                Ok(Fate::Gone)
-            }
-            Removal::Release => {
-                if let Some(patch) = ownership::release(&live, &standing) {
-                    endpoint.merge(&conditional(patch, Some(&live))).await?;
+    }
+
+    /// Deletes or releases an object. Returns it if it is terminating.
+    async fn write(&self, object: &Leaving, outcome: &Outcome) -> Result<Option<Value>, Error> {
+        let (Leaving { id, live, standing, request }, applier) = (object, self.pass.applier);
+        let resource = &self.served[&id.kind].resource;
+        let endpoint = applier.member.api.at(resource, &id.namespace, &id.name);
+        let Outcome::Release(why) = outcome else {
+            self.try_shadows(object, Removal::Delete).await;
+            let terminating =
+                endpoint.start_deleting(object.uid(), live["metadata"]["resourceVersion"].as_str()).await?;
+            tracing::info!(cluster = applier.agent.name, object = %id, reason = ?request.reason, "deleted");
+            return Ok(terminating);
+        };
+        self.try_shadows(object, Removal::Release).await;
+        if let Some(patch) = ownership::release(live, standing) {
+            endpoint.merge(&conditional(patch, Some(live))).await?;
+        }
+        applier.released.follow(resource);
+        self.pass.publish(false, "Released", &format!("left {id} in place, no longer owned: {why}")).await;
+        Ok(None)
+    }
+
+    fn explain(&mut self, steps: Vec<Step>) {
+        for Step { id, outcome } in steps {
+            match outcome {
+                Outcome::Hold(why) => self.left.held.push(format!("{id}: {why}")),
+                Outcome::Terminating(finalizers) if finalizers.is_empty() => {
+                    self.left.awaited.push(format!("{id} is terminating"));
                 }
-                let why = if why.is_empty() { format!("reason: {}", serde_json::json!(reason)) } else { why };
-                self.pass.publish(false, "Released", &format!("left {id} in place, no longer owned ({why})")).await;
-                Ok(Fate::Released)
+                Outcome::Terminating(finalizers) => {
+                    self.left.awaited.push(format!("{id} waits for the finalizer {}", finalizers.join(", ")));
+                }
+                _ => {}
             }
         }
     }
 
     /// Once the object is gone there is no status to carry what a Shadow policy would have done, so it is an event.
-    async fn try_shadows(&self, id: &ObjectId, live: &Value, standing: &Standing, reason: Reason, enforced: Removal) {
-        let shadows: Vec<_> = self.pass.judge.chain.shadows().filter(|_| enforced != Removal::Hold).collect();
+    async fn try_shadows(&self, object: &Leaving, enforced: Removal) {
+        let Leaving { id, live, standing, request } = object;
+        let shadows: Vec<_> = self.pass.judge.chain.shadows().collect();
         for (policy, chain) in shadows {
-            let tried =
-                call_policies(|| Judge { chain: &chain, ..self.pass.judge }.remove(live, standing, reason)).await;
+            let judge = Judge { chain: &chain, ..self.pass.judge };
+            let tried = call_policies(|| judge.remove(live, standing.created, request.reason, enforced)).await;
             let verdict = tried.map_or(Removal::Hold, |(verdict, _)| verdict);
             if verdict != enforced {
                 let message =
@@ -244,47 +265,4 @@ impl Remover<'_> {
             }
         }
     }
-
-    /// What would go with a Namespace or a CRD.
-    async fn contents(&self, id: &ObjectId, live: &Value) -> Result<Contents, Error> {
-        let Pass { applier, work, owners, .. } = self.pass;
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let defined = Kind { group: text(&live["spec"]["group"]), name: text(&live["spec"]["names"]["kind"]) };
-        let is_inside =
-            |other: &&ObjectId| if id.kind.is_crd() { other.kind == defined } else { other.namespace == id.name };
-
-        // The hub explains all of a placement's Works before it deletes the first.
-        let live_works =
-            self.works.iter().filter(|other| !other.is_deleted() && other.annotation(keys::DELETED_BECAUSE).is_none());
-        let mut staying = live_works.flat_map(|other| &other.objects).map(|object| object.id()).chain(self.released);
-        if let Some(other) = staying.find(is_inside) {
-            return Ok(Contents::Staying(other.to_string()));
-        }
-        let mut is_leaving = self.entries.keys().any(|other| is_inside(&other));
-        for other in self.works.iter().filter(|other| other.name() != work.name() && !other.strategy.only_reports()) {
-            let listed = Ledger::find(&applier.member.api, owners, other.name())?.map(|ledger| ledger.entries());
-            is_leaving |= listed.unwrap_or_default().keys().any(|other| is_inside(&other));
-        }
-        if is_leaving {
-            return Ok(Contents::Leaving);
-        }
-        // What is still there was released earlier, or was never ours.
-        if id.kind.is_namespace() {
-            for claim in
-                applier.member.api.at(&Resource::of::<PersistentVolumeClaim>(), &id.name, "").list_metadata("").await?
-            {
-                if claim.parse::<Value>()?["metadata"]["deletionTimestamp"].is_null() {
-                    return Ok(Contents::Staying(format!("the PersistentVolumeClaim {}", claim.name())));
-                }
-            }
-        }
-        Ok(Contents::None)
-    }
-}
-
-enum Contents {
-    None,
-    /// Some of it still waits for its own fate.
-    Leaving,
-    Staying(String),
 }

@@ -10,6 +10,7 @@ use leeway_engine::availability::Availability;
 use prometheus_client::metrics::gauge::Gauge;
 
 use super::pass::Pass;
+use super::removal::Left;
 use super::report::{Report, State, identifier};
 use crate::server::Error;
 use crate::telemetry::metrics::METRICS;
@@ -39,7 +40,7 @@ impl Drop for DriftGauge {
     }
 }
 
-pub async fn report(pass: &Pass<'_>, policies: &str, reports: &[Report], held: &[String]) -> Result<(), Error> {
+pub async fn report(pass: &Pass<'_>, policies: &str, reports: &[Report], left: &Left) -> Result<(), Error> {
     let work = pass.work;
     let earlier: HashMap<_, _> =
         work.status.manifest_conditions.iter().map(|manifest| (manifest.identifier.id(), manifest)).collect();
@@ -50,7 +51,7 @@ pub async fn report(pass: &Pass<'_>, policies: &str, reports: &[Report], held: &
 
     let generation = work.metadata.generation;
     status.conditions.push(condition::new(conditions::POLICIES_APPLIED, true, "PoliciesApplied", policies, generation));
-    status.conditions.extend(removal_held(work, held));
+    status.conditions.extend(removal_held(work, left));
     status.conditions.extend(shadowed(pass, reports));
     trim(work, &mut status);
     // The hub times its wait for untrackable objects from this transition, so a new version must start a new one.
@@ -61,10 +62,10 @@ pub async fn report(pass: &Pass<'_>, policies: &str, reports: &[Report], held: &
 }
 
 /// For a deleted Work, whose other status no longer matters.
-pub async fn report_held(pass: &Pass<'_>, held: &[String]) -> Result<(), Error> {
+pub async fn report_removal(pass: &Pass<'_>, left: &Left) -> Result<(), Error> {
     let mut status = pass.work.status.clone();
     status.conditions.retain(|condition| condition.type_ != conditions::REMOVAL_HELD);
-    status.conditions.extend(removal_held(pass.work, held));
+    status.conditions.extend(removal_held(pass.work, left));
     condition::keep_times(&mut status.conditions, &pass.work.status.conditions);
     write(pass, status).await
 }
@@ -77,7 +78,7 @@ async fn write(pass: &Pass<'_>, status: WorkStatus) -> Result<(), Error> {
     let endpoint = applier.agent.hub.at(applier.works.resource(), work.namespace(), work.name());
     applier.works.observe(&endpoint.set_status(work.uid(), &status).await?);
     for news in status.conditions.iter().filter(|new| match new.type_.as_str() {
-        conditions::REMOVAL_HELD => true,
+        conditions::REMOVAL_HELD => new.status == "True",
         conditions::APPLIED | conditions::DIFF_REPORTED => new.status == "False",
         _ => false,
     }) {
@@ -210,10 +211,15 @@ fn summary(work: &WorkView, reports: &[Report]) -> Vec<Condition> {
     vec![applied, stage(conditions::AVAILABLE, [good, "SomeManifestsAreNotAvailable"], &is(Availability::NotYet))]
 }
 
-fn removal_held(work: &WorkView, held: &[String]) -> Option<Condition> {
-    (!held.is_empty()).then(|| {
-        condition::new(conditions::REMOVAL_HELD, true, "RemovalHeld", &held.join("; "), work.metadata.generation)
-    })
+/// The hub keeps its requests on the Work for as long as this condition is there.
+fn removal_held(work: &WorkView, left: &Left) -> Option<Condition> {
+    let new = |is_held: bool, reason, lines: &[String]| {
+        condition::new(conditions::REMOVAL_HELD, is_held, reason, &lines.join("; "), work.metadata.generation)
+    };
+    match left.held.is_empty() {
+        true => left.is_pending.then(|| new(false, "Removing", &left.awaited)),
+        false => Some(new(true, "RemovalHeld", &left.held)),
+    }
 }
 
 fn shadowed(pass: &Pass, reports: &[Report]) -> Option<Condition> {
@@ -238,12 +244,8 @@ fn shadowed(pass: &Pass, reports: &[Report]) -> Option<Condition> {
 
 /// Shrinks the details of a Work that would be too large to store, and then if need be drops what is in order.
 fn trim(work: &WorkView, status: &mut WorkStatus) {
-    let fixed = work
-        .objects
-        .iter()
-        .map(|object| object.text().len())
-        .chain(work.annotations().values().map(String::len))
-        .sum::<usize>();
+    let fixed =
+        work.objects.iter().map(Object::stored_size).chain(work.annotations().values().map(String::len)).sum::<usize>();
     let fits = |status: &WorkStatus| fixed + serde_json::to_vec(status).map_or(0, |json| json.len()) <= LARGEST_WORK;
     // Most Works are far too small to be worth measuring.
     let has_details =

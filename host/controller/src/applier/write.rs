@@ -1,7 +1,8 @@
 //! Carries out an action. Every write is conditional on the object that was judged.
 
 use leeway_api::{ObjectId, keys};
-use leeway_engine::ownership::{self, Marks, Standing};
+use leeway_engine::fields;
+use leeway_engine::ownership::{Marks, Standing};
 use leeway_sandbox::answer::Action;
 use serde_json::{Value, json};
 
@@ -23,7 +24,7 @@ impl Writer<'_> {
     pub async fn claim(&self, live: &Value, standing: &Standing, action: &Action) -> Result<Option<Raw>, Error> {
         let mut patch = self.marks.claim(live, standing);
         if let Action::Apply { field_manager, .. } = action
-            && let Some(folded) = ownership::fold_updates_into_apply(live, field_manager)
+            && let Some(folded) = fields::fold_updates_into_apply(live, field_manager)
         {
             patch.get_or_insert_default()["metadata"]["managedFields"] = folded;
         }

@@ -1,7 +1,7 @@
 //! Lets go of what a stock hub left its finalizers on, so that nothing is stuck once Leeway has taken its place.
 
 use kube::api::ObjectMeta;
-use leeway_api::PLACEMENT_GROUP;
+use leeway_api::{PLACEMENT_GROUP, keys};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -18,7 +18,7 @@ struct Stuck {
 
 /// Leeway's own finalizers have KubeFleet's names too.
 pub fn is_stock(finalizer: &str) -> bool {
-    finalizer.starts_with("kubernetes-fleet.io/")
+    keys::fleet::STOCK_FINALIZERS.contains(&finalizer)
 }
 
 /// Never returns.

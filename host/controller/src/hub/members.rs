@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
 use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
-use leeway_api::{condition, keys};
+use leeway_api::condition::{self, Condition};
+use leeway_api::keys;
 use leeway_engine::Cluster;
 
 use super::wake::Waker;
@@ -65,12 +66,13 @@ impl Member {
 
     /// Whether it can be newly picked.
     pub fn is_eligible(&self) -> bool {
+        // The time is the member's own word, so adding to it could overflow.
+        let is_recent = |said: &Condition| Timestamp::now().duration_since(said.last_transition_time.0) < PATIENCE;
         self.agent().is_some_and(|agent| {
             let healthy = condition::find(&agent.conditions, "Healthy");
             condition::is_true(&agent.conditions, "Joined")
                 && self.has_heartbeat()
-                && healthy
-                    .is_some_and(|it| it.status == "True" || Timestamp::now() < it.last_transition_time.0 + PATIENCE)
+                && healthy.is_some_and(|it| it.status == "True" || is_recent(it))
         })
     }
 

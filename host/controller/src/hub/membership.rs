@@ -30,6 +30,7 @@ const TIME_TO_LEAVE: SignedDuration = SignedDuration::from_secs(20);
 
 pub struct Membership {
     api: Api,
+    hub_uid: String,
     members: Arc<Mirror<Member>>,
     internal: Mirror<InternalMemberCluster>,
     policies: Arc<Registry>,
@@ -41,6 +42,7 @@ pub struct Membership {
 impl Membership {
     pub fn new(
         api: &Api,
+        hub_uid: String,
         members: Arc<Mirror<Member>>,
         policies: Arc<Registry>,
         queue: Arc<Queue<String>>,
@@ -56,7 +58,7 @@ impl Membership {
                 }
             },
         );
-        Arc::new(Self { api: api.clone(), members, internal, policies, queue, provided: Mutex::default() })
+        Arc::new(Self { api: api.clone(), hub_uid, members, internal, policies, queue, provided: Mutex::default() })
     }
 
     pub async fn run(self: Arc<Self>) {
@@ -120,10 +122,12 @@ impl Membership {
             (internal.spec.state, internal.spec.heartbeat_period_seconds)
                 == (MemberState::Join, spec.heartbeat_period_seconds)
                 && internal.annotations().get(keys::CLUSTER_FACTS) == Some(&facts)
+                && internal.annotations().get(keys::HUB_UID) == Some(&self.hub_uid)
         };
         if !internal.is_some_and(is_current) {
             let spec = json!({"state": MemberState::Join, "heartbeatPeriodSeconds": spec.heartbeat_period_seconds});
-            let orders = json!({"metadata": {"annotations": {keys::CLUSTER_FACTS: facts}}, "spec": spec});
+            let annotations = json!({keys::CLUSTER_FACTS: facts, keys::HUB_UID: self.hub_uid});
+            let orders = json!({"metadata": {"annotations": annotations}, "spec": spec});
             self.internal.observe(&self.apply::<InternalMemberCluster>(&namespace, name, orders).await?);
         }
         Ok(())

@@ -3,24 +3,28 @@
 mod cluster_status;
 mod deletion;
 mod health;
+mod inherited;
+mod intent;
 mod plan;
 mod reasons;
 mod renders;
+mod requests;
 mod status;
 mod trim;
 mod write;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use leeway_api::keys;
 use leeway_api::placement::{Placement, PlacementId, PlacementPolicy};
 use leeway_api::selector::ResourceSelector;
+use leeway_api::{condition, keys};
 use leeway_engine::pick::{self, Candidate};
 use leeway_engine::policy::Chain;
-use leeway_engine::{rollout, validate};
+use leeway_engine::removal::guard;
+use leeway_engine::{Object, rollout, validate};
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
 use tokio::time::Instant;
@@ -44,6 +48,8 @@ const LOOK_AGAIN: Duration = Duration::from_secs(10);
 pub struct Memory {
     renders: renders::Renders,
     reasons: reasons::Confirmed,
+    inherited: inherited::Comparisons,
+    intent: intent::Evidence,
     /// By the Work's UID.
     written: HashMap<String, LastWrite>,
 }
@@ -101,6 +107,7 @@ pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
     // A placement that is merely absent, as on a hub that is being restored, removes nothing.
     let Some(placement) = hub.placements_like(&id).get(id.namespace.as_deref().unwrap_or_default(), &id.name) else {
         hub.policies.tally_shadows(&id, BTreeMap::new());
+        hub.warnings.publish(&hub.waker, &id, None);
         METRICS.placement_reconciles.remove(&[("placement", id.to_string())]);
         METRICS.placement_renders.remove(&[("placement", id.to_string())]);
         return Ok(());
@@ -135,14 +142,20 @@ impl Pass<'_> {
         let sites: Vec<Site> =
             staying.map(|member| Site { member, works: works.get(member.name()).map_or(&[], Vec::as_slice) }).collect();
         if self.placement.metadata.deletion_timestamp.is_some() {
-            return self.see_out(&sites).await;
+            return self.see_out(&sites, memory).await;
         }
         let written =
             self.endpoint().set_finalizer(&self.placement.metadata, keys::fleet::PLACEMENT_FINALIZER, true).await?;
         written.iter().for_each(|raw| self.hub.placements_like(self.id).observe(raw));
 
+        self.prepare_for_deletion(&mut memory.intent).await?;
+
+        let overrides = self.hub.all_overrides();
         let selection = match validate::placement(self.placement) {
-            Ok(()) => self.hub.sources.select(self.id, &self.placed_by.selectors).await,
+            Ok(()) => {
+                let overrides: Vec<_> = overrides.iter().map(Arc::as_ref).collect();
+                self.hub.sources.select(self.id, &self.placed_by.selectors, &overrides).await
+            }
             Err(problem) => return self.report_unscheduled(Some("InvalidPlacement"), &problem).await,
         };
         let selection = match selection {
@@ -154,12 +167,14 @@ impl Pass<'_> {
         };
         let picked = self.pick(&sites);
         let chosen: Vec<&Member> = picked.clusters.iter().map(|index| sites[*index].member).collect();
-        if block_in_place(|| memory.renders.update(self, &selection.objects, &chosen))
+        if block_in_place(|| memory.renders.update(self, &selection, &overrides, &chosen))
             || memory.reasons.is_of_another(self.placement)
         {
             memory.reasons = reasons::Confirmed::new(self.placement);
         }
         memory.reasons.forget_doubts();
+        memory.inherited.start_pass();
+        self.hub.warnings.publish(&self.hub.waker, self.id, Some(memory.renders.summary(self, &picked)));
 
         let (mut plans, unreadable) = (Vec::<Plan>::new(), self.unreadable_override(memory));
         for (index, site) in sites.iter().enumerate() {
@@ -169,6 +184,7 @@ impl Pass<'_> {
                 Err(_) => plans.push(self.plan_withdrawal(*site, memory)),
             }
         }
+        self.guard_withdrawals(&mut plans);
         let rolling = self.placement.spec.strategy().rolling_update.unwrap_or_default();
         let standings: Vec<_> = plans.iter().map(Plan::standing).collect();
         for (plan, admitted) in plans.iter_mut().zip(rollout::admit(&standings, picked.target, &rolling)) {
@@ -188,18 +204,45 @@ impl Pass<'_> {
     fn pick(&self, sites: &[Site]) -> pick::Picked {
         let policy = &self.placed_by.policy;
         let earlier: Vec<Option<PlacedBy>> = sites.iter().map(|site| self.placed_earlier_by(*site)).collect();
+        // A cluster whose only Work was deleted by hand is still picked, whatever its labels and taints are by now.
+        let generation = self.placement.metadata.generation;
+        let on_record = self.placement.status.placement_statuses.iter().filter(|cluster| {
+            let scheduled = condition::find(&cluster.conditions, "Scheduled");
+            scheduled.is_some_and(|it| it.status == "True" && it.observed_generation == generation)
+        });
+        let on_record: HashSet<&str> = on_record.map(|cluster| cluster.cluster_name.as_str()).collect();
         let candidates: Vec<Candidate> = (sites.iter().zip(&earlier))
             .map(|(site, earlier)| Candidate {
                 cluster: &site.member.cluster,
                 taints: &site.member.object.spec.taints,
                 eligible: site.member.is_eligible(),
-                picked_under: site
-                    .standing_works()
-                    .next()
-                    .map(|_| earlier.as_ref().map_or(policy, |earlier| &earlier.policy)),
+                picked_under: (site.standing_works().next().is_some() || on_record.contains(site.member.name()))
+                    .then(|| earlier.as_ref().map_or(policy, |earlier| &earlier.policy)),
             })
             .collect();
         pick::pick(self.id, policy, &candidates)
+    }
+
+    fn guard_withdrawals(&self, plans: &mut [Plan]) {
+        let deletes = |plan: &Plan| {
+            matches!(plan.step, Step::Withdraw(reason) if reason.may_delete()) && !self.only_reports(plan.site)
+        };
+        let holding = plans.iter().filter(|plan| plan.site.standing_works().next().is_some()).count();
+        let withdrawn = plans.iter().filter(|plan| deletes(plan)).count();
+        if let Err(held) = guard::check_withdrawal(withdrawn, holding, &self.placement.metadata) {
+            for plan in plans.iter_mut().filter(|plan| deletes(plan)) {
+                (plan.step, plan.health) = (Step::Held(held.clone()), rollout::Health::Pending);
+            }
+        }
+    }
+
+    /// Whether the placement lets a user's request delete volumes.
+    fn deletes_volumes(&self) -> bool {
+        self.annotation(keys::DELETE_VOLUMES) == Some("true")
+    }
+
+    fn annotation(&self, key: &str) -> Option<&str> {
+        self.placement.metadata.annotations.as_ref()?.get(key).map(String::as_str)
     }
 
     /// What the site's Works were placed by, if that is on record and is not the placement as it is now.
@@ -260,5 +303,10 @@ impl<'a> Site<'a> {
     /// The Works that are not being deleted.
     fn standing_works(self) -> impl Iterator<Item = &'a Arc<WorkView>> {
         self.works.iter().filter(|work| !work.is_deleted())
+    }
+
+    /// Each object in those Works.
+    fn placed(self) -> impl Iterator<Item = (&'a Arc<WorkView>, &'a Object)> {
+        self.standing_works().flat_map(|work| work.objects.iter().map(move |object| (work, object)))
     }
 }

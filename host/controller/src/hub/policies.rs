@@ -136,16 +136,24 @@ impl Registry {
         Some(Chain::new(self.fleet.clone(), policies))
     }
 
-    /// Puts the modules of these policies where an agent can read them: in its own namespace, or else in the hub's.
+    /// Puts these policies' modules and stored settings where an agent can read them: in its own namespace, or else in the hub's.
     pub async fn publish(&self, chain: &Chain, named: &[Version], agents_namespace: Option<&str>) -> Result<(), Error> {
-        for policy in chain.custom().iter().filter(|policy| named.iter().any(|version| version.name == policy.name())) {
+        let namespace = agents_namespace.unwrap_or(&self.namespace);
+        for policy in chain.custom() {
+            let Some(version) = named.iter().find(|version| version.name == policy.name()) else { continue };
             if let Some(bytes) = policy.bytes() {
-                self.store
-                    .keep(agents_namespace.unwrap_or(&self.namespace), &policy.version.spec.module, bytes)
-                    .await?;
+                self.store.keep(namespace, &policy.version.spec.module, bytes).await?;
+            }
+            if let Some(digest) = version.stored_settings() {
+                self.store.keep(namespace, digest, &policy.version.settings_json()).await?;
             }
         }
         Ok(())
+    }
+
+    /// The version in force of each WasmPolicy.
+    pub fn in_force(&self) -> Vec<Arc<Policy>> {
+        self.entries.read().values().map(|entry| entry.policy.clone()).collect()
     }
 
     pub fn tally_shadows(&self, placement: &PlacementId, tallies: Tallies) {

@@ -49,8 +49,9 @@ impl Pusher {
         let (scope, woken) = (Scope::within(Resource::of::<Secret>(), &config.namespace), queue.clone());
         let kubeconfigs = Mirror::start(&config.api, scope, read, move |_: Event<Vec<u8>>| woken.wake(EVERYONE.into()));
         let (hub, module_namespace, loader) = (config.api.clone(), config.namespace.clone(), config.loader.clone());
+        let hub_uid = Some(own_uid.clone());
         Arc::new(Self {
-            agent: Agent { name: String::new(), hub, module_namespace, loader, local_policies: None },
+            agent: Agent { name: String::new(), hub, hub_uid, module_namespace, loader, local_policies: None },
             own_uid,
             shard: config.shard.clone(),
             allow_insecure: config.allow_insecure_members,

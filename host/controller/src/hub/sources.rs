@@ -1,23 +1,32 @@
 //! Watches the kinds that placements select from, as they come and go.
 
-use std::collections::HashMap;
+mod definitions;
+
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
+use leeway_api::overrides::Override;
 use leeway_api::placement::PlacementId;
 use leeway_api::selector::ResourceSelector;
-use leeway_api::{Kind, ObjectId};
+use leeway_api::{Kind, ObjectId, keys};
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
+use leeway_engine::removal::Provenance;
+use leeway_engine::render::targeting;
 use leeway_engine::select::{self, Exclusions};
 use leeway_engine::{Object, kinds};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::Notify;
 
-use super::wake::{Waker, takes_contents};
+use super::wake::Waker;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Api, Catalog, Error, Raw, Resource, Served, Survey};
+pub use definitions::Definition;
+
+/// An orphaning is asked about within moments, so only the last few are remembered.
+const MOST_ORPHANINGS: usize = 10_000;
 
 pub struct Sources {
     api: Api,
@@ -26,12 +35,21 @@ pub struct Sources {
     waker: Arc<Waker>,
     /// None until the server has been asked.
     survey: RwLock<Option<Arc<Survey>>>,
+    definitions: RwLock<HashMap<Kind, Arc<Definition>>>,
     watched: Mutex<HashMap<ShelfId, Arc<Mirror<Source>>>>,
     inventory: Arc<RwLock<Inventory>>,
+    /// Counts the shelves that were taken away. It changes only while the inventory is locked.
+    era: AtomicU64,
+    /// The short UIDs of the objects that were seen being deleted with `--cascade=orphan`.
+    orphanings: Arc<Mutex<VecDeque<String>>>,
 }
 
 pub struct Selection {
     pub objects: Vec<Object>,
+    /// For each of the objects.
+    pub provenance: Vec<Provenance>,
+    /// What the selectors match, but the hub's controllers made.
+    pub byproducts: HashSet<ObjectId>,
     /// The kinds that could not be listed. What was placed of them stays.
     pub unlisted: Vec<String>,
 }
@@ -45,22 +63,38 @@ pub enum Unselected {
 
 impl Sources {
     pub fn new(api: &Api, exclusions: Exclusions, waker: Arc<Waker>) -> Self {
-        let (survey, watched, inventory) = Default::default();
-        Self { api: api.clone(), catalog: Catalog::new(api.clone()), exclusions, waker, survey, watched, inventory }
+        Self {
+            api: api.clone(),
+            catalog: Catalog::new(api.clone()),
+            exclusions,
+            waker,
+            survey: RwLock::default(),
+            definitions: RwLock::default(),
+            watched: Mutex::default(),
+            inventory: Arc::default(),
+            era: AtomicU64::new(0),
+            orphanings: Arc::default(),
+        }
     }
 
     /// Surveys the server again whenever a CRD or an aggregated API changes. Never returns.
     pub async fn run(&self) {
         let changed = Arc::new(Notify::new());
-        let _watches = [Resource::of::<CustomResourceDefinition>(), Resource::of::<APIService>()].map(|resource| {
-            let changed = changed.clone();
-            Mirror::start(&self.api, Scope::all(resource), |_| Ok(Some(())), move |_| changed.notify_one())
-        });
+        let (crds, notify) = (definitions::watch(&self.api, changed.clone()), changed.clone());
+        let services = Scope::all(Resource::of::<APIService>());
+        let _services = Mirror::start(&self.api, services, |_| Ok(Some(())), move |_| notify.notify_one());
         // Discovery lags behind those changes, so each is followed by a few more looks.
         let mut looks = 0..4;
         loop {
-            match self.catalog.survey().await {
-                Ok(survey) => self.adopt(survey),
+            let look = async {
+                crds.ready().await?;
+                let definitions = crds.all().into_iter().map(|it| (it.kind.clone(), it)).collect();
+                // The server takes a moment to serve a CRD as it now is.
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                Ok::<_, Error>((self.catalog.survey().await?, definitions))
+            };
+            match look.await {
+                Ok((survey, definitions)) => self.adopt(survey, definitions),
                 Err(error) => {
                     tracing::warn!(%error, "could not list the hub's kinds");
                     looks = 3..4;
@@ -68,14 +102,14 @@ impl Sources {
             }
             let pause = looks.next().map_or(Duration::MAX, |look| Duration::from_millis(300) * 2_u32.pow(look));
             if tokio::time::timeout(pause, changed.notified()).await.is_ok() {
-                tokio::time::sleep(Duration::from_millis(100)).await;
                 looks = 0..4;
             }
         }
     }
 
-    fn adopt(&self, survey: Survey) {
-        if self.survey.read().as_deref() == Some(&survey) {
+    fn adopt(&self, survey: Survey, definitions: HashMap<Kind, Arc<Definition>>) {
+        let earlier = self.definitions.read().clone();
+        if self.survey.read().as_deref() == Some(&survey) && earlier == definitions {
             return;
         }
         self.catalog.forget();
@@ -83,28 +117,69 @@ impl Sources {
             let is_served = |served: &Served| {
                 served.resource.kind == id.kind && (id.version.is_some() || served.resource == *mirror.resource())
             };
-            let stays = survey.kinds.iter().any(is_served);
+            // An open watch goes on pruning objects by the schema that it started with.
+            let stays = survey.kinds.iter().any(is_served) && earlier.get(&id.kind) == definitions.get(&id.kind);
             if !stays {
-                self.inventory.write().shelves.remove(id);
+                let mut inventory = self.inventory.write();
+                inventory.shelves.remove(id);
+                self.era.fetch_add(1, Ordering::Relaxed);
             }
             stays
         });
+        *self.definitions.write() = definitions;
         *self.survey.write() = Some(Arc::new(survey));
         self.waker.wake_all();
     }
 
+    /// The CRD of a kind, whether or not that serves any version.
+    pub fn definition(&self, kind: &Kind) -> Option<Arc<Definition>> {
+        self.definitions.read().get(kind).cloned()
+    }
+
+    pub fn was_orphaned(&self, source: &Provenance) -> bool {
+        self.orphanings.lock().contains(&source.uid)
+    }
+
+    /// Each object comes at the version that the hub prefers, unless a selector or the `overrides` call for another.
     pub async fn select(
         &self,
         placement: &PlacementId,
         selectors: &[ResourceSelector],
+        overrides: &[&Override],
     ) -> Result<Selection, Unselected> {
+        let (mut selection, conversions) = loop {
+            let era = self.era.load(Ordering::Relaxed);
+            let unlisted = self.list_kinds(placement, selectors).await?;
+            let inventory = self.inventory.read();
+            // Without a shelf that was taken away meanwhile, what its objects control would look like users' own.
+            if era == self.era.load(Ordering::Relaxed) {
+                break self.select_from(&inventory, placement, selectors, overrides, unlisted)?;
+            }
+        };
+        for (id, version) in conversions {
+            let mirror = self.watch_version(id.kind.clone(), &version).await?;
+            let converted = mirror.ready().await.ok().and_then(|()| mirror.get(&id.namespace, &id.name));
+            let converted =
+                converted.ok_or_else(|| Unselected::Pending(format!("reading {id} at version {version}")))?;
+            let objects = selection.objects.iter_mut().filter(|object| *object.id() == id);
+            objects.for_each(|object| *object = converted.object.clone());
+        }
+        Ok(selection)
+    }
+
+    /// Waits until the kinds that the selectors need are listed, and returns those that cannot be.
+    async fn list_kinds(
+        &self,
+        placement: &PlacementId,
+        selectors: &[ResourceSelector],
+    ) -> Result<Vec<String>, Unselected> {
         let survey =
             self.survey.read().clone().ok_or(Unselected::Pending("the hub's kinds are not yet known".into()))?;
         let mut needed = Vec::new();
         for selector in selectors.iter().filter(|selector| !self.exclusions.skips(&selector.kind())) {
             needed.push((self.watch_selected(selector, &survey).await?, true));
         }
-        let takes_contents = placement.namespace.is_none() && selectors.iter().any(takes_contents);
+        let takes_contents = placement.namespace.is_none() && selectors.iter().any(select::takes_contents);
         let selects_endpoints = selectors.iter().any(|selector| selector.kind().is("", "Endpoints"));
         for served in
             survey.kinds.iter().filter(|served| served.namespaced && !self.exclusions.skips(&served.resource.kind))
@@ -127,15 +202,40 @@ impl Sources {
                 Err(_) => unlisted.push(mirror.resource().kind.to_string()),
             }
         }
+        Ok(unlisted)
+    }
 
-        let inventory = self.inventory.read();
-        let selected = select::select(selectors, placement.namespace.as_deref(), &inventory, &self.exclusions);
+    /// Also returns the objects to read at another version.
+    fn select_from(
+        &self,
+        inventory: &Inventory,
+        placement: &PlacementId,
+        selectors: &[ResourceSelector],
+        overrides: &[&Override],
+        unlisted: Vec<String>,
+    ) -> Result<(Selection, Vec<(ObjectId, String)>), Unselected> {
+        let selected = select::select(selectors, placement.namespace.as_deref(), inventory, &self.exclusions);
+        let objects = selected.as_ref().map(select::Selected::objects).unwrap_or_default();
         let is_namespaced = |it: &ResourceSelector| {
             inventory.shelf(it.kind(), &it.version).is_some_and(|shelf| shelf.namespaced == Some(true))
         };
-        self.waker.file(placement, selectors, selected.as_deref().unwrap_or_default(), is_namespaced);
+        self.waker.file(placement, selectors, &objects, is_namespaced);
         // A failure may come from objects that the index does not cover, so it is looked at again in any case.
-        Ok(Selection { objects: selected.map_err(Unselected::Invalid)?, unlisted })
+        let selected = selected.map_err(Unselected::Invalid)?;
+
+        let definitions = self.definitions.read();
+        let provenance_of = |source: &&Source| Provenance {
+            uid: Provenance::shorten(&source.uid),
+            crd: definitions.get(&source.object.id().kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
+            deletes_volumes: false,
+        };
+        let selection = Selection {
+            objects,
+            provenance: selected.sources.iter().map(provenance_of).collect(),
+            byproducts: selected.byproducts.iter().map(|source| source.object.id().clone()).collect(),
+            unlisted,
+        };
+        Ok((selection, targeting::versions_to_read(&selected.sources, overrides, Some(placement))))
     }
 
     /// Whether an object states a namespace although its kind, as the hub knows it, has none.
@@ -159,10 +259,14 @@ impl Sources {
         {
             return Ok(self.watch(ShelfId::preferred(kind), served));
         }
+        self.watch_version(kind, version).await
+    }
+
+    async fn watch_version(&self, kind: Kind, version: &str) -> Result<Arc<Mirror<Source>>, Unselected> {
         let api_version =
-            Resource { kind: kind.clone(), version: version.clone(), plural: String::new() }.api_version();
+            Resource { kind: kind.clone(), version: version.to_owned(), plural: String::new() }.api_version();
         match self.catalog.find(&api_version, &kind.name).await {
-            Ok(Some(served)) => Ok(self.watch(ShelfId { kind, version: Some(version.clone()) }, &served)),
+            Ok(Some(served)) => Ok(self.watch(ShelfId { kind, version: Some(version.to_owned()) }, &served)),
             Ok(None) => Err(Unselected::Invalid(format!("the hub does not serve {} in {api_version}", kind.name))),
             Err(error) => Err(Unselected::Pending(format!("looking up {kind}: {error}"))),
         }
@@ -175,12 +279,21 @@ impl Sources {
     fn start(&self, id: ShelfId, served: &Served) -> Mirror<Source> {
         self.inventory.write().shelves.insert(id.clone(), Shelf::new(Some(served.namespaced)));
         let (resource, exclusions) = (served.resource.clone(), self.exclusions.clone());
-        // What is in a reserved namespace, the members' credentials among it, is not even kept.
+        let orphanings = self.orphanings.clone();
         let read = move |raw: &Raw| -> Result<_, Error> {
-            if exclusions.reserves(raw.namespace()) { Ok(None) } else { raw.to_value(&resource).map(Source::new) }
+            // What is in a reserved namespace, the members' credentials among it, is not even kept.
+            if exclusions.reserves(raw.namespace()) {
+                return Ok(None);
+            }
+            let (object, orphan) = (raw.to_value(&resource)?, keys::ORPHAN_FINALIZER.into());
+            if object["metadata"]["finalizers"].as_array().is_some_and(|names| names.contains(&orphan)) {
+                let mut orphanings = orphanings.lock();
+                orphanings.truncate(MOST_ORPHANINGS);
+                orphanings.push_front(Provenance::shorten(raw.uid()));
+            }
+            Ok(Source::new(object))
         };
-        let (inventory, waker, has_failed) =
-            (self.inventory.clone(), self.waker.clone(), std::sync::atomic::AtomicBool::new(false));
+        let (inventory, waker, has_failed) = (self.inventory.clone(), self.waker.clone(), AtomicBool::new(false));
         Mirror::start(&self.api, Scope::all(served.resource.clone()), read, move |event| match event {
             Event::Changed { key: (namespace, name), old, new, .. } if old != new => {
                 let mut inventory = inventory.write();
@@ -191,9 +304,9 @@ impl Sources {
                 };
                 waker.source_changed(old.map(Arc::as_ref), new.map(Arc::as_ref));
             }
-            Event::Failed => has_failed.store(true, std::sync::atomic::Ordering::Relaxed),
+            Event::Failed => has_failed.store(true, Ordering::Relaxed),
             // Whoever needs the first list is waiting for it already.
-            Event::Listed if has_failed.swap(false, std::sync::atomic::Ordering::Relaxed) => waker.wake_all(),
+            Event::Listed if has_failed.swap(false, Ordering::Relaxed) => waker.wake_all(),
             Event::Changed { .. } | Event::Listed => {}
         })
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use leeway_api::placement::{Placement, PlacementId};
-use leeway_api::selector::{ResourceSelector, SelectionScope};
+use leeway_api::selector::ResourceSelector;
 use leeway_api::{Kind, ObjectId};
 use leeway_engine::inventory::Source;
 use leeway_engine::{Object, select};
 use parking_lot::RwLock;
+use tokio::sync::Notify;
 
 use crate::queue::Queue;
 
@@ -18,6 +19,8 @@ const GATHER: Duration = Duration::from_millis(100);
 
 pub struct Waker {
     pub queue: Arc<Queue<PlacementId>>,
+    /// Told when the warnings may have changed.
+    pub warnings: Notify,
     index: RwLock<Index>,
 }
 
@@ -39,7 +42,7 @@ enum Key {
 
 impl Waker {
     pub fn new() -> Self {
-        Self { queue: Queue::new("placements"), index: RwLock::default() }
+        Self { queue: Queue::new("placements"), warnings: Notify::new(), index: RwLock::default() }
     }
 
     pub fn wake(&self, id: &PlacementId) {
@@ -51,6 +54,7 @@ impl Waker {
     }
 
     pub fn wake_those(&self, is_concerned: impl Fn(&PlacementId) -> bool) {
+        self.warnings.notify_one();
         self.index.read().placements.keys().filter(|id| is_concerned(id)).for_each(|id| self.wake(id));
     }
 
@@ -109,7 +113,7 @@ impl Waker {
                 name => drop(keys.insert(Key::Named(ObjectId::new(kind, namespace, name)), Vec::new())),
             }
         }
-        if selectors.iter().any(takes_contents) {
+        if selectors.iter().any(select::takes_contents) {
             let namespaces: HashSet<&String> =
                 selected.iter().map(Object::id).filter(|it| it.kind.is_namespace()).map(|it| &it.name).collect();
             keys.extend(namespaces.into_iter().map(|name| (Key::Inside(name.clone()), Vec::new())));
@@ -122,10 +126,6 @@ impl Waker {
                 .for_each(|(key, selectors)| drop(index.by_key.entry(key).or_default().insert(id.clone(), selectors)));
         }
     }
-}
-
-pub fn takes_contents(selector: &ResourceSelector) -> bool {
-    selector.kind().is_namespace() && selector.selection_scope == SelectionScope::NamespaceWithResources
 }
 
 impl Index {

@@ -37,10 +37,19 @@ fn name_of(digest: &str, index: usize) -> String {
 }
 
 /// Loads a policy whose module is bundled, or is stored in this namespace of the hub.
-pub async fn load(loader: &Arc<Loader>, api: &Api, namespace: &str, version: Version) -> Result<Arc<Policy>, String> {
+pub async fn load(
+    loader: &Arc<Loader>,
+    api: &Api,
+    namespace: &str,
+    mut version: Version,
+) -> Result<Arc<Policy>, String> {
     /// After a restart thousands of Works ask for a module at once. The first fetches it, and the rest find it compiled.
     static FETCHING: Mutex<()> = Mutex::const_new(());
 
+    if let Some(digest) = version.stored_settings() {
+        let json = fetch(api, namespace, digest).await.map_err(|error| format!("its settings: {error:#}"))?;
+        version.spec.settings = serde_json::from_slice(&json).map_err(|_| "its stored settings cannot be read")?;
+    }
     let (mut _turn, mut bytes) = (None, None);
     if loader.needs_bytes(&version.spec.module) {
         _turn = Some(FETCHING.lock().await);

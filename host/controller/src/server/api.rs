@@ -47,6 +47,8 @@ pub struct Endpoint<'a> {
     resource: &'a Resource,
     path: String,
     manager: &'a str,
+    /// What the server does about a field that it does not know.
+    validation: &'static str,
 }
 
 impl Api {
@@ -69,7 +71,7 @@ impl Api {
     }
 
     pub fn at<'a>(&'a self, resource: &'a Resource, namespace: &str, name: &str) -> Endpoint<'a> {
-        Endpoint { api: self, resource, path: resource.path(namespace, name), manager: MANAGER }
+        Endpoint { api: self, resource, path: resource.path(namespace, name), manager: MANAGER, validation: "Warn" }
     }
 
     /// Creates an object of a type that the project knows, unless it exists. Says whether it did.
@@ -130,9 +132,9 @@ impl Api {
 }
 
 impl<'a> Endpoint<'a> {
-    /// Writes as this field manager.
+    /// Writes a manifest as this field manager. The server then refuses a field that it would otherwise drop.
     pub fn managed_by(self, manager: &'a str) -> Self {
-        Self { manager, ..self }
+        Self { manager, validation: "Strict", ..self }
     }
 
     /// Reads from the server itself, and no cache.
@@ -161,6 +163,15 @@ impl<'a> Endpoint<'a> {
 
     pub async fn create(&self, object: &impl Serialize) -> Result<Raw, Error> {
         self.write(Method::POST, "?", JSON, object).await
+    }
+
+    /// Whether the server would create the object, were there none of its name.
+    pub async fn check_create(&self, object: &Value) -> Result<(), Error> {
+        // The name is the last thing that a server checks.
+        match self.write(Method::POST, "?dryRun=All&", JSON, object).await {
+            Ok(_) | Err(Error::Stale) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn replace(&self, object: &impl Serialize) -> Result<Raw, Error> {
@@ -219,14 +230,18 @@ impl<'a> Endpoint<'a> {
 
     /// Deletes the object if it is still exactly this one. That it is gone already is no error.
     pub async fn delete(&self, uid: &str, resource_version: Option<&str>) -> Result<(), Error> {
+        self.start_deleting(uid, resource_version).await.map(drop)
+    }
+
+    /// As [`Self::delete`]. Returns the object if it is terminating, and so still there.
+    pub async fn start_deleting(&self, uid: &str, resource_version: Option<&str>) -> Result<Option<Value>, Error> {
         let preconditions = json!({"uid": uid, "resourceVersion": resource_version});
         let options = json!({"propagationPolicy": "Background", "preconditions": preconditions}).to_string();
-        match self
-            .api
-            .send(Method::DELETE, &self.path, (CONTENT_TYPE, JSON), options.into(), self.holds_secrets())
-            .await
-        {
-            Ok(serde::de::IgnoredAny) | Err(Error::NotFound(_)) => Ok(()),
+        let sent =
+            self.api.send(Method::DELETE, &self.path, (CONTENT_TYPE, JSON), options.into(), self.holds_secrets());
+        match sent.await {
+            Ok(answer) => Ok(Some(answer).filter(|it: &Value| !it["metadata"]["deletionTimestamp"].is_null())),
+            Err(Error::NotFound(_)) => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -238,7 +253,8 @@ impl<'a> Endpoint<'a> {
         content_type: &str,
         body: &impl Serialize,
     ) -> Result<Raw, Error> {
-        let path = format!("{}{suffix}fieldManager={}", self.path, escape(self.manager));
+        let path =
+            format!("{}{suffix}fieldManager={}&fieldValidation={}", self.path, escape(self.manager), self.validation);
         let body = serde_json::to_vec(body).map_err(|error| Error::Invalid(error.to_string()))?;
         self.api.send(method, &path, (CONTENT_TYPE, content_type), body, self.holds_secrets()).await
     }

@@ -2,6 +2,20 @@
 
 use kube::core::Status;
 
+/// How Kubernetes' validation, and a CRD's usual rule, say that a field cannot change.
+const IMMUTABLE: [&str; 8] = [
+    "immutable",
+    "cannot change",
+    "may not change",
+    "may not be changed",
+    "can not be changed",
+    "can not be less than",
+    "Forbidden: updates to",
+    "self == oldSelf",
+];
+/// What is kept of each end of a long refusal. It starts with the field, and ends with the cause.
+const END_BYTES: usize = 300;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     /// The object is not the one that the request was conditional on, or exists already.
@@ -15,6 +29,9 @@ pub enum Error {
     /// The server will not take this content.
     #[error("{0}")]
     Invalid(String),
+    /// The server will not make this change to an object that exists.
+    #[error("{0}")]
+    Immutable(String),
     #[error("{0}")]
     Forbidden(String),
     #[error("the server failed: {0}")]
@@ -48,22 +65,15 @@ impl Error {
         let is_conflict = causes.iter().any(|cause| cause.reason == "FieldManagerConflict");
         // A conflict names only fields and managers, and "not found" only a namespace or a kind.
         let text = if sent_secrets && !is_conflict && status.reason != "NotFound" {
-            let fields: String = causes
-                .iter()
-                .filter(|cause| !cause.field.is_empty())
-                .map(|cause| format!(", {}", cause.field))
-                .collect();
-            format!(
-                "refused with status {}{fields}; the server's words are withheld, as they may quote a Secret",
-                status.code
-            )
+            withheld(status)
         } else {
-            status.message.clone()
+            without_middle(&status.message)
         };
         match status.code {
             404 => Self::NotFound(text),
             409 if is_conflict => Self::Conflict(text),
             409 => Self::Stale,
+            422 if IMMUTABLE.iter().any(|words| status.message.contains(words)) => Self::Immutable(text),
             400 | 413 | 415 | 422 => Self::Invalid(text),
             // This is how server-side apply says that an object does not fit its schema.
             500 if status.message.contains("failed to create typed") => Self::Invalid(text),
@@ -74,7 +84,65 @@ impl Error {
     }
 }
 
+/// A refusal may quote a whole object between the field and the cause.
+fn without_middle(message: &str) -> String {
+    if message.len() <= 2 * END_BYTES {
+        return message.to_owned();
+    }
+    let (start, end) = (message.floor_char_boundary(END_BYTES), message.ceil_char_boundary(message.len() - END_BYTES));
+    format!("{} … {}", &message[..start], &message[end..])
+}
+
+/// The code, the fields and the kind of fault, none of which can hold a value.
+fn withheld(status: &Status) -> String {
+    let mut facts = format!("refused with status {}", status.code);
+    for cause in status.details.iter().flat_map(|details| &details.causes).filter(|cause| !cause.field.is_empty()) {
+        facts += &format!(", {}", cause.field);
+        // Kubernetes words this fault without the value, and with the limit.
+        let limit = cause.message.strip_prefix("Too long: ").and_then(|rest| rest.strip_suffix(" bytes"));
+        if let Some(limit) = limit.and_then(|rest| rest.rsplit(' ').next()?.parse::<u64>().ok()) {
+            facts += &format!(" is longer than {limit} bytes");
+        }
+    }
+    let says = |words: &str| status.message.contains(words);
+    if status.code == 413 || says("request is too large") || says("larger than max") {
+        facts += ", as too large for the server to store (about 1.5 MiB)";
+    } else if says("strict decoding error") {
+        facts += ", for a field that the server does not know";
+    } else if IMMUTABLE.into_iter().any(says) {
+        facts += ", as immutable";
+    }
+    facts + "; the server's words are withheld, as they may quote a Secret"
+}
+
 /// Whether the server has asked to be tried again later.
 pub(super) fn is_busy(error: &kube::Error) -> bool {
     matches!(error, kube::Error::Api(status) if status.code == 429)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn refusal(message: &str, sent_secrets: bool) -> Error {
+        let causes = json!([{"reason": "FieldValueInvalid", "field": "data", "message": message}]);
+        let status = json!({"code": 422, "reason": "Invalid", "message": message, "details": {"causes": causes}});
+        Error::from_status(&serde_json::from_value(status).unwrap(), sent_secrets)
+    }
+
+    #[test]
+    fn a_long_refusal_keeps_its_field_and_its_cause() {
+        let error = refusal(&format!("spec.template: Invalid value: {}: field is immutable", "é".repeat(4000)), false);
+        let Error::Immutable(text) = error else { panic!("{error:?}") };
+        assert!(text.starts_with("spec.template") && text.ends_with("field is immutable") && text.len() < 700);
+    }
+
+    #[test]
+    fn a_withheld_refusal_names_the_limit_and_no_value() {
+        let text = refusal("Too long: may not be more than 1048576 bytes", true).to_string();
+        assert!(text.contains("data is longer than 1048576 bytes"), "{text}");
+        assert!(!refusal("Invalid value: \"hunter2\": field is immutable", true).to_string().contains("hunter2"));
+    }
 }

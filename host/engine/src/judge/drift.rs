@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Case, Judge, Judgement, Shown, Tolerated, identity};
 use crate::policy::{Loaded, PolicyError};
 use crate::secrets::{self, Slot, Veil};
+use crate::volumes;
 
 /// The member's answer to a forced apply that writes nothing.
 #[derive(Clone, Debug)]
@@ -63,26 +64,26 @@ impl Judge<'_> {
         dry_run: Option<&DryRun>,
         last_write: Option<LastWrite>,
     ) -> Result<Judgement, PolicyError> {
-        let is_secret = case.wanted.id.kind.is_secret();
+        let kind = &case.wanted.id.kind;
         let (mut so_far, mut remarks): (Option<Decision>, _) = (None, Vec::new());
-        for policy in self.policies(HookName::Drift, &case.wanted.id.kind) {
+        for policy in self.policies(HookName::Drift, kind) {
             let loaded = policy.loaded()?;
             let mut veil = loaded.veil();
             let (mut hash, mut previous) = (json!(case.wanted.hash), so_far.clone());
-            if is_secret {
+            if kind.is_secret() {
                 veil.hide(Slot::Annotation, &mut hash);
                 if let Some(body) = previous.as_mut().and_then(|previous| previous.action.body_mut()) {
                     *body = veil.secret(body).into_owned();
                 }
             }
             let fields = Fields {
-                manifest: veil.object(&case.wanted.manifest),
-                desired: tolerated.desired.as_ref().map(|desired| veil.object(desired)),
+                manifest: veil.object(kind, &case.wanted.manifest),
+                desired: tolerated.desired.as_ref().map(|desired| veil.object(kind, desired)),
                 tolerated: &tolerated.paths,
                 hash,
-                live: case.live.map(|live| veil.object(live)),
+                live: case.live.map(|live| veil.object(kind, live)),
                 dry_run: dry_run.map(|dry_run| match dry_run {
-                    DryRun::Object(object) => ShownDryRun::Object(veil.object(object)),
+                    DryRun::Object(object) => ShownDryRun::Object(veil.object(kind, object)),
                     DryRun::Refused => ShownDryRun::Refused(true),
                 }),
                 strategy: self.strategy,
@@ -103,6 +104,10 @@ impl Judge<'_> {
         differences.retain(|difference| !tolerated.covers(&difference.path));
         if self.strategy.only_reports() {
             action = Action::None;
+        }
+        if let Some(harm) = case.live.and_then(|live| volumes::harm(case, live, &action)) {
+            action = Action::Hold("WouldLoseData".into());
+            remarks = vec![super::host_remark(HookName::Drift, &harm)];
         }
         Ok(Judgement { differences, action, takeover: None, remarks: [tolerated.remarks.clone(), remarks].concat() })
     }

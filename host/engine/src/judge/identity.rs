@@ -1,16 +1,17 @@
 //! Keeps a policy from changing what an object is, or who owns it.
 
-use leeway_api::{Kind, ObjectId};
+use leeway_api::ObjectId;
 use leeway_sdk::pointer;
 use serde_json::Value;
 
 use crate::id_of;
+use crate::object::names_group;
 
 /// Checks a whole object.
 pub fn check_object(id: &ObjectId, body: &mut Value) -> Result<(), String> {
     let found = id_of(body);
     refuse_changes([
-        ("group", found.kind.group != id.kind.group),
+        ("group", changes_group(id, &body["apiVersion"])),
         ("kind", found.kind.name != id.kind.name),
         ("namespace", found.namespace != id.namespace),
         ("name", found.name != id.name),
@@ -24,14 +25,17 @@ pub fn check_patch(id: &ObjectId, patch: &mut Value) -> Result<(), String> {
         return Err("a merge patch must be an object, and so must its metadata".into());
     }
     let changes = |path: &str, expected: &str| patch.pointer(path).is_some_and(|value| value != expected);
-    let group = patch.get("apiVersion").map(|version| version.as_str().map(|version| Kind::split(version).0));
     refuse_changes([
-        ("group", group.is_some_and(|group| group != Some(&id.kind.group))),
+        ("group", patch.get("apiVersion").is_some_and(|api_version| changes_group(id, api_version))),
         ("kind", changes("/kind", &id.kind.name)),
         ("namespace", changes("/metadata/namespace", &id.namespace)),
         ("name", changes("/metadata/name", &id.name)),
     ])?;
     check_metadata(patch)
+}
+
+fn changes_group(id: &ObjectId, api_version: &Value) -> bool {
+    !api_version.as_str().is_some_and(|api_version| names_group(api_version, &id.kind.group))
 }
 
 fn check_metadata(body: &mut Value) -> Result<(), String> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Case, Judge, Remark, Shown, identity};
 use crate::policy::PolicyError;
-use crate::strip;
+use crate::{strip, volumes};
 
 /// What is left to the member.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,6 +46,7 @@ impl Judge<'_> {
     pub fn tolerate(&self, case: Case, related: &[Value], now: u64) -> Result<Tolerated, PolicyError> {
         let mut so_far = Tolerated::default();
         let (Some(live), id) = (case.live, &case.wanted.id) else { return Ok(so_far) };
+        so_far.desired = volumes::with_members_binding(&id.kind, &case.wanted.manifest, live);
         for policy in self.policies(HookName::Tolerate, &id.kind) {
             let loaded = policy.loaded()?;
             let mut veil = loaded.veil();
@@ -56,10 +57,10 @@ impl Judge<'_> {
             };
             let desired = so_far.desired(case);
             let fields = Fields {
-                desired: veil.object(desired),
+                desired: veil.object(&id.kind, desired),
                 paths: &so_far.paths,
-                live: veil.object(live),
-                related: related.iter().filter(is_its_own).map(|object| veil.object(object)).collect(),
+                live: veil.object(&id.kind, live),
+                related: related.iter().filter(is_its_own).map(|it| veil.object(&crate::id_of(it).kind, it)).collect(),
                 now,
             };
             let (tolerance, mut remarks) =
@@ -74,7 +75,7 @@ impl Judge<'_> {
                         veil.restore(desired, id.kind.is_secret())?;
                     } else if !tolerance.paths.is_empty() {
                         let desired = tolerance.desired.insert(desired.clone());
-                        copy_all(live, desired, &tolerance.paths);
+                        copy_all(&id.kind, live, desired, &tolerance.paths);
                     }
                     if let Some(desired) = &mut tolerance.desired {
                         strip::for_member(desired);
@@ -100,10 +101,10 @@ impl Judge<'_> {
 }
 
 /// The live object has a Secret's `stringData` as `data`, and the first would overwrite what is copied to the second.
-fn copy_all(live: &Value, desired: &mut Value, paths: &[String]) {
+fn copy_all(kind: &Kind, live: &Value, desired: &mut Value, paths: &[String]) {
     for path in paths {
         pointer::copy(live, desired, path);
-        if let Some(key) = path.strip_prefix("/data").filter(|_| crate::secrets::is_secret(live)) {
+        if let Some(key) = path.strip_prefix("/data").filter(|_| kind.is_secret()) {
             pointer::remove(desired, &format!("/stringData{key}"));
         }
     }

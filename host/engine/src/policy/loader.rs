@@ -17,7 +17,7 @@ pub type Builtins = &'static [(&'static str, &'static [u8])];
 
 /// The bundled policies that compare and write Secrets, and are known never to quote their values.
 const TRUSTED: [&str; 3] = ["builtin:fleet", "builtin:ocm", "builtin:two-way"];
-/// Settings travel in each Work's annotations, which hold 256 KiB in all.
+/// Settings go into every request, and most travel in each Work's annotations.
 const LARGEST_SETTINGS: usize = 64 << 10;
 
 pub struct Loader {

@@ -7,6 +7,7 @@ use leeway_api::placement::PlacementId;
 use leeway_api::{Kind, ObjectId};
 
 use crate::Object;
+use crate::inventory::Source;
 
 pub fn fits_placement(given: &Override, placement: Option<&PlacementId>) -> bool {
     let Some(reference) = &given.placement else { return true };
@@ -54,4 +55,27 @@ impl<'a> Index<'a> {
         found.dedup();
         found
     }
+}
+
+/// For each object that its overrides name only at another API version in which it was written, that version. Read at
+/// that version, it is what `leeway render` makes of the user's files.
+pub fn versions_to_read(
+    sources: &[&Source],
+    overrides: &[&Override],
+    placement: Option<&PlacementId>,
+) -> Vec<(ObjectId, String)> {
+    let mut converted = sources.iter().filter(|source| !source.written_in.is_empty()).peekable();
+    if converted.peek().is_none() {
+        return Vec::new();
+    }
+    let Index(index) = Index::new(overrides, placement);
+    let version_to_read = |source: &&Source| {
+        let mut named = index.get(source.object.id())?.iter().map(|(_, version)| *version);
+        if named.clone().any(|version| version == source.object.version()) {
+            return None;
+        }
+        let version = named.find(|version| source.written_in.iter().any(|written| written == version))?;
+        Some((source.object.id().clone(), version.to_owned()))
+    };
+    converted.filter_map(version_to_read).collect()
 }

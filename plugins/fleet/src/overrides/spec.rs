@@ -30,6 +30,7 @@ pub struct Operation {
     pub path: String,
     pub segments: Vec<String>,
     pub value: Template,
+    pub has_misspelt_variable: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -205,7 +206,10 @@ fn operation(WrittenOperation { op, path, value }: WrittenOperation) -> Result<O
         ["metadata", ..] if !matches!(leading[1..], ["labels" | "annotations"]) => {
             "of metadata, only labels and annotations can be overridden"
         }
-        _ => return Ok(Operation { op, segments, value: Template::new(value), path }),
+        _ => {
+            let value = Template::new(value);
+            return Ok(Operation { op, segments, has_misspelt_variable: value.has_misspelt_variable(), value, path });
+        }
     };
     Err(format!("{op} {path}: {problem}").into())
 }

@@ -25,9 +25,14 @@ impl Template {
     pub fn new(value: Option<Document>) -> Self {
         let value = value.unwrap_or_else(|| Value::Null.into());
         match pieces(&value.to_string()) {
-            pieces if matches!(pieces[..], [Piece::Text(_)]) => Self::Fixed(value),
+            pieces if matches!(&pieces[..], [Piece::Text(text)] if !has_misspelt_variable(text)) => Self::Fixed(value),
             pieces => Self::Varying(pieces),
         }
+    }
+
+    pub fn has_misspelt_variable(&self) -> bool {
+        let is_misspelt = |piece: &Piece| matches!(piece, Piece::Text(text) if has_misspelt_variable(text));
+        matches!(self, Self::Varying(pieces) if pieces.iter().any(is_misspelt))
     }
 
     pub fn fill(&self, cluster: &Cluster) -> Result<Document> {
@@ -52,6 +57,19 @@ impl Template {
         }
         Document::from_json(json)
     }
+}
+
+/// Whether the text has something that was meant as a variable, and would be delivered as it is.
+fn has_misspelt_variable(text: &str) -> bool {
+    text.match_indices('$').any(|(start, _)| {
+        let rest = &text[start..];
+        let name = rest[1..].trim_start_matches(['{', '(', ' ']);
+        let starts_with = |stem: &str| name.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem));
+        // No shell's variable has a dash in its name.
+        let is_meant = starts_with("MEMBER-") || starts_with("CLUSTER-NAME") || starts_with("CLUSTER-LABEL");
+        let has_underscores = rest.starts_with("${MEMBER_CLUSTER_");
+        (is_meant || has_underscores) && !rest.starts_with(NAME) && !rest.starts_with(LABEL)
+    })
 }
 
 fn pieces(mut json: &str) -> Vec<Piece> {
@@ -106,6 +124,19 @@ mod tests {
     fn a_key_may_hold_the_name_and_what_is_filled_in_stays_as_it_is() {
         let filled = fill(&format!("$HOME {NAME} {LABEL}zone-{NAME}}}!")).unwrap();
         assert_eq!(filled, format!("$HOME east a\"{NAME}!"));
+    }
+
+    #[test]
+    fn a_near_miss_is_told_from_a_variable_and_from_a_shells() {
+        for text in [
+            "${MEMBER-CLUSTER-LABEL-region}",
+            "a $MEMBER-CLUSTER-NAME",
+            "${member-cluster-name}",
+            "${MEMBER_CLUSTER_NAME}",
+        ] {
+            assert!(has_misspelt_variable(text), "{text}");
+        }
+        assert!(!has_misspelt_variable(&format!("$HOME ${{MEMBERS}} $(CLUSTER_NAME) {NAME} {LABEL}zone}} $é$")));
     }
 
     #[test]

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use leeway_api::overrides::Override;
 use leeway_engine::Cluster;
+use leeway_engine::envelope::Item;
 use leeway_engine::policy::Chain;
 use leeway_engine::render::targeting::Index;
 use leeway_engine::render::{Job, Rendered};
-use leeway_engine::select::Item;
 use serde_json::{Value, json};
 
 use super::{Harness, Run};
@@ -68,7 +68,7 @@ fn outcome_of(original: &Value, result: &Result<Rendered, String>) -> Value {
         Some(Ok(object)) => outcome::edits(original, &object),
         Some(Err(error)) => outcome::failed(error),
     };
-    outcome::of([verdict, json!({"warnings": rendered.warnings})])
+    outcome::of([verdict, json!({"warnings": rendered.warnings.iter().map(ToString::to_string).collect::<Vec<_>>()})])
 }
 
 /// A cluster that fails keeps what it has, whatever the message.

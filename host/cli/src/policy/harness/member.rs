@@ -5,8 +5,8 @@ use leeway_api::strategy::ApplyStrategy;
 use leeway_engine::judge::{self, DryRun, Judge, LastWrite, Remark, Tolerated, Wanted};
 use leeway_engine::ownership::{Claim, Owner, Standing};
 use leeway_engine::policy::{Chain, PolicyError};
-use leeway_engine::removal::Reason;
-use leeway_engine::{Object, id_of};
+use leeway_engine::removal::{self, Facts, Reason, Request};
+use leeway_engine::{Object, id_of, volumes};
 use leeway_sandbox::HookName;
 use leeway_sdk::Document;
 use serde_json::{Value, json};
@@ -46,7 +46,12 @@ fn outcome_of(hook: HookName, judge: Judge, case: judge::Case, given: &OnMember)
         json!({"reasons": own.map(|remark| &remark.reason).collect::<Vec<_>>()})
     };
     if let (HookName::Remove, Some(live)) = (hook, case.live) {
-        let (verdict, remarks) = judge.remove(live, case.standing, given.reason.unwrap_or(Reason::Deleted))?;
+        let (kind, created, reason) =
+            (&case.wanted.id.kind, case.standing.created, given.reason.unwrap_or(Reason::Deleted));
+        let has_other_owners = !case.standing.others.is_empty();
+        let facts = Facts { kind, created, has_other_owners, is_volume: volumes::is_volume(kind, live) };
+        let rule = removal::rule(facts, &Request { deletes_volumes: case.wanted.deletes_volumes, ..reason.into() });
+        let (verdict, remarks) = judge.remove(live, created, reason, rule)?;
         return Ok(outcome::of([json!({"verdict": verdict}), reasons(&remarks)]));
     }
 

@@ -1,22 +1,30 @@
 //! Carries out a judgement, unless the host has a reason of its own not to.
 
+use std::time::Duration;
+
+use leeway_api::keys;
 use leeway_api::strategy::Comparison;
 use leeway_engine::availability::Availability;
+use leeway_engine::fields;
 use leeway_engine::judge::{self, Case, DryRun, Judgement, LastWrite, Tolerated, WriteOutcome};
-use leeway_engine::ownership::Marks;
+use leeway_engine::ownership::{self, Marks};
+use leeway_engine::removal::guard::first_few;
 use leeway_sandbox::HookName;
 use leeway_sandbox::answer::{Action, Adoption};
 use leeway_sdk::pointer;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::ObjectPass;
 use crate::applier::fight;
 use crate::applier::inspect::{Trouble, call_policies};
 use crate::applier::report::{Report, State};
-use crate::applier::write::Writer;
+use crate::applier::write::{Writer, conditional};
 use crate::server::{Error, Raw};
 use crate::telemetry::metrics::METRICS;
+
+/// No watch tells of a member that has come to keep a field, as after its upgrade.
+const RETRY_DROPPED_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Outcome {
     pub report: Report,
@@ -72,7 +80,12 @@ impl ObjectPass<'_> {
             }
         }
 
-        let (written, last_write) = self.write(case, tolerated, &judgement, dry_run.as_ref()).await?;
+        let (written, last_write) = match self.write(case, tolerated, &judgement, dry_run.as_ref()).await {
+            Err(Trouble::Server(Error::Immutable(refusal))) if case.live.is_some() => {
+                return Err(self.replace(case, &refusal).await);
+            }
+            result => result?,
+        };
         self.memory.tolerated = Some(tolerated.paths.clone());
         if is_repair && (has_lost_marks || last_write.is_some_and(|write| write.outcome == WriteOutcome::Written)) {
             self.memory.fight.count_repair(Instant::now());
@@ -85,6 +98,19 @@ impl ObjectPass<'_> {
             return Ok(Outcome { written, ..stopped(reason, said(HookName::Drift)).into() });
         }
         self.memory.in_order = Some(self.basis());
+
+        let dropped = match (judgement.action.body().zip(written.as_ref()), &dry_run) {
+            (Some((sent, answer)), _) => fields::dropped(&case.wanted.id.kind, sent, &answer.to_value(self.resource)?),
+            (None, Some(DryRun::Object(answer))) => {
+                fields::dropped(&case.wanted.id.kind, tolerated.desired(case), answer)
+            }
+            (None, _) => Vec::new(),
+        };
+        if !dropped.is_empty() {
+            let message = format!("the member drops {}, as for a feature that is off", first_few(dropped.iter()));
+            let lapses_at = Some(Instant::now() + RETRY_DROPPED_AFTER);
+            return Ok(Outcome { report: Report::failed("FieldsDropped", message), written, lapses_at });
+        }
 
         let applied = Report::new(State::Applied(Availability::NotYet), said(HookName::Drift));
         let report = match (&written, last_write) {
@@ -104,7 +130,29 @@ impl ObjectPass<'_> {
 
     fn marks(&self, case: Case) -> Marks<'_> {
         let created = case.live.is_none() || case.standing.created;
-        Marks { owner: &self.pass.owner, created, is_data: case.wanted.id.kind.is_data() }
+        let owns_claim =
+            |live: &Value| live["metadata"]["uid"].as_str().is_some_and(|uid| self.pass.claim_owners.contains(uid));
+        let is_detached = ownership::is_detached_kind(&case.wanted.id.kind)
+            || case.live.is_some_and(|live| ownership::is_detached(live) || owns_claim(live));
+        Marks { owner: &self.pass.owner, created, is_detached }
+    }
+
+    /// Makes the fields that have left an adopted object's manifest ours alone, so that the next apply removes them.
+    /// If there are any, it fails with [`Error::Stale`], to have the object read again.
+    pub(super) async fn take_departing_fields(&self, case: Case<'_>, tolerated: &Tolerated) -> Result<(), Error> {
+        let is_adopted = case.standing.ours && !case.standing.created;
+        let Some(live) = case.live.filter(|_| is_adopted && !self.pass.work.strategy.only_reports()) else {
+            return Ok(());
+        };
+        let Some(entries) = fields::take_departing_fields(live, tolerated.desired(case), keys::fleet::FIELD_MANAGER)
+        else {
+            return Ok(());
+        };
+        let (id, member) = (&case.wanted.id, &self.pass.applier.member);
+        member.verify(false).await?;
+        let patch = conditional(json!({"metadata": {"managedFields": entries}}), Some(live));
+        member.api.at(self.resource, &id.namespace, &id.name).merge(&patch).await?;
+        Err(Error::Stale)
     }
 
     /// Claims the object and carries out the action. If the server refuses that, the policies may choose once more.
@@ -131,7 +179,7 @@ impl ObjectPass<'_> {
 
         let mut action = judgement.action.name();
         let written = match writer.write(&judgement.action, live).await {
-            Err(refusal @ Error::Invalid(_)) => {
+            Err(refusal @ (Error::Invalid(_) | Error::Immutable(_))) => {
                 let standing = live.map(|live| self.pass.standing(live, id)).unwrap_or_default();
                 let case = Case { live, standing: &standing, ..case };
                 let refused = Some(LastWrite { action, outcome: WriteOutcome::Refused });

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 use leeway_api::keys;
 use leeway_engine::removal::Reason;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::write::strategy_patch;
-use super::{AT_ONCE, Pass, Site};
+use super::write::{Notes, strategy_patch};
+use super::{AT_ONCE, Memory, Pass, Site, requests};
 use crate::server::{Error, events};
-use crate::work::WorkView;
+use crate::work::{WorkView, policies_annotation};
 
 impl Pass<'_> {
     /// Deletes its Works, and lets the placement go once they are gone.
-    pub(super) async fn see_out(&self, sites: &[Site<'_>]) -> Result<(), Error> {
-        let (metadata, abandons) = (&self.placement.metadata, self.placement.spec.strategy().abandons());
+    pub(super) async fn see_out(&self, sites: &[Site<'_>], memory: &mut Memory) -> Result<(), Error> {
+        let metadata = &self.placement.metadata;
         let is_ours = |finalizer: &&String| {
             [keys::fleet::PLACEMENT_FINALIZER, keys::fleet::SCHEDULER_FINALIZER].contains(&finalizer.as_str())
         };
@@ -23,9 +23,11 @@ impl Pass<'_> {
         if ours.is_empty() {
             return Ok(());
         }
-        // A stock agent deletes the objects of any Work that goes, so its Works have to stay.
+        let Some(reason) = self.deletion_reason(&mut memory.intent).await? else { return Ok(()) };
+        // A stock agent deletes the objects of any Work that goes, so a Work with something to keep has to stay.
         let holding = sites.iter().filter(|site| !site.works.is_empty());
-        let (left, awaited): (Vec<Site>, Vec<Site>) = holding.partition(|site| abandons && !site.member.enforces());
+        let (left, awaited): (Vec<Site>, Vec<Site>) =
+            holding.partition(|site| !self.lost_by_stock_agent(**site, reason).is_empty());
         if awaited.is_empty() {
             if let Some(site) = left.first() {
                 let message =
@@ -41,7 +43,7 @@ impl Pass<'_> {
                 .await;
             }
             return match self.endpoint().edit_metadata(metadata, json!({"finalizers": others})).await {
-                Ok(_) | Err(Error::NotFound(_)) => Ok(()),
+                Ok(_) | Err(Error::NotFound(_)) => self.discard_witness().await,
                 Err(error) => Err(error),
             };
         }
@@ -50,14 +52,13 @@ impl Pass<'_> {
             self.follow_up_deleted(*site).await?;
         }
         let held: Vec<Option<String>> =
-            awaited.iter().map(|site| self.unloaded_policy(*site).filter(|_| !abandons)).collect();
+            awaited.iter().map(|site| self.unloaded_policy(*site).filter(|_| reason.may_delete())).collect();
         let due: Vec<usize> = (0..awaited.len())
             .filter(|at| held[*at].is_none() && awaited[*at].standing_works().next().is_some())
             .collect();
         if !due.is_empty() {
             self.confirm_placement().await?;
         }
-        let reason = if abandons { Reason::Abandoned } else { Reason::PlacementDeleted };
         let results: Vec<_> =
             stream::iter(due).map(|at| self.withdraw(awaited[at], reason)).buffer_unordered(AT_ONCE).collect().await;
         self.report_deletion(&awaited, held.into_iter().flatten().next()).await?;
@@ -65,9 +66,8 @@ impl Pass<'_> {
     }
 
     pub(super) async fn withdraw(&self, site: Site<'_>, reason: Reason) -> Result<(), Error> {
-        let works =
-            site.standing_works().map(|work| (&**work, work.annotation(keys::REMOVALS).map(String::from))).collect();
-        self.delete(site, works, reason).await
+        let works = site.standing_works().map(|work| (&**work, requests::for_withdrawal(work, self.deletes_volumes())));
+        self.delete(site, works.collect(), reason).await
     }
 
     /// Deletes Works, each given with why its objects left. They are all explained first, since an applier removes
@@ -76,17 +76,19 @@ impl Pass<'_> {
     pub(super) async fn delete(
         &self,
         site: Site<'_>,
-        works: Vec<(&WorkView, Option<String>)>,
+        works: Vec<(&WorkView, Notes)>,
         reason: Reason,
     ) -> Result<(), Error> {
         if works.is_empty() {
             return Ok(());
         }
-        let (because, policies) = (json!(reason).to_string(), self.todays_policies(site).await?);
+        let (because, policies) = (json!(reason.for_old_agents()).to_string(), self.todays_policies(site).await?);
         let mut explained = Vec::new();
-        for (work, removals) in works {
-            let annotations =
-                json!({keys::DELETED_BECAUSE: because, keys::REMOVALS: removals, keys::POLICIES: policies});
+        for (work, mut notes) in works {
+            notes.push((keys::DELETED_BECAUSE, Some(because.clone())));
+            notes.push((keys::POLICIES, Some(policies.clone())));
+            notes.push((keys::DELETE_VOLUMES, self.annotation(keys::DELETE_VOLUMES).map(String::from)));
+            let annotations = Value::from_iter(notes);
             let mut patch = strategy_patch(work, self.strategy(site, Some(work), false));
             patch["metadata"] = json!({"resourceVersion": work.metadata.resource_version, "annotations": annotations});
             explained.push(self.at(work.namespace(), work.name()).merge(&patch).await?);
@@ -110,7 +112,7 @@ impl Pass<'_> {
     async fn todays_policies(&self, site: Site<'_>) -> Result<String, Error> {
         let policies = self.chain.for_applier(self.id, &site.member.cluster);
         self.publish(site.member, &policies).await?;
-        Ok(json!(policies).to_string())
+        Ok(policies_annotation(&policies))
     }
 
     /// A policy that holds a deleted Work's removal must let go when that policy is changed or deleted.

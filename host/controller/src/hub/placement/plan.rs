@@ -4,20 +4,24 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use leeway_api::overrides::{Override, PlacementScope};
+use leeway_api::placement::PlacementId;
 use leeway_api::policy::Mode;
 use leeway_api::{ObjectId, keys};
+use leeway_engine::envelope::Item;
 use leeway_engine::pack::{self, Layout, Parcel};
 use leeway_engine::policy::Version;
-use leeway_engine::removal::{self, Held, Reason, Reasons, key_of};
+use leeway_engine::removal::guard::{self, Held, History};
+use leeway_engine::removal::{Reason, Request, key_of};
 use leeway_engine::rollout::{Change, Health};
-use leeway_engine::select::Item;
-use leeway_engine::{Object, pick};
-use leeway_sandbox::answer::Removal;
+use leeway_engine::{Object, judge, pick};
+use tokio::time::Instant;
 
+use super::requests::{ItemSources, stock_agent_would_lose};
 use super::{LOOK_AGAIN, Memory, Pass, Site};
 use crate::work::WorkView;
 
-/// Removals wait until nothing has left the selection for this long. `kubectl delete` of many objects is then one change.
+/// How long a removal waits for the next. What one `kubectl` command deletes or renames is then one change.
 const QUIET_BEFORE_REMOVAL: Duration = Duration::from_secs(2);
 
 pub struct Plan<'a> {
@@ -31,6 +35,9 @@ pub struct Plan<'a> {
     pub kept: Vec<(ObjectId, &'static str)>,
     /// The Works that someone else has edited.
     pub tampered: HashSet<String>,
+    pub sources: Arc<ItemSources>,
+    /// The objects whose manifests stay as an earlier hub wrote them.
+    pub inherited: HashSet<ObjectId>,
 }
 
 pub enum Step {
@@ -55,10 +62,27 @@ pub struct Delivery {
     /// By Work.
     pub parcels: BTreeMap<String, Parcel>,
     /// Why each object that leaves the cluster does.
-    pub removed: HashMap<ObjectId, Reason>,
+    pub removed: HashMap<ObjectId, Request>,
+    /// For the guard, once this is delivered.
+    pub history: History,
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    fn new(site: Site<'a>, is_picked: bool, memory: &Memory) -> Self {
+        let edited = site.standing_works().filter(|work| memory.last_write(work).generation < work.metadata.generation);
+        Self {
+            site,
+            is_picked,
+            step: Step::Keep,
+            health: Health::Pending,
+            policies: Vec::new(),
+            kept: Vec::new(),
+            tampered: edited.map(|work| work.name().to_owned()).collect(),
+            sources: memory.renders.sources.clone(),
+            inherited: HashSet::new(),
+        }
+    }
+
     pub fn change(&self) -> Change {
         match self.step {
             Step::Deliver(_) if self.site.works.is_empty() => Change::Add,
@@ -95,9 +119,7 @@ impl Pass<'_> {
         memory: &mut Memory,
     ) -> Plan<'a> {
         let policies = self.chain.for_applier(self.id, &site.member.cluster);
-        let (kept, tampered) = (Vec::new(), tampered(site, memory));
-        let mut plan =
-            Plan { site, is_picked: true, step: Step::Keep, health: Health::Pending, policies, kept, tampered };
+        let mut plan = Plan { policies, ..Plan::new(site, true, memory) };
         plan.step = match (&memory.renders.items, memory.renders.of(site.member.name()), unreadable) {
             (Err(problem), ..) => Step::Unsynchronized(problem.clone()),
             (_, _, Some(problem)) => Step::Unrendered(problem.clone()),
@@ -109,36 +131,72 @@ impl Pass<'_> {
         if let (Step::Deliver(_), Some(problem)) = (&plan.step, self.unloaded_policy(site)) {
             plan.step = Step::Unrendered(problem);
         }
+        if matches!(plan.step, Step::Deliver(_)) {
+            plan.step = self.wait_for_rename(site, memory).unwrap_or(plan.step);
+        }
         plan.health = self.health(site, !matches!(plan.step, Step::Keep), memory);
         plan
     }
 
     pub(super) fn plan_withdrawal<'a>(&self, site: Site<'a>, memory: &Memory) -> Plan<'a> {
         let reason = match self.placed_earlier_by(site) {
-            Some(earlier) if earlier.uid != self.placed_by.uid => Reason::Unknown,
+            Some(earlier) if earlier.uid != self.placed_by.uid => Reason::Unrequested,
             Some(earlier) if !pick::admission(&earlier.policy)(&site.member.cluster) => Reason::Relabelled,
             None if !pick::admission(&self.placed_by.policy)(&site.member.cluster) => Reason::Relabelled,
             Some(_) => Reason::PlacementEdited,
             // Nobody edited it: there are too many, as when a member is restored after another has taken its place.
-            None => Reason::Unknown,
+            None => Reason::Unrequested,
         };
-        let placed: Vec<&ObjectId> =
-            site.standing_works().flat_map(|work| &work.objects).map(|object| object.id()).collect();
-        let kept: Vec<_> = placed
-            .iter()
-            .filter(|id| would_lose_data(site, id, reason))
-            .map(|id| ((*id).clone(), STOCK_AGENT))
-            .collect();
-        let step = if site.standing_works().next().is_none() || !kept.is_empty() {
+        let mut plan = Plan::new(site, false, memory);
+        plan.kept = self.lost_by_stock_agent(site, reason).into_iter().map(|id| (id.clone(), STOCK_AGENT)).collect();
+        plan.step = if site.standing_works().next().is_none() || !plan.kept.is_empty() {
             Step::Settling
         } else if let Some(problem) = self.unloaded_policy(site) {
             Step::Unrendered(problem)
         } else {
-            self.guard(site, &placed, placed.len()).map_or(Step::Withdraw(reason), Step::Held)
+            let removed = site.placed().filter(|_| reason.may_delete()).map(|(_, object)| (object.id(), "")).collect();
+            self.guard(site, &guard::Change { removed, staying: 0, added: 0 })
+                .map_or_else(Step::Held, |_| Step::Withdraw(reason))
         };
         // One that is on its way out must not lend the picked clusters its readiness while it is held.
-        let health = if matches!(step, Step::Withdraw(_)) { self.health(site, true, memory) } else { Health::Pending };
-        Plan { site, is_picked: false, step, health, policies: Vec::new(), kept, tampered: tampered(site, memory) }
+        if matches!(plan.step, Step::Withdraw(_)) {
+            plan.health = self.health(site, true, memory);
+        }
+        plan
+    }
+
+    /// A placement that is renamed loses its overrides a moment before it is deleted. Its objects must not change in
+    /// that moment, or their pods would be replaced twice.
+    fn wait_for_rename(&self, site: Site, memory: &Memory) -> Option<Step> {
+        let (departed, at) = &memory.renders.departed;
+        site.standing_works().next()?;
+        if !self.is_quiet_since(*at) {
+            return Some(Step::Settling);
+        }
+        let overrides = departed.iter().filter_map(|id| {
+            self.hub.overrides[usize::from(id.namespace.is_some())]
+                .get(id.namespace.as_deref().unwrap_or_default(), &id.name)
+        });
+        let wants_our_objects = |other: &PlacementId| {
+            let works = self.hub.works.of(other).remove(site.member.name()).unwrap_or_default();
+            let theirs: HashSet<&ObjectId> = works.iter().flat_map(|work| &work.objects).map(Object::id).collect();
+            other != self.id
+                && site.placed().any(|(_, object)| !object.id().kind.is_namespace() && theirs.contains(object.id()))
+        };
+        let successor = overrides.filter_map(|given| placement_named_by(&given)).find(wants_our_objects)?;
+        self.look_again(LOOK_AGAIN);
+        Some(Step::Unsynchronized(format!(
+            "its overrides now name {successor}, which wants the same objects; delete one of the two placements"
+        )))
+    }
+
+    /// If not, the placement is looked at again when it is.
+    pub(super) fn is_quiet_since(&self, change: Option<Instant>) -> bool {
+        let left = change.map(|at| QUIET_BEFORE_REMOVAL.saturating_sub(at.elapsed())).unwrap_or_default();
+        if !left.is_zero() {
+            self.look_again(left);
+        }
+        left.is_zero()
     }
 
     /// Why a policy that matches this cluster and any of its objects holds them.
@@ -147,48 +205,34 @@ impl Pass<'_> {
             .chain
             .enforced()
             .filter(|policy| policy.check_loaded().is_err() && policy.matches_cluster(&site.member.cluster));
-        let placed = || site.standing_works().flat_map(|work| &work.objects);
-        let mut holding = unloaded.filter(|policy| placed().any(|object| policy.matches_kind(&object.id().kind)));
+        let mut holding =
+            unloaded.filter(|policy| site.placed().any(|(_, object)| policy.matches_kind(&object.id().kind)));
         holding.next()?.check_loaded().err().map(|error| error.to_string())
     }
 
     async fn step_towards(&self, mut items: Vec<Item>, plan: &mut Plan<'_>, memory: &mut Memory) -> Step {
         let site = plan.site;
         let rendered: HashSet<ObjectId> = items.iter().map(|item| item.object.id().clone()).collect();
-        let placed: Vec<_> =
-            site.standing_works().flat_map(|work| work.objects.iter().map(move |object| (work, object))).collect();
+        let placed: Vec<_> = site.placed().collect();
         let leaving: Vec<_> = placed.iter().copied().filter(|(_, object)| !rendered.contains(object.id())).collect();
-        let quiet_in =
-            memory.renders.shrank_at.map(|at| QUIET_BEFORE_REMOVAL.saturating_sub(at.elapsed())).unwrap_or_default();
-        if !leaving.is_empty() && !quiet_in.is_zero() {
-            self.look_again(quiet_in);
+        if !leaving.is_empty() && !self.is_quiet_since(memory.renders.shrank_at) {
             return Step::Settling;
         }
-        let (earlier, mut removed) = (leaving.first().and_then(|_| self.placed_earlier_by(site)), HashMap::new());
-        for (work, object) in leaving {
-            let id = object.id();
-            let reason = match memory.renders.items.iter().flatten().any(|item| item.object.id() == id) {
-                true => Some(Reason::Dropped),
-                false => memory.reasons.reason(self, id, work.envelope.as_deref(), earlier.as_ref()).await,
-            };
-            let why_kept = match reason {
-                Some(reason) if !would_lose_data(site, id, reason) => {
-                    // Nothing is removed or guarded now, so the applier must guard it if the strategy changes back.
-                    removed.insert(id.clone(), if self.only_reports(site) { Reason::Unknown } else { reason });
-                    continue;
-                }
-                Some(_) => STOCK_AGENT,
-                None => {
-                    self.look_again(LOOK_AGAIN);
-                    "its absence from the hub is not confirmed"
-                }
-            };
-            plan.kept.push((id.clone(), why_kept));
-            items.push(Item { object: object.clone(), envelope: work.envelope.clone() });
-        }
-        if let Some(held) = self.guard(site, &removed.keys().collect::<Vec<_>>(), placed.len()) {
-            return Step::Held(held);
-        }
+        plan.inherited = memory.inherited.substitute(site, &plan.tampered, &mut items);
+        let removed = self.explain_removals(&leaving, plan, memory).await;
+        let kept = leaving.iter().filter(|(_, object)| !removed.contains_key(object.id()));
+        items.extend(kept.map(|(work, object)| Item { object: (*object).clone(), envelope: work.envelope.clone() }));
+        let deletable = removed.iter().filter(|(_, request)| request.reason.may_delete());
+        let staying = placed.len().saturating_sub(leaving.len()) + plan.kept.len();
+        let change = guard::Change {
+            removed: deletable.map(|(id, request)| (id, request.uid.as_str())).collect(),
+            staying,
+            added: items.len().saturating_sub(staying),
+        };
+        let history = match self.guard(site, &change) {
+            Ok(history) => history,
+            Err(held) => return Step::Held(held),
+        };
 
         let layout = Layout {
             objects: placed.iter().map(|(work, object)| (object.id(), work.name())).collect(),
@@ -213,15 +257,69 @@ impl Pass<'_> {
         {
             return Step::Keep;
         }
-        Step::Deliver(Delivery { parcels, removed })
+        Step::Deliver(Delivery { parcels, removed, history })
     }
 
-    fn guard(&self, site: Site, removed: &[&ObjectId], total: usize) -> Option<Held> {
-        Held::of(removed, total, &self.placement.metadata).filter(|_| !self.only_reports(site))
+    /// A request for each object that may leave the cluster. The others are noted in the plan as kept.
+    async fn explain_removals(
+        &self,
+        leaving: &[(&Arc<WorkView>, &Object)],
+        plan: &mut Plan<'_>,
+        memory: &mut Memory,
+    ) -> HashMap<ObjectId, Request> {
+        let (site, mut removed, mut recorded) = (plan.site, HashMap::new(), HashMap::new());
+        let earlier = leaving.first().and_then(|_| self.placed_earlier_by(site));
+        for (work, object) in leaving {
+            let (id, envelope) = (object.id(), work.envelope.as_deref());
+            let sources = recorded.entry(work.name()).or_insert_with(|| work.sources());
+            let source = sources.get(&key_of(id)).cloned().unwrap_or_default();
+            let reason = if memory.renders.sources.contains_key(id) {
+                Some(Reason::Dropped)
+            } else if memory.renders.byproducts.contains(envelope.unwrap_or(id)) {
+                Some(Reason::Excluded)
+            } else {
+                memory.reasons.reason(self, id, envelope, &source, earlier.as_ref()).await
+            };
+            let Some(reason) = reason else {
+                self.look_again(LOOK_AGAIN);
+                plan.kept.push((id.clone(), "its absence from the hub is not confirmed"));
+                continue;
+            };
+            let deletes_volumes = source.deletes_volumes || self.deletes_volumes();
+            let request = Request { reason, uid: source.uid, generation: None, deletes_volumes };
+            if self.only_reports(site) {
+                // Nothing is guarded now, so nothing may be deleted if the strategy changes back.
+                removed.insert(id.clone(), Request { reason: Reason::Unrequested, ..request });
+            } else if stock_agent_would_lose(site, object, &request) {
+                plan.kept.push((id.clone(), STOCK_AGENT));
+            } else {
+                removed.insert(id.clone(), request);
+            }
+        }
+        // A stock agent deletes a Namespace or a CRD whatever it holds.
+        if !site.member.enforces() && !plan.kept.is_empty() {
+            let containers = removed.extract_if(|id, _| id.kind.is_container());
+            plan.kept.extend(containers.map(|(id, _)| (id, STOCK_AGENT)));
+        }
+        removed
+    }
+
+    fn guard(&self, site: Site, change: &guard::Change) -> Result<History, Held> {
+        let main = pack::main_work(self.id);
+        let recorded = site
+            .standing_works()
+            .find(|work| work.name() == main)
+            .and_then(|work| work.recorded(keys::REMOVAL_HISTORY));
+        let history = recorded.unwrap_or_default();
+        if self.only_reports(site) {
+            Ok(history)
+        } else {
+            guard::check(change, &history, &self.placement.metadata, judge::now())
+        }
     }
 
     /// Whether nothing will be removed. A stock agent may still own what it applied before the strategy changed.
-    fn only_reports(&self, site: Site) -> bool {
+    pub(super) fn only_reports(&self, site: Site) -> bool {
         self.placement.spec.apply_strategy().only_reports()
             && (site.member.enforces() || site.standing_works().all(|work| work.strategy.only_reports()))
     }
@@ -242,9 +340,10 @@ impl Pass<'_> {
     }
 }
 
-fn tampered(site: Site, memory: &Memory) -> HashSet<String> {
-    let edited = site.standing_works().filter(|work| memory.last_write(work).generation < work.metadata.generation);
-    edited.map(|work| work.name().to_owned()).collect()
+fn placement_named_by(given: &Override) -> Option<PlacementId> {
+    let reference = given.placement.as_ref()?;
+    let namespace = given.id.namespace.clone().filter(|_| reference.scope == PlacementScope::Namespaced);
+    Some(PlacementId { namespace, name: reference.name.clone() })
 }
 
 /// The deleted Works that would remove what is wanted again. One that holds other objects' home comes first, since
@@ -253,7 +352,7 @@ fn reprieved(site: Site, parcels: &BTreeMap<String, Parcel>) -> Vec<Arc<WorkView
     let is_wanted = |id: &ObjectId| parcels.values().flat_map(|parcel| &parcel.objects).any(|it| it.id() == id);
     let is_reprieved = |work: &&Arc<WorkView>| {
         // What left the Work before it was deleted is handed over in the usual way.
-        let left: Reasons = work.recorded(keys::REMOVALS).unwrap_or_default();
+        let left = work.requests();
         let mut withdrawn = work.objects.iter().map(Object::id).filter(|id| !left.contains_key(&key_of(id)));
         parcels.contains_key(work.name()) || withdrawn.any(is_wanted)
     };
@@ -264,12 +363,7 @@ fn reprieved(site: Site, parcels: &BTreeMap<String, Parcel>) -> Vec<Arc<WorkView
     works
 }
 
-const STOCK_AGENT: &str = "it is data that should be released, and the member's stock agent would delete it";
-
-/// A stock agent deletes whatever leaves its Works, so data that the rules would release has to stay in them.
-fn would_lose_data(site: Site, id: &ObjectId, reason: Reason) -> bool {
-    !site.member.enforces() && removal::rule(&id.kind, true, false, reason) == Removal::Release
-}
+const STOCK_AGENT: &str = "it should be released, and the member's stock agent would delete it";
 
 /// A Shadow policy changes nothing, so it comes and goes outside the rollout.
 fn enforced(policies: &[Version]) -> impl Iterator<Item = &Version> {

@@ -4,21 +4,26 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use leeway_api::ObjectId;
-use leeway_api::overrides::Override;
+use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::policy::ShadowSample;
 use leeway_api::work::conditions;
+use leeway_api::{ObjectId, keys};
+use leeway_engine::envelope::{self, Item};
+use leeway_engine::pick::Picked;
 use leeway_engine::policy::{Policy, Version};
+use leeway_engine::removal::{Provenance, key_of};
 use leeway_engine::render::{self, Job, Rendered, targeting};
-use leeway_engine::select::{self, Item};
-use leeway_engine::{Cluster, Object};
+use leeway_engine::warnings::Summary;
+use leeway_engine::{Cluster, Object, volumes};
 use leeway_sandbox::HookName;
 use tokio::time::Instant;
 
 use super::Pass;
 use super::plan::Plan;
+use super::requests::ItemSources;
 use crate::hub::members::Member;
 use crate::hub::shadows::Tallies;
+use crate::hub::sources::Selection;
 use crate::telemetry::metrics::METRICS;
 use crate::work::Shadowed;
 
@@ -27,20 +32,35 @@ const RETRY_FAILURES_AFTER: Duration = Duration::from_secs(300);
 const SAMPLES: usize = 2;
 
 pub struct Renders {
-    selected: Vec<Object>,
+    selected: (Vec<Object>, Vec<Provenance>),
     /// The selected objects with envelopes unwrapped, or why they cannot be.
     pub items: Result<Vec<Item>, String>,
+    passed_over: Vec<(ObjectId, String)>,
+    pub sources: Arc<ItemSources>,
+    pub byproducts: HashSet<ObjectId>,
     /// When an object last left the selection. Removals wait for that to stop, so that they are judged together.
     pub shrank_at: Option<Instant>,
     pub overrides: Vec<Arc<Override>>,
+    /// The overrides that have ceased to reach the placement but still exist, and when any last ceased to.
+    pub departed: (Vec<OverrideId>, Option<Instant>),
     policies: Vec<(Version, bool)>,
     by_cluster: HashMap<String, Render>,
 }
 
 impl Default for Renders {
     fn default() -> Self {
-        let (selected, overrides, policies, by_cluster) = Default::default();
-        Self { selected, items: Ok(Vec::new()), shrank_at: None, overrides, policies, by_cluster }
+        Self {
+            selected: Default::default(),
+            items: Ok(Vec::new()),
+            passed_over: Vec::new(),
+            sources: Arc::default(),
+            byproducts: HashSet::new(),
+            shrank_at: None,
+            overrides: Vec::new(),
+            departed: (Vec::new(), None),
+            policies: Vec::new(),
+            by_cluster: HashMap::new(),
+        }
     }
 }
 
@@ -58,13 +78,21 @@ impl Renders {
     }
 
     /// Renders what is out of date. Says whether the selection has changed.
-    pub fn update(&mut self, pass: &Pass, selected: &[Object], members: &[&Member]) -> bool {
-        let is_new_selection = self.selected != selected;
+    pub fn update(
+        &mut self,
+        pass: &Pass,
+        selection: &Selection,
+        all_overrides: &[Arc<Override>],
+        members: &[&Member],
+    ) -> bool {
+        let is_new_selection = self.selected.0 != selection.objects || self.selected.1 != selection.provenance;
         if is_new_selection {
-            self.select(pass, selected);
+            self.select(pass, selection);
         }
+        self.byproducts.clone_from(&selection.byproducts);
         let items = self.items.as_deref().unwrap_or_default();
-        let overrides = overrides_of(pass, items);
+        let overrides = overrides_of(pass, all_overrides, items);
+        self.note_departures(&overrides, all_overrides);
         let renders =
             |policy: &&Arc<Policy>| policy.check_loaded().is_err() || policy.hooks().contains(&HookName::Render);
         let policies: Vec<_> = pass
@@ -99,19 +127,52 @@ impl Renders {
         is_new_selection
     }
 
-    fn select(&mut self, pass: &Pass, selected: &[Object]) {
-        let items = select::unwrap_envelopes(selected).and_then(|items| {
-            let wrapped = items.iter().filter(|item| item.envelope.is_some()).map(|item| item.object.id());
-            let misplaced = wrapped.into_iter().find(|id| pass.hub.sources.is_misplaced(id)).cloned();
-            misplaced.map_or(Ok(items), |id| {
-                Err(format!("{id} is in an envelope with a namespace, but its kind is cluster-scoped"))
-            })
-        });
-        let now: HashSet<&ObjectId> = items.iter().flatten().map(|item| item.object.id()).collect();
-        if self.items.iter().flatten().any(|item| !now.contains(item.object.id())) {
+    fn select(&mut self, pass: &Pass, selection: &Selection) {
+        let unwrapped =
+            envelope::unwrap(&selection.objects, &pass.hub.sources.exclusions.kinds).and_then(|unwrapped| {
+                let wrapped =
+                    unwrapped.items.iter().filter(|item| item.envelope.is_some()).map(|item| item.object.id());
+                let misplaced = wrapped.into_iter().find(|id| pass.hub.sources.is_misplaced(id)).cloned();
+                misplaced.map_or(Ok(unwrapped), |id| {
+                    Err(format!("{id} is in an envelope with a namespace, but its kind is cluster-scoped"))
+                })
+            });
+        self.passed_over = unwrapped.as_ref().map(|it| it.passed_over.clone()).unwrap_or_default();
+        let items = unwrapped.map(|unwrapped| unwrapped.items);
+        let sources = sources_of(selection, items.as_deref().unwrap_or_default());
+        if self.sources.keys().any(|id| !sources.contains_key(id)) {
             self.shrank_at = Some(Instant::now());
         }
-        (self.selected, self.items) = (selected.to_vec(), items);
+        self.selected = (selection.objects.clone(), selection.provenance.clone());
+        (self.items, self.sources) = (items, sources.into());
+    }
+
+    fn note_departures(&mut self, reaching: &[Arc<Override>], all: &[Arc<Override>]) {
+        let is_among = |overrides: &[Arc<Override>], id: &OverrideId| overrides.iter().any(|it| it.id == *id);
+        let (departed, at) = &mut self.departed;
+        for given in self.overrides.iter().filter(|given| !is_among(reaching, &given.id)) {
+            departed.push(given.id.clone());
+            *at = Some(Instant::now());
+        }
+        departed.retain(|id| is_among(all, id) && !is_among(reaching, id));
+    }
+
+    /// What the hub's warnings need to know of the placement.
+    pub fn summary(&self, pass: &Pass, picked: &Picked) -> Summary {
+        let mut summary = Summary {
+            placement: Some(pass.id.clone()),
+            items: Some(self.items.clone().unwrap_or_default()),
+            clusters: self.by_cluster.keys().cloned().collect(),
+            is_rendered: self.items.is_ok() && self.by_cluster.values().all(|render| render.result.is_ok()),
+            ..Summary::default()
+        };
+        summary.note_selection(&pass.placed_by.selectors, &self.selected.0, picked);
+        summary.note_envelopes(&self.passed_over);
+        let overrides: Vec<&Override> = self.overrides.iter().map(Arc::as_ref).collect();
+        for rendered in self.by_cluster.values().flat_map(|render| &render.result) {
+            summary.note_render(rendered, &overrides);
+        }
+        summary
     }
 
     fn render(&mut self, pass: &Pass, members: &[&Member]) {
@@ -152,9 +213,27 @@ impl Renders {
     }
 }
 
+/// Whether volumes may go is read from what the user wrote, before any policy has had it.
+fn sources_of(selection: &Selection, items: &[Item]) -> ItemSources {
+    let allows_deletion = |object: &Object| {
+        object.text().contains(keys::DELETE_VOLUMES) && object.to_value().is_ok_and(|it| volumes::allows_deletion(&it))
+    };
+    let selected = selection.objects.iter().zip(&selection.provenance);
+    let selected: HashMap<&ObjectId, Provenance> = selected
+        .map(|(object, source)| {
+            (object.id(), Provenance { deletes_volumes: allows_deletion(object), ..source.clone() })
+        })
+        .collect();
+    let source_of = |Item { object, envelope }: &Item| {
+        let mut source = selected[envelope.as_deref().unwrap_or(object.id())].clone();
+        source.deletes_volumes |= envelope.is_some() && allows_deletion(object);
+        (object.id().clone(), (key_of(object.id()), source))
+    };
+    items.iter().map(source_of).collect()
+}
+
 /// The overrides that target any of the items.
-fn overrides_of(pass: &Pass, items: &[Item]) -> Vec<Arc<Override>> {
-    let all: Vec<Arc<Override>> = pass.hub.overrides.iter().flat_map(|mirror| mirror.all()).collect();
+fn overrides_of(pass: &Pass, all: &[Arc<Override>], items: &[Item]) -> Vec<Arc<Override>> {
     let index = targeting::Index::new(&all.iter().map(Arc::as_ref).collect::<Vec<_>>(), Some(pass.id));
     let used: std::collections::BTreeSet<usize> = items.iter().flat_map(|item| index.targeting(&item.object)).collect();
     used.into_iter().map(|position| all[position].clone()).collect()

@@ -1,11 +1,13 @@
 //! A placement's status, in KubeFleet's stages.
 
+use std::collections::BTreeSet;
+
 use leeway_api::condition::{self, Condition, Truth};
-use leeway_api::placement::{ClusterStatus, PlacementStatus, ResourceIdentifier};
+use leeway_api::placement::{self, ClusterStatus, PlacementStatus, ResourceIdentifier};
 use leeway_api::work::conditions;
 use leeway_engine::pick::Picked;
 use leeway_engine::policy::Version;
-use leeway_engine::removal::Held;
+use leeway_engine::removal::guard::{Held, first_few};
 
 use super::plan::{Plan, Step};
 use super::renders::Renders;
@@ -45,7 +47,9 @@ impl Pass<'_> {
         )];
         conditions.extend(self.over_clusters(&clusters));
         conditions.extend(self.removal_held(plans));
+        conditions.extend(self.removing(plans));
         conditions.extend(self.notices(selection, plans));
+        conditions.extend(self.warnings());
 
         for name in &self.placed_by.policy.cluster_names {
             if clusters.iter().all(|cluster| cluster.cluster_name != *name) {
@@ -83,6 +87,9 @@ impl Pass<'_> {
     /// With no reason, the hub does not know yet. Every cluster keeps what it has.
     pub(super) async fn report_unscheduled(&self, reason: Option<&str>, problem: &str) -> Result<(), Error> {
         self.look_again(LOOK_AGAIN);
+        if reason.is_some() {
+            self.hub.warnings.note_invalid(&self.hub.waker, self.id);
+        }
         let truth = if reason.is_some() { Truth::False } else { Truth::Unknown };
         let conditions = vec![self.stage("Scheduled", truth, reason.unwrap_or("SchedulePending"), problem)];
         self.write_status(PlacementStatus { conditions, ..self.placement.status.clone() }).await
@@ -93,8 +100,9 @@ impl Pass<'_> {
         awaited: &[Site<'_>],
         held_by_policy: Option<String>,
     ) -> Result<(), Error> {
-        let names: Vec<&str> = awaited.iter().take(10).map(|site| site.member.name()).collect();
-        let message = format!("waiting for {} clusters: {}", awaited.len(), names.join(", "));
+        let names = first_few(awaited.iter().map(|site| site.member.name()));
+        let object = awaited.iter().find_map(|site| awaited_by_applier(*site)).map(|what| format!("; on {what}"));
+        let message = format!("waiting for {} clusters: {names}{}", awaited.len(), object.unwrap_or_default());
         let held = held_by_policy.or_else(|| awaited.iter().find_map(|site| held_by_applier(*site)));
         let mut conditions = vec![self.condition("Deleting", true, "WaitingForClusters", &message)];
         conditions.extend(held.map(|why| self.condition(conditions::REMOVAL_HELD, true, "RemovalHeld", &why)));
@@ -190,22 +198,41 @@ impl Pass<'_> {
 
     /// One approval for every cluster on which the hub holds a removal, or else what an applier holds.
     fn removal_held(&self, plans: &[Plan]) -> Option<Condition> {
-        let held: Vec<&Held> =
-            plans.iter().filter_map(|plan| if let Step::Held(held) = &plan.step { Some(held) } else { None }).collect();
-        let tokens: std::collections::BTreeSet<&str> = held.iter().map(|held| held.token.as_str()).collect();
-        let for_all = held
-            .first()
-            .map(|first| Held { token: tokens.into_iter().take(40).collect::<Vec<_>>().join(","), ..(*first).clone() });
-        let by_hub = for_all.map(|all| format!("on {} clusters, {}", held.len(), all.message(&self.id.kubectl_name())));
+        let held = plans.iter().filter_map(|plan| match &plan.step {
+            Step::Held(held) => Some((plan.site.member.name(), held)),
+            _ => None,
+        });
+        let held: Vec<(&str, &Held)> = held.collect();
+        if let Some((_, first)) = held.first() {
+            let tokens: BTreeSet<&str> = held.iter().map(|(_, held)| held.token.as_str()).collect();
+            let all = Held { token: tokens.into_iter().take(40).collect::<Vec<_>>().join(","), ..(*first).clone() };
+            let clusters = first_few(held.iter().map(|(cluster, _)| cluster));
+            // Set afterwards, since the command at its end must not be cut short.
+            let message = format!("on {clusters}, {}", all.message(&self.id.kubectl_name()));
+            return Some(Condition { message, ..self.condition(conditions::REMOVAL_HELD, true, "RemovalHeld", "") });
+        }
         let kept = |plan: &Plan| match (&plan.step, plan.kept.first()) {
             (Step::Unrendered(problem), _) if !plan.is_picked => {
                 Some(format!("{}: {problem}", plan.site.member.name()))
             }
             (_, kept) => kept.map(|(id, why)| format!("{}: {id} stays, since {why}", plan.site.member.name())),
         };
-        let message =
-            by_hub.or_else(|| plans.iter().find_map(|plan| held_by_applier(plan.site).or_else(|| kept(plan))))?;
+        let message = plans.iter().find_map(|plan| held_by_applier(plan.site).or_else(|| kept(plan)))?;
         Some(self.condition(conditions::REMOVAL_HELD, true, "RemovalHeld", &message))
+    }
+
+    fn removing(&self, plans: &[Plan]) -> Option<Condition> {
+        let awaited = plans.iter().find_map(|plan| awaited_by_applier(plan.site))?;
+        Some(self.condition("Removing", true, "WaitingForObjects", &format!("on {awaited}")))
+    }
+
+    fn warnings(&self) -> Option<Condition> {
+        let message = match self.hub.warnings.of(self.id) {
+            Some(lines) => Some(lines.join("\n")).filter(|text| !text.is_empty())?,
+            // After a restart they are not known at once.
+            None => condition::find(&self.placement.status.conditions, placement::WARNINGS)?.message.clone(),
+        };
+        Some(Condition { message, ..self.condition(placement::WARNINGS, true, "Misconfigured", "") })
     }
 
     fn notices(&self, selection: &Selection, plans: &[Plan]) -> Vec<Condition> {
@@ -231,6 +258,16 @@ impl Pass<'_> {
 }
 
 fn held_by_applier(site: Site) -> Option<String> {
-    let held = site.works.iter().find_map(|work| work.current(conditions::REMOVAL_HELD))?;
-    Some(format!("{}: {}", site.member.name(), held.message))
+    removal_reported(site, Truth::True)
+}
+
+/// The objects that are terminating on the cluster.
+fn awaited_by_applier(site: Site) -> Option<String> {
+    removal_reported(site, Truth::False)
+}
+
+fn removal_reported(site: Site, is_held: Truth) -> Option<String> {
+    let mut reports = site.works.iter().filter_map(|work| work.current(conditions::REMOVAL_HELD));
+    let report = reports.find(|it| condition::truth(it) == is_held && !it.message.is_empty())?;
+    Some(format!("{}: {}", site.member.name(), report.message))
 }

@@ -1,28 +1,29 @@
 //! Writes one cluster's Works as its plan says. A Work is written only if something in it changes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use leeway_api::strategy::{ApplyStrategy, WhenToTakeOver};
-use leeway_api::work::{Work, WorkSpec, Workload, conditions};
+use leeway_api::work::{Work, WorkSpec, Workload};
 use leeway_api::{ObjectId, keys};
-use leeway_engine::pack::Parcel;
+use leeway_engine::pack::{self, Parcel};
 use leeway_engine::policy::Version;
-use leeway_engine::removal::{Reason, Reasons, key_of};
+use leeway_engine::removal::Reason;
+use leeway_engine::removal::guard::History;
 use leeway_engine::{Labels, Object};
 use serde_json::{Value, json};
 
 use super::plan::{Delivery, Plan, Step};
-use super::{Pass, PlacedBy, Site};
+use super::{Pass, PlacedBy, Site, requests};
 use crate::hub::members::Member;
 use crate::server::{Endpoint, Error, Raw};
-use crate::work::WorkView;
+use crate::work::{WorkView, policies_annotation};
 
 /// The UID and new generation of each Work whose spec or policies were written.
 type Written = Vec<(String, Option<i64>)>;
 
 /// Annotations to set, or with none to take off.
-type Notes = Vec<(&'static str, Option<String>)>;
+pub type Notes = Vec<(&'static str, Option<String>)>;
 
 impl Pass<'_> {
     pub(super) async fn write(&self, plan: &Plan<'_>) -> (Written, Result<(), Error>) {
@@ -44,7 +45,7 @@ impl Pass<'_> {
             _ => {
                 // What needs no rollout reaches every Work at once: the strategy, approvals, and Shadow policies.
                 for work in site.standing_works() {
-                    self.patch(plan, work, self.notes(plan, Some(work)), written).await?;
+                    self.patch(plan, work, self.notes(plan, Some(work), &work.objects), written).await?;
                 }
                 Ok(())
             }
@@ -79,8 +80,11 @@ impl Pass<'_> {
             }
             // The plan was made for the Work as it was then, and the write is conditional on that.
             let existing = site.standing_works().find(|work| work.name() == name).map(Arc::as_ref);
-            let mut notes = self.notes(plan, existing);
-            notes.push((keys::REMOVALS, existing.and_then(|work| removals(work, &homes, &delivery.removed))));
+            let mut notes = self.notes(plan, existing, &parcel.objects);
+            notes.extend(existing.into_iter().flat_map(|work| requests::for_delivery(work, &homes, &delivery.removed)));
+            if *name == pack::main_work(self.id) && delivery.history != History::default() {
+                notes.push((keys::REMOVAL_HISTORY, Some(json!(delivery.history).to_string())));
+            }
             let hash = parcel.hash();
             match existing
                 .filter(|work| work.annotation(keys::CONTENT_HASH) == Some(&hash) && !plan.tampered.contains(name))
@@ -95,14 +99,16 @@ impl Pass<'_> {
             }
         }
         let emptied = site.standing_works().filter(|work| !delivery.parcels.contains_key(work.name()));
-        let emptied = emptied.map(|work| (&**work, removals(work, &homes, &delivery.removed))).collect();
+        let emptied = emptied.map(|work| (&**work, requests::for_delivery(work, &homes, &delivery.removed))).collect();
         self.delete(site, emptied, Reason::Unknown).await
     }
 
-    fn notes(&self, plan: &Plan, work: Option<&WorkView>) -> Notes {
-        let approval = self.placement.metadata.annotations.as_ref().and_then(|all| all.get(keys::APPROVE_REMOVAL));
-        let mut notes = vec![(keys::APPROVE_REMOVAL, approval.cloned()), (keys::DELETED_BECAUSE, None)];
-        notes.extend(plan.is_current().then(|| (keys::POLICIES, Some(json!(plan.policies).to_string()))));
+    /// For a Work that is to hold these objects.
+    fn notes(&self, plan: &Plan, work: Option<&WorkView>, objects: &[Object]) -> Notes {
+        let copy = |key: &'static str| (key, self.annotation(key).map(String::from));
+        let mut notes = vec![copy(keys::APPROVE_REMOVAL), copy(keys::DELETE_VOLUMES), (keys::DELETED_BECAUSE, None)];
+        notes.extend(requests::sources(plan, work, objects));
+        notes.extend(plan.is_current().then(|| (keys::POLICIES, Some(policies_annotation(&plan.policies)))));
         if plan.is_exact() {
             notes.push((keys::PLACED_BY, Some(self.placed_by_json.clone())));
         } else if let Some(earlier) =
@@ -232,23 +238,4 @@ pub(super) fn strategy_patch(work: &WorkView, strategy: ApplyStrategy) -> Value 
 fn next_generation(work: Option<&WorkView>) -> (&'static str, Option<String>) {
     let now = work.and_then(|work| work.metadata.generation).unwrap_or(0);
     (keys::WRITTEN_GENERATION, Some((now + 1).to_string()))
-}
-
-/// Why objects have left a Work: those that leave now, and earlier ones that its applier may not have dealt with.
-fn removals(work: &WorkView, homes: &HashMap<&ObjectId, &str>, removed: &HashMap<ObjectId, Reason>) -> Option<String> {
-    let is_dealt_with =
-        work.current(conditions::POLICIES_APPLIED).is_some() && work.current(conditions::REMOVAL_HELD).is_none();
-    let mut reasons: Reasons = work.recorded(keys::REMOVALS).unwrap_or_default();
-    if !reasons.is_empty() {
-        let placed: HashSet<String> = homes.keys().copied().map(key_of).collect();
-        // One that moved keeps its reason for as long as it has a home, since its new Work may not be written yet.
-        reasons.retain(|key, reason| match reason {
-            Reason::Moved => placed.contains(key),
-            _ => !placed.contains(key) && !is_dealt_with,
-        });
-    }
-    for id in work.objects.iter().map(Object::id).filter(|id| homes.get(id) != Some(&work.name())) {
-        reasons.insert(key_of(id), removed.get(id).copied().unwrap_or(Reason::Moved));
-    }
-    (!reasons.is_empty()).then(|| json!(reasons).to_string())
 }

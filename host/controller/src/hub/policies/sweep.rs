@@ -58,9 +58,10 @@ fn uses(registry: &Registry) -> Option<Uses> {
         .iter()
         .filter(|work| work.annotation(keys::POLICIES).is_some_and(|it| it.contains("sha256:")))
     {
-        modules.extend(
-            work.policies().ok()?.into_iter().map(|version| (version.spec.module, work.namespace().to_owned())),
-        );
+        for version in work.policies().ok()? {
+            let digests = version.stored_settings().into_iter().chain([version.spec.module.as_str()]);
+            modules.extend(digests.map(|digest| (digest.to_owned(), work.namespace().to_owned())));
+        }
     }
     Some(modules.into_iter().map(|(module, user)| (label_of(&module).to_owned(), user)).collect())
 }

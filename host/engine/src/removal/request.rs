@@ -1,0 +1,217 @@
+//! What a hub and an applier store about removals. All of it is in annotations, keyed by [`key_of`](super::key_of).
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why an object is no longer wanted.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    /// A user deleted it on the hub.
+    Deleted,
+    PlacementEdited,
+    PlacementDeleted,
+    /// It or its placement was deleted under `Abandon`, or with `--cascade=orphan`.
+    Abandoned,
+    /// By an override or a policy.
+    Dropped,
+    /// A label changed, on it, its Namespace or the cluster.
+    Relabelled,
+    /// Another Work wants it.
+    Moved,
+    /// It is still on the hub, but is of a kind that is skipped, or was made by a controller.
+    Excluded,
+    /// It went with its CRD, or in a restore.
+    Unrequested,
+    /// A stock hub gives no reasons.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+impl Reason {
+    pub fn is_a_users(self) -> bool {
+        matches!(self, Self::Deleted | Self::PlacementEdited | Self::PlacementDeleted)
+    }
+
+    pub fn may_delete(self) -> bool {
+        !matches!(self, Self::Abandoned | Self::Moved | Self::Excluded | Self::Unrequested)
+    }
+
+    /// One of the reasons that the WIT lists.
+    pub(crate) fn for_policies(self) -> Self {
+        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Unknown } else { self }
+    }
+
+    /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
+    pub fn for_old_agents(self) -> Self {
+        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Abandoned } else { self }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Deleted => "it was deleted on the hub",
+            Self::PlacementEdited => "the placement was edited",
+            Self::PlacementDeleted => "the placement was deleted",
+            Self::Abandoned => "it was abandoned",
+            Self::Dropped => "an override or a policy drops it",
+            Self::Relabelled => "a label changed",
+            Self::Moved => "another Work wants it",
+            Self::Excluded => "objects like it are no longer placed",
+            Self::Unrequested => "no user asked for its removal",
+            Self::Unknown => "the hub gave no reason",
+        })
+    }
+}
+
+/// The hub object behind a manifest: itself, or its envelope.
+#[derive(Clone, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Provenance {
+    /// The start of its UID.
+    pub uid: String,
+    /// The start of its CRD's UID.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub crd: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deletes_volumes: bool,
+}
+
+impl Provenance {
+    /// Enough of a UID to tell an object from the one that had its name before.
+    pub fn shorten(uid: &str) -> String {
+        uid.chars().take(8).collect()
+    }
+}
+
+/// On a Work: where each of its manifests came from.
+pub type Sources = BTreeMap<String, Provenance>;
+
+/// The hub's word on why one object left a Work.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Request {
+    pub reason: Reason,
+    /// As in the object's [`Provenance`]; empty if that is not known.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub uid: String,
+    /// The Work's first generation without the object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generation: Option<i64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deletes_volumes: bool,
+}
+
+impl From<Reason> for Request {
+    fn from(reason: Reason) -> Self {
+        Self { reason, ..Self::default() }
+    }
+}
+
+pub type Requests = BTreeMap<String, Request>;
+
+/// On an AppliedWork: what its entries were placed for. A restored hub repeats requests that were carried out long
+/// ago, and this is how they are told from new ones.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Receipts {
+    /// The Work's UID.
+    work: String,
+    objects: BTreeMap<String, Receipt>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+struct Receipt {
+    /// Of the hub object that the member's was last written from.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    uid: String,
+    /// The Work's generation when the object came into it.
+    since: i64,
+}
+
+impl Receipts {
+    /// Takes in the objects that a Work wants, before they are written.
+    pub fn note_wanted(
+        &mut self,
+        work_uid: &str,
+        generation: i64,
+        keys: impl Iterator<Item = String>,
+        sources: &Sources,
+    ) {
+        work_uid.clone_into(&mut self.work);
+        for key in keys {
+            let uid = sources.get(&key).map(|source| source.uid.clone()).unwrap_or_default();
+            let receipt = self.objects.entry(key).or_insert(Receipt { uid: String::new(), since: generation });
+            // A Work that was restored or written again counts from a lower generation.
+            receipt.since = receipt.since.min(generation);
+            if receipt.uid.is_empty() {
+                receipt.uid = uid;
+            }
+        }
+    }
+
+    /// Notes that the member's object now stands for the hub's present one.
+    pub fn note_applied(&mut self, key: &str, sources: &Sources) {
+        if let (Some(receipt), Some(source)) = (self.objects.get_mut(key), sources.get(key)) {
+            receipt.uid.clone_from(&source.uid);
+        }
+    }
+
+    pub fn retain(&mut self, is_listed: impl Fn(&str) -> bool) {
+        self.objects.retain(|key, _| is_listed(key));
+    }
+
+    /// Whether the hub's object was deleted and made again since the member's was last written from it.
+    pub fn is_made_again(&self, key: &str, sources: &Sources) -> bool {
+        self.objects.get(key).zip(sources.get(key)).is_some_and(|(receipt, source)| differ(&receipt.uid, &source.uid))
+    }
+
+    /// Whether a request is about the object that the member has now.
+    pub fn is_current(&self, key: &str, request: &Request) -> bool {
+        self.objects.get(key).is_none_or(|receipt| {
+            !differ(&receipt.uid, &request.uid) && request.generation.is_none_or(|given| given > receipt.since)
+        })
+    }
+
+    /// Whether the entries were placed for this Work, and not for a later one of its name.
+    pub fn is_of(&self, work_uid: &str) -> bool {
+        !differ(&self.work, work_uid)
+    }
+}
+
+/// A stock hub, or one of version 0.1, gives no UIDs.
+fn differ(left: &str, right: &str) -> bool {
+    !left.is_empty() && !right.is_empty() && left != right
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn placed(uid: &str, generation: i64) -> Receipts {
+        let mut receipts = Receipts::default();
+        let sources = [("web".to_owned(), Provenance { uid: uid.into(), ..Provenance::default() })].into();
+        receipts.note_wanted("work", generation, ["web".to_owned()].into_iter(), &sources);
+        receipts
+    }
+
+    #[test]
+    fn a_request_counts_only_for_its_uid_and_only_once() {
+        let request = Request { uid: "first".into(), generation: Some(2), ..Reason::PlacementEdited.into() };
+        assert!(placed("first", 1).is_current("web", &request));
+        assert!(!placed("second", 1).is_current("web", &request));
+        assert!(!placed("first", 3).is_current("web", &request), "it was placed again after that request");
+    }
+
+    #[test]
+    fn a_restored_work_can_ask_again() {
+        let mut receipts = placed("first", 9);
+        receipts.note_wanted("work", 4, ["web".to_owned()].into_iter(), &Sources::new());
+        assert!(receipts.is_current("web", &Request { generation: Some(5), ..Reason::Deleted.into() }));
+    }
+}
