@@ -12,5 +12,6 @@ mod resource;
 pub use api::{Api, Endpoint, Side};
 pub(crate) use catalog::{Catalog, Served, Survey};
 pub use error::Error;
+pub(crate) use error::is_unconvertible;
 pub use raw::Raw;
 pub use resource::Resource;

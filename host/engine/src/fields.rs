@@ -32,6 +32,14 @@ pub fn take_departing_fields(live: &Value, desired: &Value, manager: &str) -> Op
     (edited != *entries).then(|| edited.into())
 }
 
+/// The `managedFields` with every entry at the object's own API version; none if they all are.
+pub fn at_own_version(live: &Value) -> Option<Value> {
+    let entries = live["metadata"]["managedFields"].as_array()?;
+    let mut edited = entries.clone();
+    edited.iter_mut().for_each(|entry| entry["apiVersion"] = live["apiVersion"].clone());
+    (edited != *entries).then(|| edited.into())
+}
+
 fn is_of(entry: &Value, manager: &str) -> bool {
     entry["manager"] == manager && entry["subresource"].is_null()
 }

@@ -199,7 +199,7 @@ fn binding(kind: &Kind, object: &mut Value) {
 
 /// Kubernetes before 1.34 writes these in templates, so an upgrade of the hub would change every workload.
 fn null_timestamps(value: &mut Value) {
-    if value.pointer("/metadata/creationTimestamp").is_some_and(Value::is_null) {
+    if value["metadata"].get("creationTimestamp").is_some_and(Value::is_null) {
         remove(value, "/metadata/creationTimestamp");
     }
     match value {

@@ -70,7 +70,7 @@ fn inspect_shows_hooks_imports_digest_and_size() {
     let bytes = fs::read(guest("misbehave")).unwrap();
     (Folder::new().with_misbehave().run("policy inspect misbehave.wasm").exits(0))
         .prints("name:     misbehave\n")
-        .prints("hooks:    describe, render, drift, takeover\n")
+        .prints("hooks:    describe, render, tolerate, drift, takeover\n")
         .prints("wasi:sockets/tcp@0.2")
         .prints(&leeway_sandbox::digest_of(&bytes))
         .prints(&format!("({} bytes)", bytes.len()));

@@ -89,3 +89,12 @@ fn diff_shows_no_secret_value() {
         ran.exits(1).prints("/data/password").prints("redacted").never_says(PASSWORD).never_says("b3RoZXI=");
     }
 }
+
+#[test]
+fn a_policy_cannot_unmask_a_secret_by_spelling_its_group_another_way() {
+    let respelt = SECRET.replace("labels: {}", "labels: {respell: 'yes'}");
+    let folder = Folder::fleet().with("hub/object.yaml", &respelt).with("live.yaml", &respelt);
+    let mut command = folder.command("diff -f hub --cluster east --live live.yaml --policy");
+    let ran = Ran::of(command.arg(leeway_tests::guest("misbehave")));
+    ran.exits(2).never_says(PASSWORD).complains("it changes the object's group");
+}

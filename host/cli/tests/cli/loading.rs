@@ -67,3 +67,14 @@ fn a_half_copied_file() {
 fn an_unknown_bundled_policy() {
     Folder::new().run("policy inspect builtin:image").exits(2).complains("there is no builtin:image; there are auto");
 }
+
+#[test]
+fn the_cache_leaves_the_other_files_in_its_folder() {
+    let folder = Folder::fleet().with("cache/notes.txt", "mine").with("cache/src/main.rs", "mine").with_misbehave();
+    let mut command = folder.command("render -f hub --policy misbehave.wasm");
+    leeway_tests::Ran::of(command.env("LEEWAY_CACHE_DIR", folder.path("cache"))).exits(0);
+    let mut names: Vec<_> = folder.path("cache").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, ["leeway-compiled", "notes.txt", "src"]);
+    assert_eq!(folder.read("cache/src/main.rs"), "mine");
+}

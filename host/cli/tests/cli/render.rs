@@ -74,6 +74,25 @@ fn an_override_that_reaches_nothing_is_told_why() {
 }
 
 #[test]
+fn a_misspelt_variable_and_a_policy_that_matches_nothing_are_warned_of() {
+    let misspelt = overridden(&OVERRIDE.replace("green", "'${MEMBER-CLUSTER-LABEL-region}'"));
+    misspelt
+        .run("render -f hub")
+        .exits(0)
+        .complains("ResourceOverride shop/paint, rule 1, operation 1")
+        .complains("misspelt variable");
+    for (matches, why) in [
+        (json!({"resources": [{"kind": "ConfigMaps"}]}), "no selected object is of a kind"),
+        (json!({"clusters": {"matchLabels": {"region": "asia"}}}), "no cluster has the labels"),
+        (json!({"placements": ["shpo"]}), "no placement matches"),
+    ] {
+        let policy = wasm_policy("idle", json!({"module": "builtin:safe-takeover", "match": matches}));
+        let ran = overridden(OVERRIDE).with("hub/policy.json", policy).run("render -f hub").exits(0);
+        ran.complains(&format!("WasmPolicy idle reaches nothing: {why}"));
+    }
+}
+
+#[test]
 fn explain_names_what_set_each_field() {
     let settings = json!({"rules": [{"path": "/data/cluster", "value": "${name}", "names": ["web"]}]});
     let policy = wasm_policy("stamp", json!({"module": "builtin:merge", "settings": settings}));

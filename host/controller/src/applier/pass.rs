@@ -95,7 +95,6 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
     let (api, writes) = (&applier.member.api, !work.strategy.only_reports());
     let mut ledger = match Ledger::find(api, &owners, work.name())? {
         None if writes && !work.is_deleted() => Some(Ledger::create(api, &owners, work).await?),
-        Some(ledger) if ledger.is_deleted() && !work.is_deleted() => return Ok(()),
         found => found,
     };
     let owner = ledger.as_ref().map_or_else(|| Owner { name: work.name().into(), uid: String::new() }, Ledger::owner);
@@ -133,6 +132,15 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
         ledger.record(&entries).await?;
         pass.wait(memory, &left, &policies);
         return status::report_removal(&pass, &left).await;
+    }
+
+    if ledger.as_ref().is_some_and(Ledger::is_deleted) {
+        let report = Report::failed(
+            "ManifestApplyFailed",
+            "its AppliedWork is being deleted, and nothing is written until that is gone",
+        );
+        let left = removal::Left { is_pending: true, ..removal::Left::default() };
+        return status::report(&pass, &policies.description, &vec![report; work.objects.len()], &left).await;
     }
 
     let mut ledger = ledger.take_if(|_| writes);

@@ -76,12 +76,17 @@ impl Error {
             422 if IMMUTABLE.iter().any(|words| status.message.contains(words)) => Self::Immutable(text),
             400 | 413 | 415 | 422 => Self::Invalid(text),
             // This is how server-side apply says that an object does not fit its schema.
-            500 if status.message.contains("failed to create typed") => Self::Invalid(text),
+            500 if status.message.contains("failed to create typed") || is_unconvertible(&text) => Self::Invalid(text),
             401 => Self::Unreachable("it does not accept our credentials".into()),
             403 => Self::Forbidden(text),
             _ => Self::Failed(text),
         }
     }
+}
+
+/// Whether an apply was refused because the object does not fit an older version that its `managedFields` name.
+pub(crate) fn is_unconvertible(refusal: &str) -> bool {
+    refusal.contains("failed to convert") && refusal.contains("not declared in schema")
 }
 
 /// A refusal may quote a whole object between the field and the cause.

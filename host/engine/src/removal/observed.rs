@@ -90,7 +90,7 @@ impl Graph {
                     !found.owners.is_empty() && found.owners.iter().all(|it| going.contains(it.uid.as_str()));
                 let is_a_services = found.id.kind.is("", "Endpoints")
                     && services.get(found.id.name.as_str()).is_some_and(|service| going.contains(service));
-                let is_kept_on_purpose = found.id.kind.is_storage() || leaving.contains(found.uid.as_str());
+                let is_kept_on_purpose = leaving.contains(found.uid.as_str());
                 found.is_terminating || (!is_kept_on_purpose && (is_orphaned || is_a_services || is_ambient(&found.id)))
             };
             let unsettled = self.owners.values().flatten().filter(|found| !going.contains(found.uid.as_str()));

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use leeway_api::keys;
 use leeway_api::strategy::Comparison;
 use leeway_engine::availability::Availability;
 use leeway_engine::fields;
@@ -12,14 +11,14 @@ use leeway_engine::removal::guard::first_few;
 use leeway_sandbox::HookName;
 use leeway_sandbox::answer::{Action, Adoption};
 use leeway_sdk::pointer;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::ObjectPass;
 use crate::applier::fight;
 use crate::applier::inspect::{Trouble, call_policies};
 use crate::applier::report::{Report, State};
-use crate::applier::write::{Writer, conditional};
+use crate::applier::write::Writer;
 use crate::server::{Error, Raw};
 use crate::telemetry::metrics::METRICS;
 
@@ -135,24 +134,6 @@ impl ObjectPass<'_> {
         let is_detached = ownership::is_detached_kind(&case.wanted.id.kind)
             || case.live.is_some_and(|live| ownership::is_detached(live) || owns_claim(live));
         Marks { owner: &self.pass.owner, created, is_detached }
-    }
-
-    /// Makes the fields that have left an adopted object's manifest ours alone, so that the next apply removes them.
-    /// If there are any, it fails with [`Error::Stale`], to have the object read again.
-    pub(super) async fn take_departing_fields(&self, case: Case<'_>, tolerated: &Tolerated) -> Result<(), Error> {
-        let is_adopted = case.standing.ours && !case.standing.created;
-        let Some(live) = case.live.filter(|_| is_adopted && !self.pass.work.strategy.only_reports()) else {
-            return Ok(());
-        };
-        let Some(entries) = fields::take_departing_fields(live, tolerated.desired(case), keys::fleet::FIELD_MANAGER)
-        else {
-            return Ok(());
-        };
-        let (id, member) = (&case.wanted.id, &self.pass.applier.member);
-        member.verify(false).await?;
-        let patch = conditional(json!({"metadata": {"managedFields": entries}}), Some(live));
-        member.api.at(self.resource, &id.namespace, &id.name).merge(&patch).await?;
-        Err(Error::Stale)
     }
 
     /// Claims the object and carries out the action. If the server refuses that, the policies may choose once more.
