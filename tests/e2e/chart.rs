@@ -1,11 +1,17 @@
 //! The Helm chart. No pod runs here, so each Deployment's command is run as a process, under its ServiceAccount.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use leeway_tests::{Cluster, Fleet, HUB_NAMESPACE, Leeway, Ran, checkout, documents, leeway, optional_program};
-use serde_json::json;
+use leeway_tests::{
+    Cluster, Fleet, HUB_NAMESPACE, Leeway, Ran, User, checkout, documents, eventually, has_controllers, leeway,
+    optional_program, scratch,
+};
+use serde_json::{Value, json};
+
+use crate::samples::*;
 
 fn render(helm: &Path, values: &str) -> Ran {
     let mut command = Command::new(helm);
@@ -59,8 +65,8 @@ subjects: [{kind: ServiceAccount, name: web}]
 
 #[test]
 fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
-    let Some(helm) = optional_program("helm") else { return };
-    let fleet = Fleet::builder().without_crds().unjoined("east").unjoined("west").start();
+    let Some(helm) = optional_program("helm").filter(|_| has_controllers()) else { return };
+    let fleet = Fleet::builder().without_crds().controllers().unjoined("east").unjoined("west").start();
     let west = fleet.member("west");
     let values = "hub.shards={eu},hub.reservedNamespaces={vault},hub.skippedKinds={Widget.example.com}";
     install(&fleet.hub, &helm, &format!("{values},hub.moduleDir={}", fleet.module_dir.display()));
@@ -111,6 +117,80 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
             log.lines().filter(|line| line.contains(&format!("serviceaccount:{HUB_NAMESPACE}:{account}"))).collect();
         assert!(refusals.is_empty(), "{refusals:#?}");
     }
+}
+
+#[test]
+fn a_chart_installed_on_the_hub_reaches_members_as_it_was_written_and_starts_no_pod_there() {
+    let Some(helm) = optional_program("helm").filter(|_| has_controllers()) else { return };
+    let fleet = Fleet::builder().without_crds().workloads().unjoined("east").unjoined("west").start();
+    install(&fleet.hub, &helm, "role=hub");
+    let _hub = run(&fleet.hub, "leeway-hub", &[]);
+    let shop = Shop::on(&fleet, "release");
+    let start_a_pod = || {
+        let pod = json!({"metadata": {"name": "trial"}, "spec": deployment("app", 1)["spec"]["template"]["spec"]});
+        let path = format!("/api/v1/namespaces/{}/pods?dryRun=All", shop.name);
+        fleet.hub.try_request("POST", &path, "application/json", &pod).map(drop).map_err(|refusal| refusal.message)
+    };
+    let advice = format!("kubectl label namespace {} leeway.dev/run-pods=true", shop.name);
+    eventually("the hub refuses Pods", start_a_pod, |result| result.as_ref().is_err_and(|it| it.contains(&advice)))
+        .unwrap_err();
+
+    let definition = shop.define("Widget");
+    let mut pod = deployment("bill", 1)["spec"]["template"].take();
+    pod["spec"]["restartPolicy"] = "Never".into();
+    let spec = json!({"schedule": "0 0 1 1 *", "jobTemplate": {"spec": {"template": pod}}});
+    let cron = json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "bill"}, "spec": spec});
+    let objects = [stateful_set("db", json!({})), claim("uploads"), cron, custom(&definition, "one")];
+    let chart = scratch("chart");
+    fs::create_dir(chart.join("templates")).unwrap();
+    fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: app, version: 1.0.0}").unwrap();
+    fs::write(chart.join("templates/all.yaml"), objects.each_ref().map(Value::to_string).join("\n---\n")).unwrap();
+    let mut command = Command::new(helm);
+    command.env("KUBECONFIG", fleet.hub.kubeconfig(User::Admin)).env("KUBECACHEDIR", scratch("cache"));
+    Ran::of(command.args(["install", "app", "-n", &shop.name]).arg(chart)).exits(0);
+    // A run is then overdue.
+    shop.original("CronJob", "bill").patch_status(json!({"lastScheduleTime": "2020-01-01T00:00:00Z"}));
+    eventually("the hub starts a Job", || fleet.hub.names("Job", &shop.name), |jobs| !jobs.is_empty());
+    shop.original("PersistentVolumeClaim", "disk-db-0").appears();
+
+    for member in fleet.members() {
+        member.apply(&definition);
+        fleet.join_push(&member.name, "").reaches("Joined", "True");
+    }
+    let placement = fleet.place(&shop.name, json!({}));
+    for member in fleet.members() {
+        placement.reaches_on(&member.name, "Applied", "True");
+        shop.copy_on(&member.name, "Pod", "db-0").appears();
+        let kinds = "all,configmaps,secrets,serviceaccounts,persistentvolumeclaims,widgets";
+        let mut list = member.kubectl();
+        let listed =
+            Ran::of(list.args(["get", kinds, "-n", &shop.name, "-l", "leeway.dev/managed", "-o", "json"])).exits(0);
+        let name = |it: &Value| format!("{} {}", it["kind"], it["metadata"]["name"]);
+        let placed: BTreeSet<String> = listed.json()["items"].as_array().unwrap().iter().map(name).collect();
+        assert_eq!(placed, objects.iter().map(name).collect());
+        assert!(member.names("Job", &shop.name).is_empty() && member.names("Secret", &shop.name).is_empty());
+    }
+    assert!(fleet.hub.names("Pod", &shop.name).is_empty());
+    Ran::of(fleet.hub.kubectl().args(advice.split(' ').skip(1))).exits(0);
+    eventually("the namespace has opted out", start_a_pod, Result::is_ok).unwrap();
+}
+
+#[test]
+fn the_pods_suit_ipv6_a_proxy_and_openshift() {
+    let Some(helm) = optional_program("helm") else { return };
+    let pod = |flags: &[&str]| {
+        let mut command = Command::new(&helm);
+        command.args(["template", "--kube-version", "1.34.0", "--set", "image=leeway"]).args(flags);
+        let objects = documents(&Ran::of(command.arg(checkout().join("deploy/chart"))).exits(0).out);
+        objects.into_iter().find(|object| object["kind"] == "Deployment").unwrap()["spec"]["template"]["spec"].take()
+    };
+    let plain = pod(&["--set", "extraEnv[0].name=HTTPS_PROXY,extraEnv[0].value=http://proxy:3128"]);
+    let has = |list: &str, item: Value| plain["containers"][0][list].as_array().unwrap().contains(&item);
+    assert!(has("env", json!({"name": "HTTPS_PROXY", "value": "http://proxy:3128"})));
+    assert!(has("args", json!("--metrics-address=:8080")));
+    assert_eq!(plain["securityContext"]["runAsUser"], 65532);
+    let on_openshift = pod(&["--api-versions", "security.openshift.io/v1"])["securityContext"].take();
+    assert_eq!(on_openshift, json!({"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}}));
 }
 
 #[test]

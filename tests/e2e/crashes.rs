@@ -51,6 +51,7 @@ impl Story<'_> {
         let held = || -> BTreeMap<String, Value> {
             let objects = self.shop.east.list("ConfigMap", &self.shop.name).into_iter();
             objects
+                .filter(|it| it["metadata"]["name"] != "kube-root-ca.crt")
                 .map(|it| {
                     (
                         it["metadata"]["name"].as_str().unwrap().to_owned(),
@@ -71,7 +72,7 @@ impl Story<'_> {
 
 #[test]
 fn the_fleet_converges_after_the_hub_is_killed_or_an_api_server_restarts() {
-    let fleet = Fleet::builder().push("east", "").hub_flags(&["--lease-seconds", "3"]).audit().start();
+    let fleet = Fleet::builder().push("east", "").controllers().hub_flags(&["--lease-seconds", "3"]).audit().start();
     let shop = Shop::on(&fleet, "crash");
     shop.put(config_map("constant", "blue"));
     shop.place(json!({})).reaches("Available", "True");

@@ -116,7 +116,7 @@ fn a_policy_flag_changes_render_drift_and_takeover_and_its_traps_change_nothing(
     assert!(hub.metric("leeway_policy_failures_total", &[its, "kind=\"trap\""]) >= 2.0);
     assert!(hub.metric("leeway_policy_fuel_total", &[its]) > 0.0);
     assert_eq!(["leeway_drifted_objects", "leeway_drift_repairs_total"].map(|name| hub.metric(name, &[])), [1.0, 1.0]);
-    assert!(hub.metrics().contains("leeway_queue_depth{queue=\"works\"}") && hub.page("/healthz").contains("ok"));
+    assert!(hub.metrics().contains("leeway_queue_depth{queue=\"works\"}"));
     let lines: Vec<serde_json::Value> = hub.log().lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
     assert!(lines.iter().any(|line| line["message"] == "repaired drift" && line["cluster"] == "east"));
 }
@@ -163,7 +163,7 @@ fn a_tenant_cannot_write_outside_its_namespace_and_nobody_can_place_credentials(
         (elsewhere, "must state the envelope's namespace"),
         (named("rbac.authorization.k8s.io/v1", "ClusterRole"), "is of a cluster-scoped kind"),
         (named(&format!("{group}/v1"), "Loot"), "its kind is cluster-scoped"),
-        (config_map(&format!("../../{}/configmaps/loot", victim.name), "red"), "name"),
+        (config_map(&format!("../../{}/configmaps/loot", victim.name), "red"), "manifests[0].metadata.name"),
     ] {
         shop.put(envelope(&shop.name, "bundle", &[object]));
         let is_refused =

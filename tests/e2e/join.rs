@@ -63,9 +63,9 @@ fn push_stores_one_self_contained_context_and_refuses_mix_ups() {
 
     let member = fleet.member_cluster("east");
     let before = member.get()["metadata"].take();
-    join(&fleet, &file, "east -l env=test").exits(0);
+    join(&fleet, &file, "east -l env=test,tier=web").exits(0).prints("--context test wait");
     let after = member.get()["metadata"].take();
-    assert_eq!([&after["labels"]["region"], &after["labels"]["env"]], ["eu", "test"]);
+    assert_eq!([&after["labels"]["region"], &after["labels"]["env"], &after["labels"]["tier"]], ["eu", "test", "web"]);
     assert_eq!([&after["uid"], &after["generation"]], [&before["uid"], &before["generation"]]);
 
     join(&fleet, &file, "twin").exits(2).complains("already joined as east");

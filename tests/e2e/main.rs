@@ -1,8 +1,13 @@
 //! Leeway against real API servers. Tests named `main_path…` also run on KubeFleet's own CRDs.
 
+mod access;
+mod accidents;
+mod availability;
+mod changes;
 mod chart;
 mod crashes;
 mod crds;
+mod data;
 mod decisions;
 mod delivery;
 mod join;
@@ -13,4 +18,7 @@ mod removal;
 mod rollout;
 mod samples;
 mod secrets;
+mod selection;
+mod upgrade;
+mod warnings;
 mod watching;

@@ -1,11 +1,9 @@
 //! `leeway status`
 
-use leeway_tests::{Cluster, Fleet, Ran, User, eventually, leeway};
+use leeway_tests::{Fleet, eventually};
 use serde_json::{Value, json};
 
-fn status(cluster: &Cluster, format: &str) -> Ran {
-    Ran::of(leeway().args(["status", "-o", format, "--kubeconfig"]).arg(cluster.kubeconfig(User::Admin)))
-}
+use crate::samples::status;
 
 /// The entries of a section whose field has this value.
 fn entries(fleet: &Fleet, section: &str, field: &str, value: &str) -> Vec<Value> {

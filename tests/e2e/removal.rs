@@ -19,9 +19,10 @@ fn a_deleted_placement_takes_what_it_created_and_no_more() {
     }
     let (created, adopted) = (Shop::shared("created"), Shop::shared("adopted"));
     adopted.plant(claim("theirs"));
-    adopted.put(claim("theirs"));
+    adopted.put(deletable(claim("theirs")));
+    let theirs = Kept::new([adopted.home(), adopted.copy("PersistentVolumeClaim", "theirs")]);
     for shop in [&created, &adopted] {
-        shop.put(claim("ours"));
+        shop.put(deletable(claim("ours")));
         shop.put(config_map("web", "blue"));
         let placement = shop.place(json!({}));
         placement.reaches("Applied", "True");
@@ -35,7 +36,7 @@ fn a_deleted_placement_takes_what_it_created_and_no_more() {
     created.east.object("Namespace", &created.name).disappears();
     is_released(&adopted.east.object("Namespace", &adopted.name));
     is_released(&adopted.copy("PersistentVolumeClaim", "theirs"));
-    adopted.copy("PersistentVolumeClaim", "theirs").stays("/metadata/deletionTimestamp", Value::Null);
+    theirs.check();
 }
 
 #[test]
@@ -45,8 +46,9 @@ fn data_is_deleted_only_by_a_user_and_a_namespace_that_holds_released_data_stays
     }
     let shop = Shop::shared("data");
     for name in ["deleted", "dropped", "relabelled", "edited"] {
-        shop.put(labelled(claim(name), "ship", "yes"));
+        shop.put(labelled(deletable(claim(name)), "ship", "yes"));
     }
+    shop.put(labelled(claim("by-default"), "ship", "yes"));
     let mut spec = by_label(&shop, "PersistentVolumeClaim");
     let placement = shop.fleet.place(&shop.name, spec.clone());
     placement.reaches("Applied", "True");
@@ -54,7 +56,9 @@ fn data_is_deleted_only_by_a_user_and_a_namespace_that_holds_released_data_stays
 
     shop.original("PersistentVolumeClaim", "deleted").delete();
     shop.put(overriding("PersistentVolumeClaim", "dropped", json!({"overrideType": "Delete"})));
-    shop.put(labelled(claim("relabelled"), "ship", "no"));
+    shop.put(labelled(deletable(claim("relabelled")), "ship", "no"));
+    shop.original("PersistentVolumeClaim", "by-default").delete();
+    is_released(&copy("by-default"));
     copy("deleted").disappears();
     is_released(&copy("dropped"));
     is_released(&copy("relabelled"));
@@ -110,6 +114,31 @@ fn a_mass_removal_holds_until_it_is_approved() {
 }
 
 #[test]
+fn small_removals_add_up_and_an_approval_is_used_once() {
+    let shop = Shop::shared("trickle");
+    let item = |index: usize| format!("item-{index}");
+    let fill = || (0..16).for_each(|index| shop.put(labelled(config_map(&item(index), "blue"), "ship", "yes")));
+    let unship = |index| shop.put(labelled(config_map(&item(index), "blue"), "ship", "no"));
+    let placement = shop.fleet.place(&shop.name, by_label(&shop, "ConfigMap"));
+    for round in 0..2 {
+        fill();
+        (0..16).for_each(|index| drop(shop.copy("ConfigMap", &item(index)).appears()));
+        (0..6).for_each(unship);
+        shop.copy("ConfigMap", &item(5)).disappears();
+        (6..12).for_each(unship);
+        let message = placement.reaches("RemovalHeld", "True")["message"].as_str().unwrap().to_owned();
+        assert!(
+            message.contains("on east") && message.contains("12 of 17") && message.contains("item-10"),
+            "{round}: {message}"
+        );
+        assert!(shop.copy("ConfigMap", &item(11)).exists());
+        leeway_tests::Ran::of(shop.fleet.hub.kubectl().args(message.split("kubectl ").last().unwrap().split(' ')))
+            .exits(0);
+        shop.copy("ConfigMap", &item(11)).disappears();
+    }
+}
+
+#[test]
 fn the_applier_holds_a_mass_removal_that_no_hub_explains_and_releases_its_data() {
     let shop = Shop::shared("restored");
     shop.east.create_namespace(&shop.name);
@@ -159,7 +188,10 @@ fn an_object_that_moves_between_works_is_the_same_object() {
     shop.put(envelope(&shop.name, "two", &[claim("disk")]));
     shop.original("ResourceEnvelope", "one").delete();
     for (object, before) in [&b, &disk].into_iter().zip(before) {
-        let owner = |it: &Value| it["metadata"]["ownerReferences"][0]["name"].clone();
+        let owner = |it: &Value| match &it["metadata"]["annotations"]["leeway.dev/owner"] {
+            Value::Null => it["metadata"]["ownerReferences"][0]["name"].clone(),
+            named => named.clone(),
+        };
         let is_moved = |metadata: &Value| owner(metadata).is_string() && owner(metadata) != owner(&before);
         let after = eventually("it has a new owner", || json!({"metadata": object.at("/metadata")}), is_moved);
         assert_eq!(after["metadata"]["uid"], before["metadata"]["uid"]);

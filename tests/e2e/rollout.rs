@@ -49,7 +49,7 @@ fn a_halted_rollout_does_not_spread_to_a_cluster_that_is_briefly_unavailable() {
 
 #[test]
 fn a_restored_member_that_is_one_too_many_keeps_its_data_and_a_dead_one_holds_up_no_other() {
-    let fleet = Fleet::builder().push("east", "").push("west", "").start();
+    let fleet = Fleet::builder().push("east", "").push("west", "").controllers().start();
     let shop = Shop::on(&fleet, "surplus");
     shop.put(claim("disk"));
     let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1, "unavailablePeriodSeconds": 0}});

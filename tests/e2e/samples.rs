@@ -1,6 +1,6 @@
 //! The objects that tests place.
 
-use leeway_tests::{Cluster, Fleet, Object};
+use leeway_tests::{Cluster, Fleet, Object, Ran, User, consistently, has_controllers, leeway};
 use serde_json::{Value, json};
 
 pub const PLACEMENT_API: &str = "placement.kubernetes-fleet.io/v1beta1";
@@ -31,6 +31,55 @@ pub fn with_image(mut deployment: Value, image: &str) -> Value {
 pub fn claim(name: &str) -> Value {
     let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
     json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": spec})
+}
+
+/// Its one pod gets the claim `disk-NAME-0`.
+pub fn stateful_set(name: &str, retention: Value) -> Value {
+    let mut set = deployment(name, 1);
+    set["kind"] = "StatefulSet".into();
+    set["spec"]["volumeClaimTemplates"] = json!([{"metadata": {"name": "disk"}, "spec": claim("")["spec"]}]);
+    set["spec"]["persistentVolumeClaimRetentionPolicy"] = retention;
+    set
+}
+
+pub fn annotated(mut object: Value, key: &str, value: &str) -> Value {
+    object["metadata"]["annotations"][key] = value.into();
+    object
+}
+
+/// With a user's leave to delete it, though it is a volume.
+pub fn deletable(volume: Value) -> Value {
+    annotated(volume, "leeway.dev/delete-volumes", "true")
+}
+
+/// With a stored object for its controller.
+pub fn controlled_by(mut object: Value, owner: &Value) -> Value {
+    let (name, uid) = (&owner["metadata"]["name"], &owner["metadata"]["uid"]);
+    object["metadata"]["ownerReferences"] = json!([{"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name, "uid": uid, "controller": true}]);
+    object
+}
+
+/// A selector of a placement that names this object.
+pub fn naming(object: &Value) -> Value {
+    let api_version = object["apiVersion"].as_str().unwrap();
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    json!({"group": group, "version": version, "kind": object["kind"], "name": object["metadata"]["name"]})
+}
+
+pub fn namespace(name: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
+}
+
+/// An object of the kind that a CRD defines.
+pub fn custom(definition: &Value, name: &str) -> Value {
+    let spec = &definition["spec"];
+    let api_version = format!("{}/v1", spec["group"].as_str().unwrap());
+    json!({"apiVersion": api_version, "kind": spec["names"]["kind"], "metadata": {"name": name}})
+}
+
+/// A rollout that waits for nothing.
+pub fn at_once() -> Value {
+    json!({"rollingUpdate": {"maxUnavailable": "100%", "unavailablePeriodSeconds": 0}})
 }
 
 /// A CRD of this kind in a group of the test's own, served as `v1` and `v2`.
@@ -82,6 +131,11 @@ impl<'a> Shop<'a> {
         Self::on(Fleet::shared(), prefix)
     }
 
+    /// None if the test is to be skipped, for want of kube-controller-manager.
+    pub fn with_workloads(prefix: &str) -> Option<Self> {
+        has_controllers().then(|| Self::on(Fleet::shared_with_workloads(), prefix))
+    }
+
     pub fn on(fleet: &'a Fleet, prefix: &str) -> Self {
         Self { fleet, east: fleet.member("east"), name: fleet.namespace(prefix) }
     }
@@ -102,6 +156,29 @@ impl<'a> Shop<'a> {
     #[track_caller]
     pub fn place(&self, strategy: Value) -> Object<'a> {
         self.fleet.place(&self.name, json!({"policy": only_east(), "strategy": strategy}))
+    }
+
+    /// Places the namespace and these cluster-scoped objects on `east`, and waits until they are applied.
+    #[track_caller]
+    pub fn deliver(&self, also: &[&Value]) -> Object<'a> {
+        let selectors: Vec<Value> = [&namespace(&self.name)].iter().chain(also).map(|object| naming(object)).collect();
+        let spec = json!({"resourceSelectors": selectors, "policy": only_east(), "strategy": at_once()});
+        let placement = self.fleet.place(&self.name, spec);
+        placement.reaches("Applied", "True");
+        placement
+    }
+
+    /// Defines a kind of the test's own on the hub.
+    #[track_caller]
+    pub fn define(&self, kind: &str) -> Value {
+        let definition = crd(&format!("{}.example", self.name), kind, "Namespaced");
+        self.fleet.hub.apply(&definition);
+        definition
+    }
+
+    /// Its Namespace on `east`.
+    pub fn home(&self) -> Object<'a> {
+        self.east.object("Namespace", &self.name)
     }
 
     #[track_caller]
@@ -165,7 +242,44 @@ pub fn is_released(object: &Object) {
         metadata.is_object()
             && metadata["deletionTimestamp"].is_null()
             && !metadata["ownerReferences"].to_string().contains("AppliedWork")
+            && metadata["labels"]["leeway.dev/released"] == "true"
             && metadata["annotations"]["leeway.dev/origin"].is_null()
             && metadata["annotations"]["leeway.dev/owner"].is_null()
     });
+}
+
+/// Objects as they are now, of which none may later be terminating, gone or made again.
+pub struct Kept<'a>(Vec<(Object<'a>, Value)>);
+
+impl<'a> Kept<'a> {
+    #[track_caller]
+    pub fn new(objects: impl IntoIterator<Item = Object<'a>>) -> Self {
+        Self(objects.into_iter().map(|object| (object.clone(), object.appears()["metadata"]["uid"].take())).collect())
+    }
+
+    #[track_caller]
+    pub fn check(&self) {
+        let is_lost = |(object, uid): &&(Object, Value)| {
+            let metadata = object.at("/metadata");
+            metadata["uid"] != *uid || !metadata["deletionTimestamp"].is_null()
+        };
+        let lost = || self.0.iter().filter(is_lost).map(|(object, _)| object.to_string()).collect::<Vec<_>>();
+        consistently("nothing is lost", lost, Vec::is_empty);
+    }
+
+    #[track_caller]
+    pub fn are_released(&self) {
+        self.0.iter().for_each(|(object, _)| is_released(object));
+        self.check();
+    }
+}
+
+/// `leeway status`, as `text` or `json`.
+pub fn status(cluster: &Cluster, format: &str) -> Ran {
+    Ran::of(leeway().args(["status", "-o", format, "--kubeconfig"]).arg(cluster.kubeconfig(User::Admin)))
+}
+
+#[track_caller]
+pub fn status_shows(hub: &Cluster, text: &str) {
+    leeway_tests::eventually(&format!("status shows {text:?}"), || status(hub, "text").out, |out| out.contains(text));
 }

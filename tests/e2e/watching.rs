@@ -45,6 +45,11 @@ fn a_change_wakes_exactly_the_placements_that_select_it_now_or_did_before() {
     let shipped = json!({"matchLabels": {"ship": "yes"}});
     let role = |ship: &str| json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "reader", "labels": {"ship": ship}}});
     let select = |selector: Value| json!({"resourceSelectors": [selector]});
+    // With these, no placement ever selects nothing, so its warnings stay the same.
+    let mut constant = role("yes");
+    constant["metadata"]["name"] = "constant".into();
+    hub.apply(constant);
+    hub.apply_in(&shop, labelled(config_map("constant", "blue"), "ship", "yes"));
     fleet.place("roles", select(json!({"group": "rbac.authorization.k8s.io", "version": "v1", "kind": "ClusterRole", "labelSelector": shipped})));
     fleet.place(
         "bare",
@@ -61,7 +66,7 @@ fn a_change_wakes_exactly_the_placements_that_select_it_now_or_did_before() {
     );
     let mine = format!("{shop}/mine");
     let all = ["roles", "bare", &shop, &other, &mine];
-    all.iter().for_each(|name| drop(fleet.placement(name).reaches("Scheduled", "True")));
+    all.iter().for_each(|name| drop(fleet.placement(name).reports("it picks 0 clusters")));
 
     let passes = || {
         all.map(|name| {
@@ -99,7 +104,7 @@ fn a_change_wakes_exactly_the_placements_that_select_it_now_or_did_before() {
 }
 
 #[test]
-fn a_kind_whose_crd_comes_late_is_placed_and_goes_with_it() {
+fn a_kind_whose_crd_comes_late_is_placed_and_stays_when_that_is_deleted() {
     let shop = Shop::shared("late");
     let placement = shop.place(json!({"rollingUpdate": {"unavailablePeriodSeconds": 0}}));
     placement.reaches("Available", "True");
@@ -110,7 +115,7 @@ fn a_kind_whose_crd_comes_late_is_placed_and_goes_with_it() {
     shop.put(json!({"apiVersion": format!("{group}/v1"), "kind": "Latecomer", "metadata": {"name": "one"}}));
     shop.copy("Latecomer", "one").appears();
     shop.fleet.hub.object("CustomResourceDefinition", name).delete();
-    shop.copy("Latecomer", "one").disappears();
+    is_released(&shop.copy("Latecomer", "one"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 pub use self::access::User;
 pub use self::client::Refusal;
-pub use self::server::ClusterOptions;
+pub use self::server::{ClusterOptions, Controllers};
 use crate::{Object, Process, Ran, eventually};
 
 pub(crate) const MERGE_PATCH: &str = "application/merge-patch+json";
@@ -101,6 +101,18 @@ impl Cluster {
             self.client.resource(&kind, None);
         }
         Ok(())
+    }
+
+    /// Creates an object as it is, `managedFields` and all.
+    #[track_caller]
+    pub fn create(&self, object: &Value) -> Object<'_> {
+        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        let (kind, namespace) = (text("/kind"), text("/metadata/namespace"));
+        self.request("POST", self.path(kind, &format!("{namespace}/")).trim_end_matches('/'), object);
+        let created = self.object(kind, format!("{namespace}/{}", text("/metadata/name")));
+        // Creating it has given every field to this request's manager.
+        created.patch(json!({"metadata": {"managedFields": object["metadata"]["managedFields"]}}));
+        created
     }
 
     /// Applies a folder of CRDs, and waits for them to be served.

@@ -37,6 +37,14 @@ impl Fleet {
         &SHARED
     }
 
+    /// As [`Self::shared`], with `east` alone, and with the controllers of workloads and volumes on both sides.
+    pub fn shared_with_workloads() -> &'static Self {
+        static SHARED: LazyLock<Fleet> =
+            LazyLock::new(|| Fleet::builder().push("east", "region=eu").workloads().launch(None));
+        show_on_failure(SHARED.hub_process().log_file());
+        &SHARED
+    }
+
     /// For a fleet of the test's own. Each cluster costs seconds to start.
     pub fn builder() -> FleetBuilder {
         FleetBuilder::default()

@@ -34,7 +34,7 @@ mod programs;
 pub mod stock;
 mod wait;
 
-pub use cluster::{Cluster, ClusterOptions, Refusal, User, documents};
+pub use cluster::{Cluster, ClusterOptions, Controllers, Refusal, User, documents};
 pub use fleet::{Fleet, FleetBuilder, HUB_NAMESPACE};
 pub use leeway::Leeway;
 pub use object::{Object, condition};

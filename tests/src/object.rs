@@ -74,6 +74,12 @@ impl Object<'_> {
         self.cluster.request("DELETE", &self.path(), &Value::Null);
     }
 
+    /// `propagation` is `Background`, `Foreground` or `Orphan`.
+    #[track_caller]
+    pub fn delete_with(&self, propagation: &str) {
+        self.cluster.request("DELETE", &format!("{}?propagationPolicy={propagation}", self.path()), &Value::Null);
+    }
+
     /// Gives a Deployment the status that it would have once all its pods ran.
     #[track_caller]
     pub fn make_available(&self) {

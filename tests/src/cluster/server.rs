@@ -18,10 +18,25 @@ const CONTROLLERS: &str = "garbage-collector-controller,namespace-controller,\
     serviceaccount-controller,serviceaccount-token-controller,clusterrole-aggregation-controller,\
     root-ca-certificate-publisher-controller";
 
+/// Those that make Pods, Jobs and claims, and bind and reclaim volumes. No kubelet runs the Pods.
+const WORKLOAD_CONTROLLERS: &str = "deployment-controller,replicaset-controller,statefulset-controller,\
+    daemonset-controller,job-controller,cronjob-controller,disruption-controller,endpoints-controller,\
+    endpointslice-controller,persistentvolume-binder-controller";
+
+#[derive(Clone, Copy, Default)]
+pub enum Controllers {
+    #[default]
+    None,
+    /// The garbage collector and its like.
+    Basic,
+    /// Those, and the controllers of workloads and volumes.
+    Workloads,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct ClusterOptions {
-    /// Run kube-controller-manager, if there is one. A test that depends on it asks [`crate::has_controllers`].
-    pub controllers: bool,
+    /// What kube-controller-manager runs, if there is one. A test that depends on it asks [`crate::has_controllers`].
+    pub controllers: Controllers,
     /// Keep the log that [`Cluster::requests`] reads.
     pub audit: bool,
 }
@@ -54,17 +69,24 @@ impl Cluster {
         let client = Client::new(&access::kubeconfig(&url, &folder, &User::Admin.token()));
         let mut cluster = Self { name: name.to_owned(), url, folder, client, server, controllers: None };
         cluster.wait_until_ready();
-        if options.controllers && asset("kube-controller-manager").exists() {
-            cluster.controllers = Some(Process::spawn(&format!("{name}-controllers"), cluster.controller_manager()));
+        let controllers = match options.controllers {
+            Controllers::None => return cluster,
+            Controllers::Basic => CONTROLLERS.to_owned(),
+            Controllers::Workloads => format!("{CONTROLLERS},{WORKLOAD_CONTROLLERS}"),
+        };
+        if asset("kube-controller-manager").exists() {
+            let command = cluster.controller_manager(&controllers);
+            cluster.controllers = Some(Process::spawn(&format!("{name}-controllers"), command));
         }
         cluster
     }
 
-    fn controller_manager(&self) -> Command {
+    fn controller_manager(&self, controllers: &str) -> Command {
         let mut command = Command::new(asset("kube-controller-manager"));
         command.current_dir(&self.folder).arg("--kubeconfig").arg(self.kubeconfig(User::Admin));
-        command.args(["--controllers", CONTROLLERS, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200"]);
+        command.args(["--controllers", controllers, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200"]);
         command.args(["--service-account-private-key-file=accounts.key", "--root-ca-file=apiserver.crt"]);
+        command.args(["--pvclaimbinder-sync-period=2s", "--flex-volume-plugin-dir=flex"]);
         command
     }
 }

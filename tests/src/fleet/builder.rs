@@ -5,7 +5,7 @@ use std::{env, thread};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::{Cluster, ClusterOptions, Fleet, HUB_NAMESPACE, Ran, checkout, leeway, scratch};
+use crate::{Cluster, ClusterOptions, Controllers, Fleet, HUB_NAMESPACE, Ran, checkout, leeway, scratch};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -46,9 +46,15 @@ impl FleetBuilder {
         self.with(name, "", Mode::Unjoined)
     }
 
-    /// See [`ClusterOptions::controllers`].
+    /// [`Controllers::Basic`], on the hub and the members.
     pub fn controllers(mut self) -> Self {
-        self.options.controllers = true;
+        self.options.controllers = Controllers::Basic;
+        self
+    }
+
+    /// [`Controllers::Workloads`], on the hub and the members.
+    pub fn workloads(mut self) -> Self {
+        self.options.controllers = Controllers::Workloads;
         self
     }
 

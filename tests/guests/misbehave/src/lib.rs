@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs, net, thread};
 
 use leeway_sdk::bindings::types::Note;
-use leeway_sdk::bindings::{describe, drift, render, takeover};
+use leeway_sdk::bindings::{describe, drift, render, takeover, tolerate};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -144,12 +144,25 @@ impl render::wit::Guest for Misbehave {
     }
 }
 
+/// Spells the core group another way, for an object with the label `respell`.
+impl tolerate::wit::Guest for Misbehave {
+    fn tolerate(request: Vec<u8>) -> Result<tolerate::wit::Answer, String> {
+        let mut desired = read(&request)?.1["desired"].take();
+        desired["apiVersion"] = "/v1".into();
+        let desired = desired["metadata"]["labels"]["respell"].is_string().then(|| desired.to_string().into_bytes());
+        Ok(tolerate::wit::Answer { desired, paths: Vec::new(), ask_again_at: None, note: Note::default() })
+    }
+}
+
 /// Writes whatever the strategy says, and under the name in any `write-as` label.
 impl drift::wit::Guest for Misbehave {
     fn drift(request: Vec<u8>) -> Result<drift::wit::Answer, String> {
         use drift::wit::{Action, Answer, Application, Verdict};
 
         let (settings, request) = read(&request)?;
+        if request["desired"].is_object() {
+            return Err(format!("it was given {}", request["desired"]));
+        }
         let mut body = request["manifest"].clone();
         if let Some(name) = body["metadata"]["labels"]["write-as"].as_str() {
             body["metadata"]["name"] = name.into();
@@ -171,10 +184,11 @@ impl takeover::wit::Guest for Misbehave {
 #[cfg(target_family = "wasm")]
 #[allow(unsafe_code, reason = "generated")]
 mod exports {
-    use super::{Misbehave, describe, drift, render, takeover};
+    use super::{Misbehave, describe, drift, render, takeover, tolerate};
 
     describe::describe!(Misbehave with_types_in describe);
     render::render!(Misbehave with_types_in render);
+    tolerate::tolerate!(Misbehave with_types_in tolerate);
     drift::drift!(Misbehave with_types_in drift);
     takeover::takeover!(Misbehave with_types_in takeover);
 }

@@ -1,0 +1,258 @@
+//! A member's data stays, whatever a removal would take along. Both sides run the controllers of workloads and volumes.
+
+use std::fs;
+
+use leeway_tests::{Ran, User, consistently, eventually, leeway, scratch};
+use serde_json::{Value, json};
+
+use crate::samples::*;
+
+#[test]
+fn the_garbage_collector_reaches_no_data_through_an_applied_work() {
+    let Some(shop) = Shop::with_workloads("collector") else { return };
+    let definition = shop.define("Ledger");
+    for object in [claim("disk"), config_map("anchor", "blue"), config_map("web", "blue"), custom(&definition, "one")] {
+        shop.put(object);
+    }
+    let placement = shop.deliver(&[&definition]);
+    shop.plant(controlled_by(config_map("between", "blue"), &shop.copy("ConfigMap", "anchor").get()));
+    shop.plant(controlled_by(claim("theirs"), &shop.copy("ConfigMap", "between").get()));
+    shop.copy("ConfigMap", "anchor").becomes("/metadata/ownerReferences", Value::Null);
+    let its_crd = shop.east.object("CustomResourceDefinition", definition["metadata"]["name"].as_str().unwrap());
+    let claims = ["disk", "theirs"].map(|name| shop.copy("PersistentVolumeClaim", name));
+    let kept = Kept::new([shop.home(), its_crd, shop.copy("Ledger", "one")].into_iter().chain(claims));
+
+    let applied_work = shop.east.object("AppliedWork", format!("{}-work", shop.name));
+    for propagation in ["Foreground", "Background"] {
+        let uid = applied_work.uid();
+        applied_work.delete_with(propagation);
+        let owner = applied_work.until("it is made again", |it| it.is_object() && it["metadata"]["uid"] != uid);
+        shop.copy("ConfigMap", "web").becomes("/metadata/ownerReferences/0/uid", owner["metadata"]["uid"].clone());
+        placement.reaches("Applied", "True");
+        kept.check();
+    }
+    assert_eq!(shop.home().at("/metadata/annotations/leeway.dev~1origin"), "created");
+}
+
+#[test]
+fn a_namespace_goes_with_its_workloads_and_what_their_controllers_made() {
+    let Some(shop) = Shop::with_workloads("whole") else { return };
+    shop.put(deployment("app", 2));
+    let spec = json!({"selector": {"app": "app"}, "ports": [{"port": 80}]});
+    shop.put(json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "app"}, "spec": spec}));
+    let placement = shop.deliver(&[]);
+    eventually("the pods are made", || shop.east.names("Pod", &shop.name).len(), |count| *count == 2);
+    shop.copy("Endpoints", "app").appears();
+    placement.delete();
+    placement.disappears();
+    assert!(!shop.home().exists());
+}
+
+#[test]
+fn a_typo_releases_what_holds_foreign_objects_and_that_can_be_found_and_adopted_again() {
+    let Some(shop) = Shop::with_workloads("typo") else { return };
+    let definition = shop.define("Recipe");
+    shop.put(config_map("web", "blue"));
+    shop.deliver(&[&definition]);
+    shop.plant(custom(&definition, "theirs"));
+    let its_crd = shop.east.object("CustomResourceDefinition", definition["metadata"]["name"].as_str().unwrap());
+    let (holders, theirs) = (Kept::new([shop.home(), its_crd]), Kept::new([shop.copy("Recipe", "theirs")]));
+
+    let selectors = [naming(&namespace(&format!("{}x", shop.name)))];
+    shop.fleet.place(&shop.name, json!({"resourceSelectors": selectors, "policy": only_east(), "strategy": at_once()}));
+    shop.copy("ConfigMap", "web").disappears();
+    holders.are_released();
+    theirs.check();
+    assert!(shop.events("Released").iter().any(|event| event.contains("would delete Recipe")));
+    let is_listed = || {
+        let released = status(&shop.fleet.hub, "json").json()["released"].take();
+        released
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["cluster"] == "east" && it["names"].to_string().contains(".typo-"))
+    };
+    eventually("status lists it", is_listed, |listed| *listed);
+    status_shows(&shop.fleet.hub, "east: CustomResourceDefinition ");
+
+    shop.deliver(&[&definition]);
+    shop.home().becomes("/metadata/labels/leeway.dev~1released", Value::Null);
+    eventually("status no longer lists it", is_listed, |listed| !listed);
+}
+
+#[test]
+fn what_owns_a_claim_or_a_namespace_is_released() {
+    let Some(shop) = Shop::with_workloads("owners") else { return };
+    let (definition, tenants) = (shop.define("Database"), crd(&format!("{}.example", shop.name), "Tenant", "Cluster"));
+    shop.fleet.hub.apply(&tenants);
+    let tenant = custom(&tenants, &shop.name);
+    for object in [stateful_set("db", json!({"whenDeleted": "Delete"})), custom(&definition, "one"), tenant.clone()] {
+        shop.put(object);
+    }
+    shop.put(stateful_set("cache", json!({})));
+    let placement = shop.deliver(&[&definition, &tenants, &tenant]);
+    shop.plant(controlled_by(config_map("instance", "blue"), &shop.copy("Database", "one").get()));
+    shop.plant(controlled_by(claim("rows"), &shop.copy("ConfigMap", "instance").get()));
+    let (tenant, annex) = (shop.east.object("Tenant", &shop.name), format!("{}-annex", shop.name));
+    shop.east.apply(controlled_by(namespace(&annex), &tenant.get()));
+    let claims = ["disk-db-0", "disk-cache-0", "rows"].map(|name| shop.copy("PersistentVolumeClaim", name));
+    let data = Kept::new(claims.into_iter().chain([shop.east.object("Namespace", annex)]));
+    let owners = Kept::new([shop.home(), shop.copy("StatefulSet", "db"), shop.copy("Database", "one"), tenant]);
+
+    placement.delete();
+    placement.disappears();
+    assert!(!shop.copy("StatefulSet", "cache").exists());
+    owners.are_released();
+    data.check();
+}
+
+#[test]
+fn the_placement_can_allow_deleting_volumes_and_a_policy_cannot() {
+    let Some(shop) = Shop::with_workloads("leave") else { return };
+    let rule =
+        json!({"names": ["by-policy"], "path": "/metadata/annotations/leeway.dev~1delete-volumes", "value": "true"});
+    shop.fleet
+        .policy(&shop.name, json!({"module": "builtin:merge", "settings": {"rules": [rule]}}))
+        .reaches("Ready", "True");
+    shop.put(claim("by-policy"));
+    shop.put(claim("by-placement"));
+    let placement = shop.deliver(&[]);
+    shop.copy("PersistentVolumeClaim", "by-policy").becomes("/metadata/annotations/leeway.dev~1delete-volumes", "true");
+    shop.original("PersistentVolumeClaim", "by-policy").delete();
+    is_released(&shop.copy("PersistentVolumeClaim", "by-policy"));
+
+    placement.patch(deletable(json!({})));
+    placement.delete();
+    placement.disappears();
+    assert!(!shop.copy("PersistentVolumeClaim", "by-placement").exists());
+    is_released(&shop.home());
+}
+
+#[test]
+fn an_operator_outlives_its_resources_in_any_work_and_the_placement_says_what_it_waits_for() {
+    let Some(shop) = Shop::with_workloads("order") else { return };
+    let definition = shop.define("Backup");
+    shop.put(deployment("operator", 1));
+    shop.put(envelope(&shop.name, "resources", &[custom(&definition, "one")]));
+    let placement = shop.deliver(&[&definition]);
+    shop.copy("Backup", "one").patch(json!({"metadata": {"finalizers": ["example.com/clean-up"]}}));
+    let operator = Kept::new([shop.copy("Deployment", "operator"), shop.home()]);
+
+    placement.delete();
+    placement.reports(&format!("Backup {}/one waits for the finalizer example.com/clean-up", shop.name));
+    operator.check();
+    shop.copy("Backup", "one").patch(json!({"metadata": {"finalizers": null}}));
+    placement.disappears();
+    assert!(!shop.home().exists());
+}
+
+#[test]
+fn a_volume_that_is_bound_on_both_sides_keeps_its_binding_and_its_files() {
+    let Some(shop) = Shop::with_workloads("bound") else { return };
+    let rows = scratch("disk").join("rows");
+    fs::write(&rows, "the member's").unwrap();
+    let mut wanted = claim("disk");
+    wanted["spec"]["storageClassName"] = shop.name.clone().into();
+    let spec = json!({
+        "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, "storageClassName": shop.name,
+        "hostPath": {"path": rows.parent()}, "persistentVolumeReclaimPolicy": "Delete",
+    });
+    let volume = json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": shop.name}, "spec": spec});
+    shop.east.create_namespace(&shop.name);
+    for cluster in [&shop.fleet.hub, shop.east] {
+        [&volume, &wanted].iter().for_each(|object| cluster.apply_in(&shop.name, object));
+        cluster.object("PersistentVolume", &shop.name).becomes("/status/phase", "Bound");
+    }
+    let disk = shop.east.object("PersistentVolume", &shop.name);
+    let binding = disk.at("/spec/claimRef");
+
+    let placement = shop.deliver(&[&volume]);
+    disk.stays("/spec/claimRef", binding.clone());
+    let rebind = json!({"op": "add", "path": "/spec/claimRef", "value": {"namespace": shop.name, "name": "other"}});
+    let rule = json!({"clusterSelector": {"clusterSelectorTerms": []}, "jsonPatchOverrides": [rebind]});
+    let spec = json!({"clusterResourceSelectors": [naming(&volume)], "policy": {"overrideRules": [rule]}});
+    shop.put(json!({"apiVersion": PLACEMENT_API, "kind": "ClusterResourceOverride", "metadata": {"name": shop.name}, "spec": spec}));
+    placement.reports("is never rebound");
+    disk.stays("/spec/claimRef", binding);
+    assert!(rows.exists());
+}
+
+#[test]
+fn a_stateful_set_is_not_scaled_down_over_its_claims() {
+    let Some(shop) = Shop::with_workloads("scaled") else { return };
+    let mut set = stateful_set("db", json!({"whenScaled": "Delete"}));
+    set["spec"]["podManagementPolicy"] = "Parallel".into();
+    shop.put(set);
+    let placement = shop.place(at_once());
+    let copy = shop.copy("StatefulSet", "db");
+    copy.appears();
+    copy.patch(json!({"spec": {"replicas": 2}}));
+    shop.verdict("db", "WouldLoseData");
+    Kept::new([shop.copy("PersistentVolumeClaim", "disk-db-1")]).check();
+    placement.patch(deletable(json!({})));
+    copy.becomes("/spec/replicas", 1);
+}
+
+#[test]
+fn a_kind_that_is_not_served_stays_placed_and_one_whose_crd_is_made_again_is_released() {
+    let Some(shop) = Shop::with_workloads("unserved") else { return };
+    let definition = shop.define("Gizmo");
+    shop.east.apply(&definition);
+    shop.put(custom(&definition, "one"));
+    let placement = shop.deliver(&[]);
+    let kept = Kept::new([shop.copy("Gizmo", "one")]);
+
+    let on_the_hub =
+        shop.fleet.hub.object("CustomResourceDefinition", definition["metadata"]["name"].as_str().unwrap());
+    on_the_hub.patch(definition.to_string().replace(r#""served":true"#, r#""served":false"#).parse().unwrap());
+    placement.reports("is not confirmed");
+    kept.check();
+    on_the_hub.patch(definition.clone());
+    placement.until("it is served again", |it| !it["status"].to_string().contains("is not confirmed"));
+
+    on_the_hub.delete();
+    on_the_hub.disappears();
+    shop.fleet.hub.apply(&definition);
+    kept.are_released();
+}
+
+#[test]
+fn an_object_deleted_with_cascade_orphan_is_released() {
+    let Some(shop) = Shop::with_workloads("orphaned") else { return };
+    shop.put(deployment("app", 1));
+    shop.deliver(&[]);
+    let kept = Kept::new([shop.copy("Deployment", "app")]);
+    shop.original("Deployment", "app").delete_with("Orphan");
+    kept.are_released();
+}
+
+#[test]
+fn diff_shows_what_would_be_deleted_released_and_held_and_writes_nothing() {
+    let Some(shop) = Shop::with_workloads("preview") else { return };
+    for object in
+        [config_map("web", "blue"), labelled(config_map("rare", "blue"), "opinion", "precious"), claim("disk")]
+    {
+        shop.put(object);
+    }
+    let placement = shop.deliver(&[]).get();
+    let placement = json!({"apiVersion": PLACEMENT_API, "kind": placement["kind"], "metadata": {"name": shop.name}, "spec": placement["spec"]});
+    let input = scratch("input").join("fleet.json");
+    let diff = |objects: &[Value], format: &str| {
+        let fleet = [shop.fleet.member_cluster("east").get(), placement.clone()];
+        fs::write(
+            &input,
+            json!({"apiVersion": "v1", "kind": "List", "items": ([&fleet, objects].concat())}).to_string(),
+        )
+        .unwrap();
+        let mut command = leeway();
+        command.args(["diff", "-o", format, "-f"]).arg(&input).arg("--policy").arg(leeway_tests::guest("opinionated"));
+        Ran::of(command.arg("--kubeconfig").arg(shop.east.kubeconfig(User::Admin))).exits(1)
+    };
+
+    let removals = diff(&[namespace(&shop.name)], "json").cluster("east")["removals"].take();
+    let actions: Value =
+        removals.as_array().unwrap().iter().map(|it| (it["name"].as_str().unwrap(), it["action"].clone())).collect();
+    assert_eq!(actions, json!({"web": "delete", "disk": "release", "rare": "hold"}));
+    diff(&[], "text").prints(&format!("Namespace {0}: it would be held, since it holds ConfigMap {0}/rare", shop.name));
+    consistently("it is still there", || shop.copy("ConfigMap", "web").exists(), |exists| *exists);
+}

@@ -1,0 +1,68 @@
+//! Today's hub and applier take over from what version 0.1 stored.
+//!
+//! `stored-by-0.1.json` is a fleet as that version left it, read from real API servers. It has a placement under
+//! `IfNotDrifted` with held drift in a ConfigMap and a Deployment, data with owner references, and hub by-products.
+
+use leeway_tests::{Cluster, Fleet, has_controllers};
+use serde_json::{Value, json};
+
+use crate::samples::*;
+
+/// Creates the objects in order. Each gets a new UID, which those after it then use.
+fn restore(cluster: &Cluster, objects: &Value, uids: &mut Vec<(String, String)>) {
+    for stored in objects.as_array().unwrap() {
+        let text = uids.iter().fold(stored.to_string(), |text, (old, new)| text.replace(old, new));
+        let mut object: Value = text.parse().unwrap();
+        let old_uid = object["metadata"]["uid"].take();
+        let restored = cluster.create(&object);
+        uids.push((old_uid.as_str().unwrap().to_owned(), restored.uid().as_str().unwrap().to_owned()));
+        if object["status"].is_object() {
+            restored.patch_status(object["status"].take());
+        }
+    }
+}
+
+#[test]
+fn an_upgrade_deletes_nothing_restarts_nothing_and_keeps_held_drift() {
+    if !has_controllers() {
+        return;
+    }
+    let fleet = Fleet::builder().push("east", "").workloads().idle().start();
+    let shop = Shop { fleet: &fleet, east: fleet.member("east"), name: "shop".into() };
+    let (stored, mut uids) = (include_str!("stored-by-0.1.json").parse::<Value>().unwrap(), Vec::new());
+    shop.east.apply(leeway_tests::Ran::of(leeway_tests::leeway().args(["crds", "--only", "member"])).exits(0).out);
+    restore(&fleet.hub, &stored["hub"], &mut uids);
+    restore(shop.east, &stored["member"], &mut uids);
+    let (settings, web) = (shop.copy("ConfigMap", "settings"), shop.copy("Deployment", "web"));
+    let data = [shop.home(), shop.copy("PersistentVolumeClaim", "disk")];
+    let byproducts = Kept::new([shop.copy("ConfigMap", "child"), shop.copy("Secret", "sh.helm.release.v1.app.v1")]);
+    let only_data = Kept::new(data.clone());
+    let (kept, spec) = (Kept::new(data.iter().chain([&settings, &web]).cloned()), web.at("/spec"));
+
+    let _hub = fleet.spawn_hub(&[]);
+    byproducts.are_released();
+    // What an agent that is not yet upgraded reads.
+    let reasons: Value =
+        shop.work().at("/metadata/annotations/leeway.dev~1removals").as_str().unwrap().parse().unwrap();
+    assert_eq!(reasons.as_object().unwrap().values().collect::<Vec<_>>(), ["abandoned"; 2]);
+    for object in &data {
+        let metadata = object.becomes("/metadata/ownerReferences", Value::Null)["metadata"].take();
+        assert_eq!(metadata["annotations"]["leeway.dev/origin"], "created");
+    }
+    settings.patch(json!({"data": {"mode": "hotter"}}));
+    fleet.placement("shop").reports("hotter");
+    shop.verdict("web", "FoundDrifts");
+    web.stays("/spec", spec.clone());
+    kept.check();
+
+    // A real edit is a new version, and brings today's stripping along.
+    shop.original("ConfigMap", "settings").patch(json!({"data": {"mode": "b"}}));
+    assert!(!settings.becomes("/data/mode", "b").to_string().contains("argocd"));
+    web.stays("/spec", spec);
+    let uid = settings.uid();
+    shop.east.object("AppliedWork", "shop-work").delete_with("Foreground");
+    settings.until("the garbage collector has been at work", |it| it["metadata"]["uid"] != uid);
+    // That deletion waits for the Deployment, which has the finalizer that 0.1 copied from the hub.
+    fleet.placement("shop").reports("its AppliedWork is being deleted");
+    only_data.check();
+}
