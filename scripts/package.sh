@@ -10,7 +10,7 @@ name=$("$binary" --version | tr ' ' -)-$(rustc --print host-tuple)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p dist "$stage/$name"/{deploy,examples/demo,completions}
-cp -R "$binary" LICENSE README.md docs "$stage/$name"
+cp -R "$binary" LICENSE README.md CHANGELOG.md docs "$stage/$name"
 cp -R deploy/chart "$stage/$name/deploy"
 cp -R examples/demo/hub "$stage/$name/examples/demo"
 for shell in bash fish zsh; do
