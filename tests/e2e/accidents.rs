@@ -127,6 +127,15 @@ fn a_members_odd_timestamp_stops_nothing_and_its_leaving_spares_others_finalizer
     let Some(fleet) = fleet() else { return };
     let (shop, ..) = stocked(&fleet, "clock");
     let dev = fleet.join_pull("dev", "");
+    heartbeat(&fleet, "dev", "True", "2020-01-01T00:00:00Z");
+    fleet.place(&shop.name, json!({"strategy": at_once()}));
+    let work = fleet.work("dev", &shop.name);
+    work.appears();
+    let time = "9999-12-31T23:59:59Z";
+    let said =
+        json!({"type": "Applied", "status": "True", "reason": "Said", "message": "", "lastTransitionTime": time});
+    work.patch_status(json!({"conditions": [said]}));
+    status(&fleet.hub, "text").exits(0).prints("east");
     heartbeat(&fleet, "dev", "False", "9999-12-30T21:59:00Z");
     shop.put(config_map("web", "green"));
     shop.copy("ConfigMap", "web").becomes("/data/colour", "green");

@@ -8,7 +8,7 @@ use leeway_api::condition::{self, Condition};
 use leeway_api::placement::PlacementId;
 use leeway_api::policy::ShadowSample;
 use leeway_api::strategy::{ApplyStrategy, ReportBackType};
-use leeway_api::work::{Work, WorkStatus};
+use leeway_api::work::{Work, WorkSpec, WorkStatus};
 use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, keys};
 use leeway_engine::policy::{DEFAULT_POLICY, Version};
 use leeway_engine::removal::{Reason, Requests, Sources};
@@ -55,7 +55,14 @@ impl WorkView {
         /// One for the process, so that the hub and the appliers of its push members share too.
         static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
 
-        let Work { mut metadata, spec, status } = raw.parse()?;
+        #[derive(Deserialize)]
+        struct WithoutStatus {
+            metadata: ObjectMeta,
+            spec: WorkSpec,
+        }
+        // An agent writes the status. One that cannot be read, as with a time past the year 9999, counts as none.
+        let without_status = |WithoutStatus { metadata, spec }| Work { metadata, spec, status: None };
+        let Work { mut metadata, spec, status } = raw.parse().or_else(|_| raw.parse().map(without_status))?;
         metadata.managed_fields = None;
         let label = |key: &str| metadata.labels.as_ref()?.get(key).cloned();
         let envelope = label(keys::fleet::ENVELOPE_KIND).map(|kind| {

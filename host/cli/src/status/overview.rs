@@ -189,11 +189,12 @@ impl Overview {
     }
 
     /// Its placement must have been added.
-    pub fn add_work(&mut self, work: Reported<WorkStatus>) {
+    pub fn add_work(&mut self, work: Reported<serde_json::Value>) {
         let namespace = work.namespace().unwrap_or_default();
         let cluster = namespace.strip_prefix(fleet::MEMBER_NAMESPACE_PREFIX).unwrap_or(&namespace);
         let placement = PlacementId::of_work(&work.metadata).map_or_else(|| work.name_any(), |id| id.to_string());
-        let status = work.status.unwrap_or_default();
+        // An agent writes it, and must not be able to hide the rest of the fleet.
+        let status: WorkStatus = work.status.and_then(|status| serde_json::from_value(status).ok()).unwrap_or_default();
 
         if let Some(parent) = self.placements.iter_mut().find(|known| known.name == placement) {
             let is_ready = status.conditions.iter().any(|it| {

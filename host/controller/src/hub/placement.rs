@@ -7,6 +7,8 @@ mod inherited;
 mod intent;
 mod plan;
 mod reasons;
+mod removals;
+mod rename;
 mod renders;
 mod requests;
 mod status;
@@ -23,7 +25,6 @@ use leeway_api::selector::ResourceSelector;
 use leeway_api::{condition, keys};
 use leeway_engine::pick::{self, Candidate};
 use leeway_engine::policy::Chain;
-use leeway_engine::removal::guard;
 use leeway_engine::{Object, rollout, validate};
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
@@ -221,19 +222,6 @@ impl Pass<'_> {
             })
             .collect();
         pick::pick(self.id, policy, &candidates)
-    }
-
-    fn guard_withdrawals(&self, plans: &mut [Plan]) {
-        let deletes = |plan: &Plan| {
-            matches!(plan.step, Step::Withdraw(reason) if reason.may_delete()) && !self.only_reports(plan.site)
-        };
-        let holding = plans.iter().filter(|plan| plan.site.standing_works().next().is_some()).count();
-        let withdrawn = plans.iter().filter(|plan| deletes(plan)).count();
-        if let Err(held) = guard::check_withdrawal(withdrawn, holding, &self.placement.metadata) {
-            for plan in plans.iter_mut().filter(|plan| deletes(plan)) {
-                (plan.step, plan.health) = (Step::Held(held.clone()), rollout::Health::Pending);
-            }
-        }
     }
 
     /// Whether the placement lets a user's request delete volumes.

@@ -2,27 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
-use leeway_api::overrides::{Override, PlacementScope};
-use leeway_api::placement::PlacementId;
 use leeway_api::policy::Mode;
 use leeway_api::{ObjectId, keys};
+use leeway_engine::Object;
 use leeway_engine::envelope::Item;
 use leeway_engine::pack::{self, Layout, Parcel};
 use leeway_engine::policy::Version;
 use leeway_engine::removal::guard::{self, Held, History};
 use leeway_engine::removal::{Reason, Request, key_of};
 use leeway_engine::rollout::{Change, Health};
-use leeway_engine::{Object, judge, pick};
-use tokio::time::Instant;
 
-use super::requests::{ItemSources, stock_agent_would_lose};
-use super::{LOOK_AGAIN, Memory, Pass, Site};
+use super::requests::ItemSources;
+use super::{Memory, Pass, Site};
 use crate::work::WorkView;
-
-/// How long a removal waits for the next. What one `kubectl` command deletes or renames is then one change.
-const QUIET_BEFORE_REMOVAL: Duration = Duration::from_secs(2);
 
 pub struct Plan<'a> {
     pub site: Site<'a>,
@@ -68,7 +61,7 @@ pub struct Delivery {
 }
 
 impl<'a> Plan<'a> {
-    fn new(site: Site<'a>, is_picked: bool, memory: &Memory) -> Self {
+    pub(super) fn new(site: Site<'a>, is_picked: bool, memory: &Memory) -> Self {
         let edited = site.standing_works().filter(|work| memory.last_write(work).generation < work.metadata.generation);
         Self {
             site,
@@ -138,67 +131,6 @@ impl Pass<'_> {
         plan
     }
 
-    pub(super) fn plan_withdrawal<'a>(&self, site: Site<'a>, memory: &Memory) -> Plan<'a> {
-        let reason = match self.placed_earlier_by(site) {
-            Some(earlier) if earlier.uid != self.placed_by.uid => Reason::Unrequested,
-            Some(earlier) if !pick::admission(&earlier.policy)(&site.member.cluster) => Reason::Relabelled,
-            None if !pick::admission(&self.placed_by.policy)(&site.member.cluster) => Reason::Relabelled,
-            Some(_) => Reason::PlacementEdited,
-            // Nobody edited it: there are too many, as when a member is restored after another has taken its place.
-            None => Reason::Unrequested,
-        };
-        let mut plan = Plan::new(site, false, memory);
-        plan.kept = self.lost_by_stock_agent(site, reason).into_iter().map(|id| (id.clone(), STOCK_AGENT)).collect();
-        plan.step = if site.standing_works().next().is_none() || !plan.kept.is_empty() {
-            Step::Settling
-        } else if let Some(problem) = self.unloaded_policy(site) {
-            Step::Unrendered(problem)
-        } else {
-            let removed = site.placed().filter(|_| reason.may_delete()).map(|(_, object)| (object.id(), "")).collect();
-            self.guard(site, &guard::Change { removed, staying: 0, added: 0 })
-                .map_or_else(Step::Held, |_| Step::Withdraw(reason))
-        };
-        // One that is on its way out must not lend the picked clusters its readiness while it is held.
-        if matches!(plan.step, Step::Withdraw(_)) {
-            plan.health = self.health(site, true, memory);
-        }
-        plan
-    }
-
-    /// A placement that is renamed loses its overrides a moment before it is deleted. Its objects must not change in
-    /// that moment, or their pods would be replaced twice.
-    fn wait_for_rename(&self, site: Site, memory: &Memory) -> Option<Step> {
-        let (departed, at) = &memory.renders.departed;
-        site.standing_works().next()?;
-        if !self.is_quiet_since(*at) {
-            return Some(Step::Settling);
-        }
-        let overrides = departed.iter().filter_map(|id| {
-            self.hub.overrides[usize::from(id.namespace.is_some())]
-                .get(id.namespace.as_deref().unwrap_or_default(), &id.name)
-        });
-        let wants_our_objects = |other: &PlacementId| {
-            let works = self.hub.works.of(other).remove(site.member.name()).unwrap_or_default();
-            let theirs: HashSet<&ObjectId> = works.iter().flat_map(|work| &work.objects).map(Object::id).collect();
-            other != self.id
-                && site.placed().any(|(_, object)| !object.id().kind.is_namespace() && theirs.contains(object.id()))
-        };
-        let successor = overrides.filter_map(|given| placement_named_by(&given)).find(wants_our_objects)?;
-        self.look_again(LOOK_AGAIN);
-        Some(Step::Unsynchronized(format!(
-            "its overrides now name {successor}, which wants the same objects; delete one of the two placements"
-        )))
-    }
-
-    /// If not, the placement is looked at again when it is.
-    pub(super) fn is_quiet_since(&self, change: Option<Instant>) -> bool {
-        let left = change.map(|at| QUIET_BEFORE_REMOVAL.saturating_sub(at.elapsed())).unwrap_or_default();
-        if !left.is_zero() {
-            self.look_again(left);
-        }
-        left.is_zero()
-    }
-
     /// Why a policy that matches this cluster and any of its objects holds them.
     pub(super) fn unloaded_policy(&self, site: Site) -> Option<String> {
         let unloaded = self
@@ -260,70 +192,6 @@ impl Pass<'_> {
         Step::Deliver(Delivery { parcels, removed, history })
     }
 
-    /// A request for each object that may leave the cluster. The others are noted in the plan as kept.
-    async fn explain_removals(
-        &self,
-        leaving: &[(&Arc<WorkView>, &Object)],
-        plan: &mut Plan<'_>,
-        memory: &mut Memory,
-    ) -> HashMap<ObjectId, Request> {
-        let (site, mut removed, mut recorded) = (plan.site, HashMap::new(), HashMap::new());
-        let earlier = leaving.first().and_then(|_| self.placed_earlier_by(site));
-        for (work, object) in leaving {
-            let (id, envelope) = (object.id(), work.envelope.as_deref());
-            let sources = recorded.entry(work.name()).or_insert_with(|| work.sources());
-            let source = sources.get(&key_of(id)).cloned().unwrap_or_default();
-            let reason = if memory.renders.sources.contains_key(id) {
-                Some(Reason::Dropped)
-            } else if memory.renders.byproducts.contains(envelope.unwrap_or(id)) {
-                Some(Reason::Excluded)
-            } else {
-                memory.reasons.reason(self, id, envelope, &source, earlier.as_ref()).await
-            };
-            let Some(reason) = reason else {
-                self.look_again(LOOK_AGAIN);
-                plan.kept.push((id.clone(), "its absence from the hub is not confirmed"));
-                continue;
-            };
-            let deletes_volumes = source.deletes_volumes || self.deletes_volumes();
-            let request = Request { reason, uid: source.uid, generation: None, deletes_volumes };
-            if self.only_reports(site) {
-                // Nothing is guarded now, so nothing may be deleted if the strategy changes back.
-                removed.insert(id.clone(), Request { reason: Reason::Unrequested, ..request });
-            } else if stock_agent_would_lose(site, object, &request) {
-                plan.kept.push((id.clone(), STOCK_AGENT));
-            } else {
-                removed.insert(id.clone(), request);
-            }
-        }
-        // A stock agent deletes a Namespace or a CRD whatever it holds.
-        if !site.member.enforces() && !plan.kept.is_empty() {
-            let containers = removed.extract_if(|id, _| id.kind.is_container());
-            plan.kept.extend(containers.map(|(id, _)| (id, STOCK_AGENT)));
-        }
-        removed
-    }
-
-    fn guard(&self, site: Site, change: &guard::Change) -> Result<History, Held> {
-        let main = pack::main_work(self.id);
-        let recorded = site
-            .standing_works()
-            .find(|work| work.name() == main)
-            .and_then(|work| work.recorded(keys::REMOVAL_HISTORY));
-        let history = recorded.unwrap_or_default();
-        if self.only_reports(site) {
-            Ok(history)
-        } else {
-            guard::check(change, &history, &self.placement.metadata, judge::now())
-        }
-    }
-
-    /// Whether nothing will be removed. A stock agent may still own what it applied before the strategy changed.
-    pub(super) fn only_reports(&self, site: Site) -> bool {
-        self.placement.spec.apply_strategy().only_reports()
-            && (site.member.enforces() || site.standing_works().all(|work| work.strategy.only_reports()))
-    }
-
     /// An override that cannot be read might have changed anything that it could reach.
     pub(super) fn unreadable_override(&self, memory: &Memory) -> Option<String> {
         let reaches = |namespace: &str| {
@@ -340,12 +208,6 @@ impl Pass<'_> {
     }
 }
 
-fn placement_named_by(given: &Override) -> Option<PlacementId> {
-    let reference = given.placement.as_ref()?;
-    let namespace = given.id.namespace.clone().filter(|_| reference.scope == PlacementScope::Namespaced);
-    Some(PlacementId { namespace, name: reference.name.clone() })
-}
-
 /// The deleted Works that would remove what is wanted again. One that holds other objects' home comes first, since
 /// that may be waiting only for the others to go.
 fn reprieved(site: Site, parcels: &BTreeMap<String, Parcel>) -> Vec<Arc<WorkView>> {
@@ -359,11 +221,9 @@ fn reprieved(site: Site, parcels: &BTreeMap<String, Parcel>) -> Vec<Arc<WorkView
     let removing =
         site.works.iter().filter(|work| work.is_deleted() && work.annotation(keys::DELETED_BECAUSE).is_some());
     let mut works: Vec<_> = removing.filter(|_| site.member.enforces()).filter(is_reprieved).cloned().collect();
-    works.sort_by_key(|work| !work.objects.iter().any(|it| it.id().kind.is_namespace() || it.id().kind.is_crd()));
+    works.sort_by_key(|work| !work.objects.iter().any(|it| it.id().kind.is_container()));
     works
 }
-
-const STOCK_AGENT: &str = "it should be released, and the member's stock agent would delete it";
 
 /// A Shadow policy changes nothing, so it comes and goes outside the rollout.
 fn enforced(policies: &[Version]) -> impl Iterator<Item = &Version> {
