@@ -31,12 +31,20 @@ fn an_orphaning_that_no_hub_saw_and_a_deleted_crd_release_everything() {
 
     let (_, orphaned, orphans) = stocked(&fleet, "orphaned");
     let (_, _, others) = stocked(&fleet, "other");
+    let (_, unwitnessed, in_doubt) = stocked(&fleet, "unwitnessed");
     fleet.hub_process().terminate();
+    // As for a placement that only version 0.1 has seen.
+    fleet
+        .hub
+        .object("Lease", format!("{HUB_NAMESPACE}/leeway-placement-{}", unwitnessed.uid().as_str().unwrap()))
+        .delete();
+    unwitnessed.delete();
     orphaned.delete_with("Orphan");
     orphaned.becomes("/metadata/finalizers", json!(["kubernetes-fleet.io/crp-cleanup"]));
     fleet.hub_process().start();
     orphaned.disappears();
     orphans.are_released();
+    in_doubt.are_released();
 
     let definition =
         fleet.hub.object("CustomResourceDefinition", "clusterresourceplacements.placement.kubernetes-fleet.io");

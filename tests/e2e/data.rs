@@ -14,20 +14,32 @@ fn the_garbage_collector_reaches_no_data_through_an_applied_work() {
     for object in [claim("disk"), config_map("anchor", "blue"), config_map("web", "blue"), custom(&definition, "one")] {
         shop.put(object);
     }
-    let placement = shop.deliver(&[&definition]);
-    shop.plant(controlled_by(config_map("between", "blue"), &shop.copy("ConfigMap", "anchor").get()));
+    let role =
+        json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": shop.name}});
+    shop.put(role.clone());
+    let (placement, annex) = (shop.deliver(&[&definition, &role]), format!("{}-annex", shop.name));
+    shop.east.apply(controlled_by(namespace(&annex), &shop.east.get("ClusterRole", &shop.name)));
+    shop.plant(controlled_by(config_map("between", "blue"), &shop.copy("ConfigMap", "web").get()));
     shop.plant(controlled_by(claim("theirs"), &shop.copy("ConfigMap", "between").get()));
+    shop.copy("ConfigMap", "web").becomes("/metadata/ownerReferences", Value::Null);
+    // An owner in the middle of the chain changes, and the claim does not.
+    shop.plant(controlled_by(config_map("between", "blue"), &shop.copy("ConfigMap", "anchor").get()));
     shop.copy("ConfigMap", "anchor").becomes("/metadata/ownerReferences", Value::Null);
     let its_crd = shop.east.object("CustomResourceDefinition", definition["metadata"]["name"].as_str().unwrap());
     let claims = ["disk", "theirs"].map(|name| shop.copy("PersistentVolumeClaim", name));
-    let kept = Kept::new([shop.home(), its_crd, shop.copy("Ledger", "one")].into_iter().chain(claims));
+    let kept = Kept::new(
+        [shop.home(), shop.east.object("Namespace", annex), its_crd, shop.copy("Ledger", "one")]
+            .into_iter()
+            .chain(claims),
+    );
 
     let applied_work = shop.east.object("AppliedWork", format!("{}-work", shop.name));
-    for propagation in ["Foreground", "Background"] {
+    for propagation in ["Background", "Foreground"] {
         let uid = applied_work.uid();
+        shop.plant(controlled_by(config_map("garbage", "grey"), &applied_work.get()));
         applied_work.delete_with(propagation);
-        let owner = applied_work.until("it is made again", |it| it.is_object() && it["metadata"]["uid"] != uid);
-        shop.copy("ConfigMap", "web").becomes("/metadata/ownerReferences/0/uid", owner["metadata"]["uid"].clone());
+        shop.copy("ConfigMap", "garbage").disappears();
+        applied_work.until("it is made again", |it| it.is_object() && it["metadata"]["uid"] != uid);
         placement.reaches("Applied", "True");
         kept.check();
     }
@@ -189,6 +201,12 @@ fn a_stateful_set_is_not_scaled_down_over_its_claims() {
     copy.patch(json!({"spec": {"replicas": 2}}));
     shop.verdict("db", "WouldLoseData");
     Kept::new([shop.copy("PersistentVolumeClaim", "disk-db-1")]).check();
+
+    // Nor is one created that would take over the second pod only to remove it.
+    copy.delete_with("Orphan");
+    copy.disappears();
+    Kept::new([shop.copy("PersistentVolumeClaim", "disk-db-1")]).check();
+    assert!(!copy.exists());
     placement.patch(deletable(json!({})));
     copy.becomes("/spec/replicas", 1);
 }
@@ -220,10 +238,57 @@ fn a_kind_that_is_not_served_stays_placed_and_one_whose_crd_is_made_again_is_rel
 fn an_object_deleted_with_cascade_orphan_is_released() {
     let Some(shop) = Shop::with_workloads("orphaned") else { return };
     shop.put(deployment("app", 1));
-    shop.deliver(&[]);
-    let kept = Kept::new([shop.copy("Deployment", "app")]);
+    shop.put(config_map("web", "blue"));
+    let placement = shop.deliver(&[]);
+    let [app, web] =
+        [("Deployment", "app"), ("ConfigMap", "web")].map(|(kind, name)| Kept::new([shop.copy(kind, name)]));
     shop.original("Deployment", "app").delete_with("Orphan");
-    kept.are_released();
+    app.are_released();
+    shop.original("ConfigMap", "web").delete_with("Orphan");
+    placement.delete();
+    web.are_released();
+}
+
+#[test]
+fn what_goes_on_the_hub_with_an_orphaned_namespace_or_with_its_owners_crd_is_released() {
+    let Some(shop) = Shop::with_workloads("indirect") else { return };
+    let stores = crd(&format!("{}.example", shop.name), "Store", "Cluster");
+    shop.fleet.hub.apply(&stores);
+    shop.put(custom(&stores, "vault"));
+    shop.put(controlled_by(config_map("synced", "blue"), &shop.fleet.hub.get("Store", "vault")));
+    shop.put(config_map("web", "blue"));
+    shop.deliver(&[]);
+    let [synced, web] = ["synced", "web"].map(|name| Kept::new([shop.copy("ConfigMap", name)]));
+    shop.fleet.hub.object("CustomResourceDefinition", stores["metadata"]["name"].as_str().unwrap()).delete();
+    // The garbage collector would, had it learnt of the kind in time.
+    shop.fleet.hub.request(
+        "DELETE",
+        &format!("/api/v1/namespaces/{}/configmaps?fieldSelector=metadata.name=synced", shop.name),
+        &Value::Null,
+    );
+    synced.are_released();
+    shop.fleet.hub.object("Namespace", &shop.name).delete_with("Orphan");
+    web.are_released();
+}
+
+#[test]
+fn a_users_copy_of_a_placed_object_and_the_owner_of_a_snapshot_outlive_the_placement() {
+    let Some(shop) = Shop::with_workloads("copies") else { return };
+    let snapshots = crd("snapshot.storage.k8s.io", "VolumeSnapshot", "Namespaced");
+    shop.east.apply(annotated(snapshots.clone(), "api-approved.kubernetes.io", "unapproved"));
+    shop.put(config_map("web", "blue"));
+    shop.put(config_map("schedule", "blue"));
+    let placement = shop.deliver(&[]);
+    let mut copy = config_map("mine", "blue");
+    copy["metadata"]["ownerReferences"] = shop.copy("ConfigMap", "web").at("/metadata/ownerReferences");
+    shop.plant(copy);
+    shop.plant(controlled_by(custom(&snapshots, "nightly"), &shop.copy("ConfigMap", "schedule").get()));
+    let kept = Kept::new([shop.copy("ConfigMap", "mine"), shop.copy("VolumeSnapshot", "nightly")]);
+
+    placement.delete();
+    shop.east.object("AppliedWork", format!("{}-work", shop.name)).disappears();
+    is_released(&shop.copy("ConfigMap", "schedule"));
+    kept.check();
 }
 
 #[test]

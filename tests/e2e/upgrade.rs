@@ -33,10 +33,13 @@ fn an_upgrade_deletes_nothing_restarts_nothing_and_keeps_held_drift() {
     shop.east.apply(leeway_tests::Ran::of(leeway_tests::leeway().args(["crds", "--only", "member"])).exits(0).out);
     restore(&fleet.hub, &stored["hub"], &mut uids);
     restore(shop.east, &stored["member"], &mut uids);
+    let mut clone = claim("clone");
+    clone["metadata"]["ownerReferences"] = shop.copy("PersistentVolumeClaim", "disk").at("/metadata/ownerReferences");
+    shop.plant(clone);
     let (settings, web) = (shop.copy("ConfigMap", "settings"), shop.copy("Deployment", "web"));
     let data = [shop.home(), shop.copy("PersistentVolumeClaim", "disk")];
     let byproducts = Kept::new([shop.copy("ConfigMap", "child"), shop.copy("Secret", "sh.helm.release.v1.app.v1")]);
-    let only_data = Kept::new(data.clone());
+    let only_data = Kept::new(data.iter().cloned().chain([shop.copy("PersistentVolumeClaim", "clone")]));
     let (kept, spec) = (Kept::new(data.iter().chain([&settings, &web]).cloned()), web.at("/spec"));
 
     let _hub = fleet.spawn_hub(&[]);
@@ -59,10 +62,9 @@ fn an_upgrade_deletes_nothing_restarts_nothing_and_keeps_held_drift() {
     shop.original("ConfigMap", "settings").patch(json!({"data": {"mode": "b"}}));
     assert!(!settings.becomes("/data/mode", "b").to_string().contains("argocd"));
     web.stays("/spec", spec);
-    let uid = settings.uid();
-    shop.east.object("AppliedWork", "shop-work").delete_with("Foreground");
-    settings.until("the garbage collector has been at work", |it| it["metadata"]["uid"] != uid);
-    // That deletion waits for the Deployment, which has the finalizer that 0.1 copied from the hub.
-    fleet.placement("shop").reports("its AppliedWork is being deleted");
+    let applied_work = shop.east.object("AppliedWork", "shop-work");
+    shop.plant(controlled_by(config_map("garbage", "grey"), &applied_work.get()));
+    applied_work.delete_with("Foreground");
+    shop.copy("ConfigMap", "garbage").disappears();
     only_data.check();
 }

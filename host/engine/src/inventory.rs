@@ -6,7 +6,7 @@ use leeway_api::{Kind, ObjectId};
 use serde_json::Value;
 
 use crate::byproducts::Maker;
-use crate::{Labels, Object, strip};
+use crate::{Labels, Object, kinds, strip};
 
 /// An object that could be selected, already stripped.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct Source {
     pub uid: String,
     /// The API versions other than its own in which its content was written.
     pub written_in: Vec<String>,
+    /// The kinds of its owners that Kubernetes does not define.
+    pub custom_owners: Vec<Kind>,
     pub(crate) maker: Maker,
 }
 
@@ -33,9 +35,12 @@ impl Source {
         let writers = strip::managers(&object).filter(|entry| strip::wrote_content(entry));
         let versions = writers.map(|entry| &entry["apiVersion"]).filter(|version| **version != object["apiVersion"]);
         let written_in = versions.filter_map(|version| Some(Kind::split(version.as_str()?).1.to_owned())).collect();
+        let owners = object["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+        let custom_owners =
+            owners.map(|owner| crate::id_of(owner).kind).filter(|kind| !kinds::is_built_in(kind)).collect();
         let maker = Maker::of(&object);
         strip::for_hub(&mut object);
-        Some(Self { object: Object::from_value(&object), labels, uid, written_in, maker })
+        Some(Self { object: Object::from_value(&object), labels, uid, written_in, custom_owners, maker })
     }
 }
 

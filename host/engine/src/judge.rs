@@ -1,6 +1,7 @@
 //! The applier's decisions about one object: `tolerate`, then `drift`, then `takeover`; or `remove`.
 
 mod drift;
+pub mod harm;
 mod identity;
 mod tolerate;
 

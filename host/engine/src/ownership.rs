@@ -92,9 +92,13 @@ pub struct Marks<'a> {
     pub is_detached: bool,
 }
 
-/// Whether deleting an object of this kind is apt to delete data: it is data, or its controller may make some.
+/// Whether deleting an object of this kind is apt to delete data: it is data, its controller may make some, or it is
+/// cluster-scoped and so can own a Namespace.
 pub fn is_detached_kind(kind: &Kind) -> bool {
-    kind.is_container() || kind.is_storage() || kind.is_stateful_set() || !kinds::is_built_in(kind)
+    kind.is_storage()
+        || kind.is_stateful_set()
+        || !kinds::is_built_in(kind)
+        || kinds::is_namespaced(kind) == Some(false)
 }
 
 /// Whether a live object names its owner by annotation. One that does stays so.

@@ -1,57 +1,81 @@
-//! Watches for the objects that the member's claims name as owners. The garbage collector must not reach those.
+//! Watches for the objects that own the member's claims, directly or through others. The garbage collector must not be
+//! able to reach those.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use k8s_openapi::api::core::v1::PersistentVolumeClaim;
+use leeway_api::Kind;
 use leeway_engine::removal::{Found, Graph};
+use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::sync::Mutex;
 
 use super::Connection;
 use super::interest::Interest;
-use super::reader::Reader;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Raw, Resource};
 
 pub struct ClaimOwners {
     member: Arc<Connection>,
-    /// The claims that have an owner.
+    shared: Arc<Shared>,
     claims: Mirror<Found>,
-    is_outdated: Arc<AtomicBool>,
-    known: Mutex<(Graph, Arc<HashSet<String>>)>,
+    /// A watch for each kind of owner, since an owner can itself be given one at any time.
+    owners: tokio::sync::Mutex<HashMap<Kind, Mirror<Found>>>,
+}
+
+struct Shared {
+    interest: Arc<Interest>,
+    uids: Mutex<Arc<HashSet<String>>>,
+    is_outdated: AtomicBool,
 }
 
 impl ClaimOwners {
     pub fn watch(member: Arc<Connection>, interest: Arc<Interest>) -> Self {
-        let resource = Resource::of::<PersistentVolumeClaim>();
-        let kind = resource.kind.clone();
-        let read = move |raw: &Raw| {
-            Ok(Some(Found::new(&kind, &raw.parse::<Value>()?["metadata"])).filter(|claim| !claim.owners.is_empty()))
-        };
-        let is_outdated = Arc::new(AtomicBool::new(false));
-        let flag = is_outdated.clone();
-        let claims = Mirror::start(&member.api, Scope::all(resource), read, move |event| match event {
-            Event::Changed { old, new, .. } if old != new => {
-                flag.store(true, Ordering::Relaxed);
-                interest.wake_all();
-            }
-            _ => {}
-        });
-        Self { member, claims, is_outdated, known: Mutex::default() }
+        let shared = Arc::new(Shared { interest, uids: Mutex::default(), is_outdated: false.into() });
+        let claims = watch_owned(&member, &shared, Resource::of::<PersistentVolumeClaim>());
+        Self { member, shared, claims, owners: Default::default() }
     }
 
-    /// Their UIDs, with those of their own owners. Removal asks the member itself, so a failure here holds up nothing.
+    /// Their UIDs, as far as the watches have got. Removal asks the member itself, so nothing waits for these.
     pub async fn current(&self) -> Arc<HashSet<String>> {
-        let mut known = self.known.lock().await;
-        if self.is_outdated.swap(false, Ordering::Relaxed) {
-            let claims = Graph::of(self.claims.all().into_iter().map(Arc::unwrap_or_clone).collect());
-            let reader = Reader { api: &self.member.api, catalog: &self.member.catalog };
-            let graph = reader.with_owners(claims.clone(), &known.0.owners).await.unwrap_or(claims);
-            let owners = Arc::new(graph.ancestors());
-            *known = (graph, owners);
+        let mut watches = self.owners.lock().await;
+        if self.shared.is_outdated.swap(false, Ordering::Relaxed) {
+            let copy = |mirror: &Mirror<Found>| mirror.all().into_iter().map(Arc::unwrap_or_clone);
+            let mut graph = Graph::of(copy(&self.claims).collect());
+            graph.owners.extend(watches.values().flat_map(copy).map(|found| (found.uid.clone(), Some(found))));
+            let uids = graph.ancestors();
+            let references = graph.owners.values().flatten().flat_map(|found| &found.owners);
+            let mut kinds: HashMap<Kind, &str> = references
+                .filter(|owner| uids.contains(&owner.uid))
+                .map(|owner| (Kind::of(&owner.api_version, &owner.kind), owner.api_version.as_str()))
+                .collect();
+            kinds.remove(&Kind::new("", "Pod"));
+            *self.shared.uids.lock() = uids.into();
+
+            watches.retain(|kind, _| kinds.remove(kind).is_some());
+            for (kind, api_version) in kinds {
+                if let Ok(Some(served)) = self.member.catalog.find(api_version, &kind.name).await {
+                    watches.insert(kind, watch_owned(&self.member, &self.shared, served.resource.clone()));
+                }
+            }
         }
-        known.1.clone()
+        self.shared.uids.lock().clone()
     }
+}
+
+/// Keeps the objects of a kind that have an owner.
+fn watch_owned(member: &Connection, shared: &Arc<Shared>, resource: Resource) -> Mirror<Found> {
+    let (kind, shared) = (resource.kind.clone(), shared.clone());
+    let read = move |raw: &Raw| {
+        Ok(Some(Found::new(&kind, &raw.parse::<Value>()?["metadata"])).filter(|found| !found.owners.is_empty()))
+    };
+    Mirror::start(&member.api, Scope::all(resource), read, move |event: Event<Found>| {
+        let Event::Changed { old, new, .. } = event else { return };
+        let matters = |found: &Arc<Found>| found.id.kind.is_claim() || shared.uids.lock().contains(&found.uid);
+        if old != new && old.into_iter().chain(new).any(matters) {
+            shared.is_outdated.store(true, Ordering::Relaxed);
+            shared.interest.wake_all();
+        }
+    })
 }

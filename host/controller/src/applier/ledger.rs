@@ -86,10 +86,10 @@ impl<'a> Ledger<'a> {
         self.annotate(keys::RECEIPTS, receipts).await
     }
 
-    /// Only for one that lists nothing any more.
+    /// Only for one that lists nothing any more. A user's copy of a placed object may still name it as an owner.
     pub async fn delete(self) -> Result<(), Error> {
         let Owner { name, uid } = self.owner();
-        self.api.at(self.owners.resource(), "", &name).delete(&uid, None).await
+        self.api.at(self.owners.resource(), "", &name).delete_alone(&uid).await
     }
 
     fn annotation<T: Default + DeserializeOwned>(&self, key: &str) -> T {

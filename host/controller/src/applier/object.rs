@@ -3,7 +3,7 @@
 mod act;
 mod jobs;
 mod look;
-mod managers;
+mod mend;
 mod replace;
 
 use std::sync::Arc;
@@ -203,7 +203,7 @@ impl ObjectPass<'_> {
 
         let api = &self.pass.applier.member.api;
         let outcome = async {
-            self.mend_managed_fields(case, &tolerated).await?;
+            self.mend_metadata(case, &tolerated).await?;
             let (judgement, dry_run) = inspect::judge(api, self.resource, self.pass.judge, case, &tolerated).await?;
             // A watch that was opened before its CRD changed leaves out the new fields.
             let is_custom = !kinds::is_built_in(&wanted.id.kind);

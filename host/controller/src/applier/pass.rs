@@ -65,6 +65,8 @@ pub struct Pass<'a> {
     pub judge: Judge<'a>,
     pub owners: &'a Watch,
     pub owner: Owner,
+    /// If so, nothing may get an owner reference to it.
+    pub is_owner_deleted: bool,
     /// Stands for all of the above that a judgement depends on.
     pub context: u64,
     pub has_shadows: bool,
@@ -98,6 +100,7 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
         found => found,
     };
     let owner = ledger.as_ref().map_or_else(|| Owner { name: work.name().into(), uid: String::new() }, Ledger::owner);
+    let is_owner_deleted = ledger.as_ref().is_some_and(Ledger::is_deleted);
     let cluster = applier.cluster.read().clone();
     let versions: Vec<_> = policies.chain.custom().iter().map(|policy| (&policy.version, policy.hooks())).collect();
     let pass = Pass {
@@ -110,8 +113,16 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
             strategy: &work.strategy,
         },
         owners: &owners,
-        context: hash(&leeway_api::hash_of(&(&work.strategy, versions, &cluster, &owner.uid, work.deletes_volumes()))),
+        context: hash(&leeway_api::hash_of(&(
+            &work.strategy,
+            versions,
+            &cluster,
+            &owner.uid,
+            is_owner_deleted,
+            work.deletes_volumes(),
+        ))),
         owner,
+        is_owner_deleted,
         has_shadows: policies.chain.shadows().next().is_some(),
         grace_until: memory.grace_until,
         generation_seen,
@@ -132,15 +143,6 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
         ledger.record(&entries).await?;
         pass.wait(memory, &left, &policies);
         return status::report_removal(&pass, &left).await;
-    }
-
-    if ledger.as_ref().is_some_and(Ledger::is_deleted) {
-        let report = Report::failed(
-            "ManifestApplyFailed",
-            "its AppliedWork is being deleted, and nothing is written until that is gone",
-        );
-        let left = removal::Left { is_pending: true, ..removal::Left::default() };
-        return status::report(&pass, &policies.description, &vec![report; work.objects.len()], &left).await;
     }
 
     let mut ledger = ledger.take_if(|_| writes);

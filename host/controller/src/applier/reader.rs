@@ -64,20 +64,16 @@ impl Reader<'_> {
                 }
                 None => self.list_namespace(&container.id.name).await?,
             };
-            self.with_owners(Graph::of(found), &HashMap::new()).await
+            self.with_owners(Graph::of(found)).await
         };
         answer(read.await)
     }
 
-    /// Adds the owners of the objects, all the way up. Those that are `known` are not read again.
-    pub async fn with_owners(self, mut graph: Graph, known: &HashMap<String, Option<Found>>) -> Result<Graph, Error> {
+    /// Adds the owners of the objects, all the way up.
+    async fn with_owners(self, mut graph: Graph) -> Result<Graph, Error> {
         loop {
             let read = |(namespace, owner): (String, OwnerReference)| async move {
-                let found = match known.get(&owner.uid) {
-                    Some(found) => found.clone(),
-                    None => self.owner(&namespace, &owner).await?,
-                };
-                Ok::<_, Error>((owner.uid, found))
+                self.owner(&namespace, &owner).await.map(|found| (owner.uid, found))
             };
             let owners: Vec<_> = stream::iter(graph.unread_owners()).map(read).buffered(AT_ONCE).try_collect().await?;
             if owners.is_empty() {
@@ -87,22 +83,37 @@ impl Reader<'_> {
         }
     }
 
-    /// An object can own only what is in its namespace, unless it is cluster-scoped, which "" stands for.
-    async fn volume_owners(self, namespaces: BTreeSet<&str>) -> Result<HashSet<String>, Error> {
-        let claims = Resource::of::<PersistentVolumeClaim>();
-        let mut data = Vec::new();
-        if namespaces.contains("") {
-            let (volumes, definitions) =
-                (Resource::of::<PersistentVolume>(), Resource::of::<CustomResourceDefinition>());
-            for resource in [claims, volumes, definitions, Resource::of::<Namespace>()] {
-                data.extend(self.list(&resource, "").await?);
-            }
-        } else {
-            for namespace in namespaces {
-                data.extend(self.list(&claims, namespace).await?);
-            }
+    /// The data in a namespace; with "", all that the cluster has.
+    pub async fn data(self, namespace: &str) -> Result<Vec<Found>, Error> {
+        let mut resources = vec![Resource::of::<PersistentVolumeClaim>()];
+        let mut snapshots = vec!["VolumeSnapshot"];
+        if namespace.is_empty() {
+            resources.push(Resource::of::<PersistentVolume>());
+            resources.push(Resource::of::<Namespace>());
+            resources.push(Resource::of::<CustomResourceDefinition>());
+            snapshots.push("VolumeSnapshotContent");
         }
-        Ok(self.with_owners(Graph::of(data), &HashMap::new()).await?.ancestors())
+        for kind in snapshots {
+            resources
+                .extend(self.catalog.find("snapshot.storage.k8s.io/v1", kind).await?.map(|it| it.resource.clone()));
+        }
+        let mut data = Vec::new();
+        for resource in resources {
+            data.extend(self.list(&resource, namespace).await?);
+        }
+        Ok(data)
+    }
+
+    /// An object can own only what is in its namespace, unless it is cluster-scoped, which "" stands for.
+    async fn volume_owners(self, mut namespaces: BTreeSet<&str>) -> Result<HashSet<String>, Error> {
+        if namespaces.contains("") {
+            namespaces = [""].into();
+        }
+        let mut data = Vec::new();
+        for namespace in namespaces {
+            data.extend(self.data(namespace).await?);
+        }
+        Ok(self.with_owners(Graph::of(data)).await?.ancestors())
     }
 
     async fn list_namespace(self, namespace: &str) -> Result<Vec<Found>, Error> {

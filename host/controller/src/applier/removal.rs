@@ -187,17 +187,18 @@ impl Remover<'_> {
         loop {
             let steps = plan_removal(self.pass.judge, &self.leaving, &self.waiting, &wanted, &observed).await;
             let outcomes: HashMap<&ObjectId, &Outcome> = due(&steps).map(|step| (&step.id, &step.outcome)).collect();
-            let unread = self.leaving.iter().find(|object| outcomes.get(&object.id) == Some(&&Outcome::Inspect));
-            if let Some(container) = unread {
-                observed.contents.insert(container.id.clone(), reader.contents(container).await?);
-                continue;
-            }
             let is_a_write =
                 |object: &Leaving| matches!(outcomes.get(&object.id), Some(Outcome::Delete | Outcome::Release(_)));
             let writes: Vec<Leaving> = self.leaving.extract_if(.., |object| is_a_write(object)).collect();
             if writes.is_empty() {
-                self.explain(steps);
-                return Ok(());
+                // One at a time, so that each is deleted the moment after its contents were read.
+                let unread = self.leaving.iter().find(|object| outcomes.get(&object.id) == Some(&&Outcome::Inspect));
+                let Some(container) = unread else {
+                    self.explain(steps);
+                    return Ok(());
+                };
+                observed.contents.insert(container.id.clone(), reader.contents(container).await?);
+                continue;
             }
             // The steps before may have taken long enough for the removal to be taken back.
             confirm_with_hub(self.pass).await?;

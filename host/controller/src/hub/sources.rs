@@ -2,7 +2,7 @@
 
 mod definitions;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -25,8 +25,8 @@ use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Api, Catalog, Error, Raw, Resource, Served, Survey};
 pub use definitions::Definition;
 
-/// An orphaning is asked about within moments, so only the last few are remembered.
-const MOST_ORPHANINGS: usize = 10_000;
+/// An orphaning is written into the Works within moments, so it need not be remembered for long.
+const MOST_ORPHANINGS: usize = 100_000;
 
 pub struct Sources {
     api: Api,
@@ -41,7 +41,7 @@ pub struct Sources {
     /// Counts the shelves that were taken away. It changes only while the inventory is locked.
     era: AtomicU64,
     /// The short UIDs of the objects that were seen being deleted with `--cascade=orphan`.
-    orphanings: Arc<Mutex<VecDeque<String>>>,
+    orphanings: Arc<Mutex<HashSet<String>>>,
 }
 
 pub struct Selection {
@@ -137,7 +137,7 @@ impl Sources {
     }
 
     pub fn was_orphaned(&self, source: &Provenance) -> bool {
-        self.orphanings.lock().contains(&source.uid)
+        source.orphaned || self.orphanings.lock().contains(&source.uid)
     }
 
     /// Each object comes at the version that the hub prefers, unless a selector or the `overrides` call for another.
@@ -227,7 +227,8 @@ impl Sources {
         let provenance_of = |source: &&Source| Provenance {
             uid: Provenance::shorten(&source.uid),
             crd: definitions.get(&source.object.id().kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
-            deletes_volumes: false,
+            owners: source.custom_owners.clone(),
+            ..Provenance::default()
         };
         let selection = Selection {
             objects,
@@ -279,7 +280,7 @@ impl Sources {
     fn start(&self, id: ShelfId, served: &Served) -> Mirror<Source> {
         self.inventory.write().shelves.insert(id.clone(), Shelf::new(Some(served.namespaced)));
         let (resource, exclusions) = (served.resource.clone(), self.exclusions.clone());
-        let orphanings = self.orphanings.clone();
+        let (orphanings, inventory) = (self.orphanings.clone(), self.inventory.clone());
         let read = move |raw: &Raw| -> Result<_, Error> {
             // What is in a reserved namespace, the members' credentials among it, is not even kept.
             if exclusions.reserves(raw.namespace()) {
@@ -287,9 +288,18 @@ impl Sources {
             }
             let (object, orphan) = (raw.to_value(&resource)?, keys::ORPHAN_FINALIZER.into());
             if object["metadata"]["finalizers"].as_array().is_some_and(|names| names.contains(&orphan)) {
+                let mut uids = vec![Provenance::shorten(raw.uid())];
+                // The hub deletes a Namespace's contents all the same.
+                if resource.kind.is_namespace() {
+                    let inventory = inventory.read();
+                    let contents = inventory.preferred().flat_map(|(_, shelf)| shelf.in_namespace(raw.name()));
+                    uids.extend(contents.map(|source| Provenance::shorten(&source.uid)));
+                }
                 let mut orphanings = orphanings.lock();
-                orphanings.truncate(MOST_ORPHANINGS);
-                orphanings.push_front(Provenance::shorten(raw.uid()));
+                if orphanings.len() > MOST_ORPHANINGS {
+                    orphanings.clear();
+                }
+                orphanings.extend(uids);
             }
             Ok(Source::new(object))
         };

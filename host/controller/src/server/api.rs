@@ -235,8 +235,22 @@ impl<'a> Endpoint<'a> {
 
     /// As [`Self::delete`]. Returns the object if it is terminating, and so still there.
     pub async fn start_deleting(&self, uid: &str, resource_version: Option<&str>) -> Result<Option<Value>, Error> {
+        self.delete_with("Background", uid, resource_version).await
+    }
+
+    /// Deletes the object with this UID, and nothing that names it as an owner.
+    pub async fn delete_alone(&self, uid: &str) -> Result<(), Error> {
+        self.delete_with("Orphan", uid, None).await.map(drop)
+    }
+
+    async fn delete_with(
+        &self,
+        propagation: &str,
+        uid: &str,
+        resource_version: Option<&str>,
+    ) -> Result<Option<Value>, Error> {
         let preconditions = json!({"uid": uid, "resourceVersion": resource_version});
-        let options = json!({"propagationPolicy": "Background", "preconditions": preconditions}).to_string();
+        let options = json!({"propagationPolicy": propagation, "preconditions": preconditions}).to_string();
         let sent =
             self.api.send(Method::DELETE, &self.path, (CONTENT_TYPE, JSON), options.into(), self.holds_secrets());
         match sent.await {

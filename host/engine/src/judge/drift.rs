@@ -6,10 +6,9 @@ use leeway_sandbox::{Drift, HookName};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Case, Judge, Judgement, Shown, Tolerated, identity};
+use super::{Case, Judge, Judgement, Shown, Tolerated, harm, identity};
 use crate::policy::{Loaded, PolicyError};
 use crate::secrets::{self, Slot, Veil};
-use crate::volumes;
 
 /// The member's answer to a forced apply that writes nothing.
 #[derive(Clone, Debug)]
@@ -105,8 +104,8 @@ impl Judge<'_> {
         if self.strategy.only_reports() {
             action = Action::None;
         }
-        if let Some(harm) = case.live.and_then(|live| volumes::harm(case, live, &action)) {
-            action = Action::Hold("WouldLoseData".into());
+        if let Some(harm) = case.live.and_then(|live| harm::of_update(case, live, &action)) {
+            action = Action::Hold(harm::WOULD_LOSE_DATA.into());
             remarks = vec![super::host_remark(HookName::Drift, &harm)];
         }
         Ok(Judgement { differences, action, takeover: None, remarks: [tolerated.remarks.clone(), remarks].concat() })

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use leeway_api::Kind;
 use serde::{Deserialize, Serialize};
 
 /// Why an object is no longer wanted.
@@ -77,8 +78,14 @@ pub struct Provenance {
     /// The start of its CRD's UID.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub crd: String,
+    /// The custom kinds of its owners. When such a kind is deleted, the garbage collector deletes this object too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owners: Vec<Kind>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deletes_volumes: bool,
+    /// Whether it has been deleted with `--cascade=orphan`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub orphaned: bool,
 }
 
 impl Provenance {

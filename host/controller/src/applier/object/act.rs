@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use k8s_openapi::api::core::v1::Pod;
 use leeway_api::strategy::Comparison;
 use leeway_engine::availability::Availability;
 use leeway_engine::fields;
-use leeway_engine::judge::{self, Case, DryRun, Judgement, LastWrite, Tolerated, WriteOutcome};
+use leeway_engine::judge::{self, Case, DryRun, Judgement, LastWrite, Tolerated, WriteOutcome, harm};
 use leeway_engine::ownership::{self, Marks};
 use leeway_engine::removal::guard::first_few;
 use leeway_sandbox::HookName;
@@ -19,11 +20,11 @@ use crate::applier::fight;
 use crate::applier::inspect::{Trouble, call_policies};
 use crate::applier::report::{Report, State};
 use crate::applier::write::Writer;
-use crate::server::{Error, Raw};
+use crate::server::{Error, Raw, Resource};
 use crate::telemetry::metrics::METRICS;
 
-/// No watch tells of a member that has come to keep a field, as after its upgrade.
-const RETRY_DROPPED_AFTER: Duration = Duration::from_secs(60);
+/// For what no watch reports: a member that has come to keep a field, or pods that have gone.
+const LOOK_AGAIN: Duration = Duration::from_secs(60);
 
 pub struct Outcome {
     pub report: Report,
@@ -66,6 +67,10 @@ impl ObjectPass<'_> {
             )
             .into());
         }
+        if let Some(harm) = self.harm_of_creation(case, &judgement.action).await? {
+            let lapses_at = Some(Instant::now() + LOOK_AGAIN);
+            return Ok(Outcome { lapses_at, ..Report::failed(harm::WOULD_LOSE_DATA, harm).into() });
+        }
         let has_lost_marks = case.live.is_some_and(|live| self.marks(case).claim(live, case.standing).is_some());
         let is_repair =
             self.memory.in_order == Some(self.basis()) && (has_lost_marks || !judgement.differences.is_empty());
@@ -94,7 +99,8 @@ impl ObjectPass<'_> {
             tracing::info!(cluster = self.pass.applier.agent.name, object = %case.wanted.id, ?paths, "repaired drift");
         }
         if let Action::Hold(reason) = &judgement.action {
-            return Ok(Outcome { written, ..stopped(reason, said(HookName::Drift)).into() });
+            let lapses_at = (reason == harm::WOULD_LOSE_DATA).then(|| Instant::now() + LOOK_AGAIN);
+            return Ok(Outcome { written, lapses_at, ..stopped(reason, said(HookName::Drift)).into() });
         }
         self.memory.in_order = Some(self.basis());
 
@@ -107,7 +113,7 @@ impl ObjectPass<'_> {
         };
         if !dropped.is_empty() {
             let message = format!("the member drops {}, as for a feature that is off", first_few(dropped.iter()));
-            let lapses_at = Some(Instant::now() + RETRY_DROPPED_AFTER);
+            let lapses_at = Some(Instant::now() + LOOK_AGAIN);
             return Ok(Outcome { report: Report::failed("FieldsDropped", message), written, lapses_at });
         }
 
@@ -129,11 +135,32 @@ impl ObjectPass<'_> {
 
     fn marks(&self, case: Case) -> Marks<'_> {
         let created = case.live.is_none() || case.standing.created;
+        Marks { owner: &self.pass.owner, created, is_detached: self.is_detached(case) }
+    }
+
+    /// Whether the object must be out of the garbage collector's reach.
+    pub(super) fn is_detached(&self, case: Case) -> bool {
         let owns_claim =
             |live: &Value| live["metadata"]["uid"].as_str().is_some_and(|uid| self.pass.claim_owners.contains(uid));
-        let is_detached = ownership::is_detached_kind(&case.wanted.id.kind)
-            || case.live.is_some_and(|live| ownership::is_detached(live) || owns_claim(live));
-        Marks { owner: &self.pass.owner, created, is_detached }
+        ownership::is_detached_kind(&case.wanted.id.kind)
+            || self.pass.is_owner_deleted
+            || case.live.is_some_and(|live| ownership::is_detached(live) || owns_claim(live))
+    }
+
+    /// How creating a StatefulSet would delete the claims of pods that an earlier one has left, if it would.
+    async fn harm_of_creation(&self, case: Case<'_>, action: &Action) -> Result<Option<String>, Error> {
+        let Some(body) = action.body().filter(|body| case.live.is_none() && harm::may_condemn_pods(case, body)) else {
+            return Ok(None);
+        };
+        let pods = self
+            .pass
+            .applier
+            .member
+            .api
+            .at(&Resource::of::<Pod>(), &case.wanted.id.namespace, "")
+            .list_metadata("")
+            .await?;
+        Ok(harm::of_creation(case, body, &pods.iter().map(Raw::name).collect::<Vec<_>>()))
     }
 
     /// Claims the object and carries out the action. If the server refuses that, the policies may choose once more.

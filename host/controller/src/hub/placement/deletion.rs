@@ -66,7 +66,9 @@ impl Pass<'_> {
     }
 
     pub(super) async fn withdraw(&self, site: Site<'_>, reason: Reason) -> Result<(), Error> {
-        let works = site.standing_works().map(|work| (&**work, requests::for_withdrawal(work, self.deletes_volumes())));
+        let works = site
+            .standing_works()
+            .map(|work| (&**work, requests::for_withdrawal(self.hub, work, self.deletes_volumes())));
         self.delete(site, works.collect(), reason).await
     }
 

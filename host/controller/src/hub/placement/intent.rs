@@ -62,15 +62,18 @@ impl Pass<'_> {
         self.forget_earlier_placement(evidence);
         evidence.was_orphaned |=
             self.placement.metadata.finalizers.iter().flatten().any(|it| it == keys::ORPHAN_FINALIZER);
+        let witness = self.read_witness().await?.map(|raw| raw.parse::<Lease>()).transpose()?;
+        evidence.was_orphaned |= witness.as_ref().is_some_and(|witness| witness.owner_references().is_empty());
         if !self.is_quiet_since(Some(*evidence.deletion_seen_at.get_or_insert_with(Instant::now))) {
             return Ok(None);
         }
-        let witness = self.read_witness().await?.map(|raw| raw.parse::<Lease>()).transpose()?;
-        evidence.was_orphaned |= witness.is_some_and(|witness| witness.owner_references().is_empty());
+        // The witness goes in a foreground deletion, and with its namespace. If that was before this process saw the
+        // placement, or there never was a witness, nothing tells what the user meant.
+        let is_in_doubt = witness.is_none() && !evidence.has_witness;
         let definition = Definition::read(&self.hub.api, self.hub.placements_like(self.id).resource()).await?;
         Ok(Some(if evidence.was_orphaned || self.placement.spec.strategy().abandons() {
             Reason::Abandoned
-        } else if definition.is_none_or(|crd| crd.is_deleted) {
+        } else if is_in_doubt || definition.is_none_or(|crd| crd.is_deleted) {
             Reason::Unrequested
         } else {
             Reason::PlacementDeleted

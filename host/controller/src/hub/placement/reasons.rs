@@ -120,6 +120,9 @@ async fn why_absent(pass: &Pass<'_>, source: &ObjectId, provenance: &Provenance)
     if sources.was_orphaned(provenance) {
         return Ok(Some(Reason::Abandoned));
     }
+    if provenance.owners.iter().any(|kind| sources.definition(kind).is_none_or(|crd| crd.is_deleted)) {
+        return Ok(Some(Reason::Unrequested));
+    }
     if kinds::is_built_in(&source.kind) {
         return Ok(Some(Reason::Deleted));
     }

@@ -11,14 +11,18 @@ use serde_json::json;
 use super::plan::Plan;
 use super::write::Notes;
 use super::{Pass, Site};
+use crate::hub::Hub;
 use crate::work::WorkView;
 
 /// For each object that a placement delivers, its key and its source.
 pub type ItemSources = HashMap<ObjectId, (String, Provenance)>;
 
 /// The sources of a Work that is to hold these objects.
-pub fn sources(plan: &Plan, work: Option<&WorkView>, objects: &[Object]) -> Notes {
+pub fn sources(hub: &Hub, plan: &Plan, work: Option<&WorkView>, objects: &[Object]) -> Notes {
     let mut sources = work.filter(|_| !plan.is_exact()).map(WorkView::sources).unwrap_or_default();
+    for source in sources.values_mut() {
+        source.orphaned = hub.sources.was_orphaned(source);
+    }
     let present = objects.iter().filter_map(|object| plan.sources.get(object.id()));
     if !plan.is_current() {
         // The manifests wait for the rollout, but leave to delete volumes is given and taken back at once.
@@ -67,13 +71,17 @@ pub fn for_delivery(work: &WorkView, homes: &HashMap<&ObjectId, &str>, removed: 
 }
 
 /// For a Work that goes with all its objects.
-pub fn for_withdrawal(work: &WorkView, deletes_volumes: bool) -> Notes {
-    let mut reasons = work.reasons();
+pub fn for_withdrawal(hub: &Hub, work: &WorkView, deletes_volumes: bool) -> Notes {
+    let (mut requests, mut reasons) = (work.requests(), work.reasons());
+    for (key, _) in work.sources().into_iter().filter(|(_, source)| hub.sources.was_orphaned(source)) {
+        reasons.insert(key.clone(), Reason::Abandoned);
+        requests.insert(key, Reason::Abandoned.into());
+    }
     let kept = work.objects.iter().filter(|object| needs_todays_rules(object, deletes_volumes));
     reasons.extend(kept.map(|object| (key_of(object.id()), Reason::Abandoned)));
     // The requests are written even if there are none, or today's agent would read the reasons in their place.
     vec![
-        (keys::REMOVAL_REQUESTS, Some(json!(work.requests()).to_string())),
+        (keys::REMOVAL_REQUESTS, Some(json!(requests).to_string())),
         (keys::REMOVALS, Some(json!(reasons).to_string())),
     ]
 }

@@ -107,7 +107,7 @@ impl Pass<'_> {
     fn notes(&self, plan: &Plan, work: Option<&WorkView>, objects: &[Object]) -> Notes {
         let copy = |key: &'static str| (key, self.annotation(key).map(String::from));
         let mut notes = vec![copy(keys::APPROVE_REMOVAL), copy(keys::DELETE_VOLUMES), (keys::DELETED_BECAUSE, None)];
-        notes.extend(requests::sources(plan, work, objects));
+        notes.extend(requests::sources(self.hub, plan, work, objects));
         notes.extend(plan.is_current().then(|| (keys::POLICIES, Some(policies_annotation(&plan.policies)))));
         if plan.is_exact() {
             notes.push((keys::PLACED_BY, Some(self.placed_by_json.clone())));
