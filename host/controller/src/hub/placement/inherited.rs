@@ -39,7 +39,9 @@ impl Comparisons {
         }
         let mut inherited = HashSet::new();
         for item in items {
-            if let Some(kept) = stored.get(item.object.id()).and_then(|stored| self.to_keep(stored, &item.object)) {
+            if let Some(kept) =
+                stored.get(item.object.id()).and_then(|stored| self.manifest_to_keep(stored, &item.object))
+            {
                 inherited.insert(kept.id().clone());
                 item.object = kept;
             }
@@ -47,7 +49,7 @@ impl Comparisons {
         inherited
     }
 
-    fn to_keep(&mut self, stored: &Object, rendered: &Object) -> Option<Object> {
+    fn manifest_to_keep(&mut self, stored: &Object, rendered: &Object) -> Option<Object> {
         let compare = || {
             let manifest = stored.to_value().ok()?;
             let is_outdated = manifest != rendered.to_value().ok()? && strip::is_same_version(stored, rendered);
