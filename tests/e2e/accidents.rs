@@ -136,9 +136,21 @@ fn a_members_odd_timestamp_stops_nothing_and_its_leaving_spares_others_finalizer
     let (shop, ..) = stocked(&fleet, "clock");
     let dev = fleet.join_pull("dev", "");
     heartbeat(&fleet, "dev", "True", "2020-01-01T00:00:00Z");
-    fleet.place(&shop.name, json!({"strategy": at_once()}));
+    let placement = fleet.place(&shop.name, json!({"strategy": at_once()}));
     let work = fleet.work("dev", &shop.name);
     work.appears();
+    // In UTC this is before the year 0, which the server would not take back.
+    let time = "0000-01-01T00:00:00+23:00";
+    let failed =
+        json!({"type": "Applied", "status": "False", "reason": "LongAgo", "message": "", "lastTransitionTime": time});
+    work.patch_status(json!({"manifestConditions": [{
+        "identifier": {"ordinal": 0, "version": "v1", "kind": "Namespace", "name": shop.name},
+        "conditions": [failed],
+        "driftDetails": {"observationTime": time, "firstDriftedObservedTime": time, "observedInMemberClusterGeneration": 1},
+        "diffDetails": {"observationTime": time, "firstDiffedObservedTime": time},
+    }]}));
+    placement.until("it lists the failure", |it| it["status"].to_string().contains("LongAgo"));
+
     let time = "9999-12-31T23:59:59Z";
     let said =
         json!({"type": "Applied", "status": "True", "reason": "Said", "message": "", "lastTransitionTime": time});

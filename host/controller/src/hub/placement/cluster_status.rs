@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
 use leeway_api::condition::{self, Condition, Truth};
 use leeway_api::placement::{
     ClusterStatus, DiffedPlacement, DriftedPlacement, EnvelopeIdentifier, FailedPlacement, NamespacedName,
@@ -138,13 +140,15 @@ fn list_objects(work: &WorkView, status: &mut ClusterStatus) {
         let resource = || identify(manifest.identifier.clone());
         let failed = manifest.conditions.iter().find(|it| condition::truth(it) == Truth::False);
         if let Some(condition) = failed.filter(|_| status.failed_placements.len() < MOST_LISTED) {
-            status.failed_placements.push(FailedPlacement { resource: resource(), condition: condition.clone() });
+            let last_transition_time = storable(&condition.last_transition_time);
+            let condition = Condition { last_transition_time, ..condition.clone() };
+            status.failed_placements.push(FailedPlacement { resource: resource(), condition });
         }
         if let Some(drift) = manifest.drift_details.clone().filter(|_| status.drifted_placements.len() < MOST_LISTED) {
             status.drifted_placements.push(DriftedPlacement {
                 resource: resource(),
-                observation_time: drift.observation_time,
-                first_drifted_observed_time: drift.first_drifted_observed_time,
+                observation_time: storable(&drift.observation_time),
+                first_drifted_observed_time: storable(&drift.first_drifted_observed_time),
                 target_cluster_observed_generation: drift.observed_in_member_cluster_generation,
                 observed_drifts: drift.observed_drifts,
             });
@@ -152,11 +156,16 @@ fn list_objects(work: &WorkView, status: &mut ClusterStatus) {
         if let Some(diff) = manifest.diff_details.clone().filter(|_| status.diffed_placements.len() < MOST_LISTED) {
             status.diffed_placements.push(DiffedPlacement {
                 resource: resource(),
-                observation_time: diff.observation_time,
-                first_diffed_observed_time: diff.first_diffed_observed_time,
+                observation_time: storable(&diff.observation_time),
+                first_diffed_observed_time: storable(&diff.first_diffed_observed_time),
                 target_cluster_observed_generation: diff.observed_in_member_cluster_generation,
                 observed_diffs: diff.observed_diffs,
             });
         }
     }
+}
+
+/// A member's time can fall before the year 0 in UTC. The server would then refuse the status of every cluster.
+fn storable(time: &Time) -> Time {
+    Time(time.0.max(Timestamp::UNIX_EPOCH))
 }
