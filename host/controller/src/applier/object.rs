@@ -24,7 +24,7 @@ use super::report::{Report, State};
 use super::shadow;
 use super::watches::{Live, hash};
 use crate::queue::backoff;
-use crate::server::{Error, Resource, Served};
+use crate::server::{Endpoint, Error, Resource, Served};
 use look::{Sight, Watching};
 
 /// How often an object is read again when it keeps changing between the read and the write.
@@ -141,6 +141,11 @@ impl ObjectPass<'_> {
     /// Stands for the manifest, and for all that it is judged under.
     fn basis(&self) -> u64 {
         hash(&(self.object.digest(), self.pass.context))
+    }
+
+    fn endpoint(&self) -> Endpoint<'_> {
+        let id = self.object.id();
+        self.pass.applier.member.api.at(self.resource, &id.namespace, &id.name)
     }
 
     fn wanted(&self) -> Result<Wanted, Error> {

@@ -103,6 +103,7 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
     let is_owner_deleted = ledger.as_ref().is_some_and(Ledger::is_deleted);
     let cluster = applier.cluster.read().clone();
     let versions: Vec<_> = policies.chain.custom().iter().map(|policy| (&policy.version, policy.hooks())).collect();
+    let sources = work.sources();
     let pass = Pass {
         applier,
         work,
@@ -127,8 +128,8 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
         grace_until: memory.grace_until,
         generation_seen,
         completed_jobs: Mutex::new(ledger.as_ref().map(Ledger::completed_jobs).unwrap_or_default()),
-        sources: work.sources(),
-        receipts: ledger.as_ref().map(|ledger| ledger.receipts(work)).unwrap_or_default(),
+        receipts: ledger.as_ref().map(|ledger| ledger.receipts(work, &sources)).unwrap_or_default(),
+        sources,
         claim_owners: applier.claim_owners.current().await,
     };
 

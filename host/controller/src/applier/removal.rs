@@ -58,7 +58,7 @@ pub async fn remove(pass: &Pass<'_>, entries: &mut Entries, wanted: &HashSet<&Ob
         return Ok(Left::default());
     }
     let works = pass.applier.works.in_namespace(pass.work.namespace());
-    let requests = requests::of(pass.work, &works, &pass.receipts, &unwanted);
+    let requests = requests::of(pass, &works, &unwanted);
     confirm_with_hub(pass).await?;
     if let Some(left) = not_yet(pass, &works, entries.len(), unwanted.iter().zip(&requests)) {
         return Ok(left);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::ObjectPass;
 use crate::applier::write::conditional;
-use crate::server::{Endpoint, Error, is_unconvertible};
+use crate::server::{Error, is_unconvertible};
 
 impl ObjectPass<'_> {
     /// If it writes, it fails with [`Error::Stale`], to have the object read again.
@@ -40,10 +40,5 @@ impl ObjectPass<'_> {
         let entries = fields::at_own_version(live)?;
         let refusal = self.endpoint().managed_by(FIELD_MANAGER).dry_run(desired).await.err()?;
         is_unconvertible(&refusal.to_string()).then_some(entries)
-    }
-
-    fn endpoint(&self) -> Endpoint<'_> {
-        let id = self.object.id();
-        self.pass.applier.member.api.at(self.resource, &id.namespace, &id.name)
     }
 }

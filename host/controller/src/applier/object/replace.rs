@@ -62,7 +62,7 @@ impl ObjectPass<'_> {
 
         confirm_with_hub(pass).await?;
         let version = live["metadata"]["resourceVersion"].as_str();
-        member.api.at(self.resource, &id.namespace, &id.name).delete(old[0].uid(), version).await?;
+        self.endpoint().delete(old[0].uid(), version).await?;
         pass.publish(false, "Replaced", &format!("deleted {id} to create it again, as was done on the hub")).await;
         Ok(None)
     }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use leeway_api::{ObjectId, keys};
 use leeway_engine::Object;
-use leeway_engine::removal::{Reason, Receipts, Request, Requests, key_of};
+use leeway_engine::removal::{Reason, Request, Requests, key_of};
 
+use crate::applier::pass::Pass;
 use crate::work::WorkView;
 
 /// Whether a deleted Work is to be let go with nothing done on the member.
@@ -18,8 +19,9 @@ pub fn leaves_everything(work: &WorkView) -> bool {
 }
 
 /// A request for each of the `unwanted`. `works` are all of the member's.
-pub fn of(work: &WorkView, works: &[Arc<WorkView>], receipts: &Receipts, unwanted: &[ObjectId]) -> Vec<Request> {
-    let (own, sources) = (work.requests(), work.sources());
+pub fn of(pass: &Pass, works: &[Arc<WorkView>], unwanted: &[ObjectId]) -> Vec<Request> {
+    let Pass { work, sources, receipts, .. } = pass;
+    let own = work.requests();
     let siblings: Vec<Requests> = works.iter().filter(|it| it.is_sibling_of(work)).map(|it| it.requests()).collect();
     let deleted_because: Option<Reason> = work.recorded(keys::DELETED_BECAUSE).filter(|_| work.is_deleted());
     let in_spec: HashSet<&ObjectId> = work.objects.iter().map(Object::id).collect();
