@@ -81,13 +81,6 @@ fn a_volume_or_a_stateful_set_is_never_made_again_and_status_says_what_to_do() {
     kept.check();
 }
 
-fn with_fields(mut definition: Value, fields: &[&str]) -> Value {
-    let properties: Value = fields.iter().map(|field| (*field, json!({"type": "string"}))).collect();
-    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": properties}});
-    definition["spec"]["versions"] = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
-    definition
-}
-
 #[test]
 fn a_field_that_a_crd_gains_arrives_once_the_members_crd_has_it_and_is_reported_until_then() {
     let shop = Shop::shared("schema");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use leeway_tests::{Ran, User, consistently, eventually, leeway, scratch};
+use leeway_tests::{Fleet, Ran, User, consistently, eventually, has_controllers, leeway, scratch};
 use serde_json::{Value, json};
 
 use crate::samples::*;
@@ -44,6 +44,51 @@ fn the_garbage_collector_reaches_no_data_through_an_applied_work() {
         kept.check();
     }
     assert_eq!(shop.home().at("/metadata/annotations/leeway.dev~1origin"), "created");
+}
+
+#[test]
+fn the_owner_of_a_snapshot_or_of_a_pods_lasting_claim_gets_no_owner_reference() {
+    if !has_controllers() {
+        return;
+    }
+    let fleet = Fleet::builder().unjoined("east").controllers().start();
+    let shop = Shop::on(&fleet, "snapshot");
+    shop.east.apply(snapshot_crd());
+    fleet.join_push("east", "");
+    for name in ["schedule", "job", "scratch"] {
+        shop.put(config_map(name, "blue"));
+    }
+    shop.deliver(&[]);
+    let owned_by = |object, kind, name| shop.plant(controlled_by(object, &shop.copy(kind, name).appears()));
+    shop.copy("ServiceAccount", "default").appears();
+    for (name, volume) in [("scratch", "scratch-tmp"), ("job", "rows")] {
+        let spec = &deployment(name, 1)["spec"]["template"]["spec"];
+        owned_by(
+            json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}),
+            "ConfigMap",
+            name,
+        );
+        owned_by(claim(volume), "Pod", name);
+    }
+    owned_by(custom(&snapshot_crd(), "nightly"), "ConfigMap", "schedule");
+    for name in ["schedule", "job"] {
+        shop.copy("ConfigMap", name).becomes("/metadata/ownerReferences", Value::Null);
+    }
+    assert_eq!(shop.copy("ConfigMap", "scratch").at("/metadata/ownerReferences/0/kind"), "AppliedWork");
+}
+
+#[test]
+fn a_crd_is_kept_by_a_cluster_scoped_object_that_names_a_namespaced_owner() {
+    let Some(shop) = Shop::with_workloads("scoped") else { return };
+    let definition = crd(&format!("{}.example", shop.name), "Report", "Cluster");
+    shop.fleet.hub.apply(&definition);
+    let placement = shop.deliver(&[&definition]);
+    shop.plant(config_map("operator", "blue"));
+    shop.east.apply(controlled_by(custom(&definition, "theirs"), &shop.copy("ConfigMap", "operator").get()));
+    let kept = Kept::new([shop.east.object("Report", "theirs")]);
+    placement.delete();
+    placement.disappears();
+    kept.check();
 }
 
 #[test]
@@ -159,59 +204,6 @@ fn an_operator_outlives_its_resources_in_any_work_and_the_placement_says_what_it
 }
 
 #[test]
-fn a_volume_that_is_bound_on_both_sides_keeps_its_binding_and_its_files() {
-    let Some(shop) = Shop::with_workloads("bound") else { return };
-    let rows = scratch("disk").join("rows");
-    fs::write(&rows, "the member's").unwrap();
-    let mut wanted = claim("disk");
-    wanted["spec"]["storageClassName"] = shop.name.clone().into();
-    let spec = json!({
-        "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, "storageClassName": shop.name,
-        "hostPath": {"path": rows.parent()}, "persistentVolumeReclaimPolicy": "Delete",
-    });
-    let volume = json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": shop.name}, "spec": spec});
-    shop.east.create_namespace(&shop.name);
-    for cluster in [&shop.fleet.hub, shop.east] {
-        [&volume, &wanted].iter().for_each(|object| cluster.apply_in(&shop.name, object));
-        cluster.object("PersistentVolume", &shop.name).becomes("/status/phase", "Bound");
-    }
-    let disk = shop.east.object("PersistentVolume", &shop.name);
-    let binding = disk.at("/spec/claimRef");
-
-    let placement = shop.deliver(&[&volume]);
-    disk.stays("/spec/claimRef", binding.clone());
-    let rebind = json!({"op": "add", "path": "/spec/claimRef", "value": {"namespace": shop.name, "name": "other"}});
-    let rule = json!({"clusterSelector": {"clusterSelectorTerms": []}, "jsonPatchOverrides": [rebind]});
-    let spec = json!({"clusterResourceSelectors": [naming(&volume)], "policy": {"overrideRules": [rule]}});
-    shop.put(json!({"apiVersion": PLACEMENT_API, "kind": "ClusterResourceOverride", "metadata": {"name": shop.name}, "spec": spec}));
-    placement.reports("is never rebound");
-    disk.stays("/spec/claimRef", binding);
-    assert!(rows.exists());
-}
-
-#[test]
-fn a_stateful_set_is_not_scaled_down_over_its_claims() {
-    let Some(shop) = Shop::with_workloads("scaled") else { return };
-    let mut set = stateful_set("db", json!({"whenScaled": "Delete"}));
-    set["spec"]["podManagementPolicy"] = "Parallel".into();
-    shop.put(set);
-    let placement = shop.place(at_once());
-    let copy = shop.copy("StatefulSet", "db");
-    copy.appears();
-    copy.patch(json!({"spec": {"replicas": 2}}));
-    shop.verdict("db", "WouldLoseData");
-    Kept::new([shop.copy("PersistentVolumeClaim", "disk-db-1")]).check();
-
-    // Nor is one created that would take over the second pod only to remove it.
-    copy.delete_with("Orphan");
-    copy.disappears();
-    Kept::new([shop.copy("PersistentVolumeClaim", "disk-db-1")]).check();
-    assert!(!copy.exists());
-    placement.patch(deletable(json!({})));
-    copy.becomes("/spec/replicas", 1);
-}
-
-#[test]
 fn a_kind_that_is_not_served_stays_placed_and_one_whose_crd_is_made_again_is_released() {
     let Some(shop) = Shop::with_workloads("unserved") else { return };
     let definition = shop.define("Gizmo");
@@ -250,6 +242,38 @@ fn an_object_deleted_with_cascade_orphan_is_released() {
 }
 
 #[test]
+fn an_object_that_is_orphaned_and_made_again_on_the_hub_is_not_deleted_on_the_member() {
+    let Some(shop) = Shop::with_workloads("reselected") else { return };
+    let mut app = deployment("app", 1);
+    shop.put(app.clone());
+    let placement = shop.deliver(&[]);
+    let kept = Kept::new([shop.copy("Deployment", "app")]);
+    shop.original("Deployment", "app").delete_with("Orphan");
+    shop.original("Deployment", "app").disappears();
+    app["spec"]["selector"]["matchLabels"]["tier"] = "web".into();
+    app["spec"]["template"]["metadata"]["labels"]["tier"] = "web".into();
+    shop.put(app);
+    placement.reports("cannot be changed in place");
+    kept.check();
+}
+
+#[test]
+fn what_goes_on_the_hub_with_the_crd_of_its_namespaces_owner_is_released() {
+    let Some(shop) = Shop::with_workloads("tenant") else { return };
+    let (hub, tenants) = (&shop.fleet.hub, crd(&format!("{}.example", shop.name), "Landlord", "Cluster"));
+    hub.apply(&tenants);
+    shop.put(custom(&tenants, "one"));
+    hub.apply(controlled_by(namespace(&shop.name), &hub.get("Landlord", "one")));
+    shop.put(config_map("web", "blue"));
+    shop.deliver(&[]);
+    let kept = Kept::new([shop.home(), shop.copy("ConfigMap", "web")]);
+    hub.object("CustomResourceDefinition", tenants["metadata"]["name"].as_str().unwrap()).delete();
+    // The garbage collector would, had it learnt of the kind in time.
+    hub.try_request("DELETE", &format!("/api/v1/namespaces/{}", shop.name), "application/json", &Value::Null).ok();
+    kept.are_released();
+}
+
+#[test]
 fn what_goes_on_the_hub_with_an_orphaned_namespace_or_with_its_owners_crd_is_released() {
     let Some(shop) = Shop::with_workloads("indirect") else { return };
     let stores = crd(&format!("{}.example", shop.name), "Store", "Cluster");
@@ -274,15 +298,14 @@ fn what_goes_on_the_hub_with_an_orphaned_namespace_or_with_its_owners_crd_is_rel
 #[test]
 fn a_users_copy_of_a_placed_object_and_the_owner_of_a_snapshot_outlive_the_placement() {
     let Some(shop) = Shop::with_workloads("copies") else { return };
-    let snapshots = crd("snapshot.storage.k8s.io", "VolumeSnapshot", "Namespaced");
-    shop.east.apply(annotated(snapshots.clone(), "api-approved.kubernetes.io", "unapproved"));
+    shop.east.apply(snapshot_crd());
     shop.put(config_map("web", "blue"));
     shop.put(config_map("schedule", "blue"));
     let placement = shop.deliver(&[]);
     let mut copy = config_map("mine", "blue");
     copy["metadata"]["ownerReferences"] = shop.copy("ConfigMap", "web").at("/metadata/ownerReferences");
     shop.plant(copy);
-    shop.plant(controlled_by(custom(&snapshots, "nightly"), &shop.copy("ConfigMap", "schedule").get()));
+    shop.plant(controlled_by(custom(&snapshot_crd(), "nightly"), &shop.copy("ConfigMap", "schedule").get()));
     let kept = Kept::new([shop.copy("ConfigMap", "mine"), shop.copy("VolumeSnapshot", "nightly")]);
 
     placement.delete();

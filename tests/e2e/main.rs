@@ -10,6 +10,7 @@ mod crds;
 mod data;
 mod decisions;
 mod delivery;
+mod harm;
 mod join;
 mod members;
 mod overview;

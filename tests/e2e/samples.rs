@@ -70,6 +70,20 @@ pub fn namespace(name: &str) -> Value {
     json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
 }
 
+/// The CRD with `v1` alone, whose objects have these fields and no others.
+pub fn with_fields(mut definition: Value, fields: &[&str]) -> Value {
+    let properties: Value = fields.iter().map(|field| (*field, json!({"type": "string"}))).collect();
+    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": properties}});
+    definition["spec"]["versions"] = json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
+    definition
+}
+
+/// A stand-in for the CRD that comes with a snapshot controller.
+pub fn snapshot_crd() -> Value {
+    let definition = crd("snapshot.storage.k8s.io", "VolumeSnapshot", "Namespaced");
+    annotated(definition, "api-approved.kubernetes.io", "unapproved")
+}
+
 /// An object of the kind that a CRD defines.
 pub fn custom(definition: &Value, name: &str) -> Value {
     let spec = &definition["spec"];

@@ -50,6 +50,37 @@ fn a_policy_that_matches_no_kind_and_a_selector_that_finds_nothing_are_reported(
 }
 
 #[test]
+fn what_a_user_wrote_and_is_never_selected_is_reported_and_what_controllers_wrote_is_not() {
+    let Some(shop) = Shop::with_workloads("by-hand") else { return };
+    let service = |name: &str, selector: Value| json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": {"selector": selector, "ports": [{"port": 80}]}});
+    shop.put(service("app", json!({"app": "app"})));
+    shop.put(service("db", Value::Null));
+    shop.original("Endpoints", "app").appears();
+    let subsets = json!([{"addresses": [{"ip": "192.0.2.1"}], "ports": [{"port": 80}]}]);
+    let slice = json!({"apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice", "metadata": {"name": "db-1"}, "addressType": "IPv4", "endpoints": [{"addresses": ["192.0.2.1"]}]});
+    let token = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "token"}, "type": "kubernetes.io/service-account-token"});
+    let by_hand = [
+        json!({"apiVersion": "v1", "kind": "Endpoints", "metadata": {"name": "db"}, "subsets": subsets}),
+        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}, "imagePullSecrets": [{"name": "registry"}]}),
+        labelled(slice, "endpointslice.kubernetes.io/managed-by", "staff"),
+        annotated(token, "kubernetes.io/service-account.name", "default"),
+    ];
+    by_hand.iter().for_each(|object| shop.put(object.clone()));
+    let placement = shop.deliver(&[]);
+    for object in &by_hand {
+        let (kind, name) = (object["kind"].as_str().unwrap(), object["metadata"]["name"].as_str().unwrap());
+        is_reported(&shop, &shop.original(kind, name), &format!("{kind} {}/{name} is not placed", shop.name));
+    }
+    assert_eq!(placement.condition("Warnings")["message"].as_str().unwrap().lines().count(), by_hand.len());
+    assert!(!shop.copy("Endpoints", "db").exists());
+
+    shop.put(envelope(&shop.name, "by-hand", &by_hand));
+    shop.copy("Endpoints", "db").becomes("/subsets/0/addresses/0/ip", "192.0.2.1");
+    shop.copy("ServiceAccount", "default").becomes("/imagePullSecrets/0/name", "registry");
+    eventually("the warnings go", || placement.condition("Warnings"), Value::is_null);
+}
+
+#[test]
 fn a_warning_that_concerns_no_placement_is_in_status() {
     let shop = Shop::shared("stray");
     shop.fleet.policy(&shop.name, json!({"module": "builtin:safe-takeover"}));

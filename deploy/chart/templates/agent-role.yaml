@@ -16,7 +16,7 @@ rules:
   # Before it deletes anything, it finds out whether that owns one of these.
   - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes, namespaces], verbs: [list, watch]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list]}
-  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotcontents], verbs: [list]}
+  - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotcontents], verbs: [list, watch]}
   # The pods that an earlier StatefulSet has left, whose claims a new one might delete.
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   # The default autoscaler policy reads these.

@@ -166,6 +166,7 @@ impl Route {
         let (id, spec) = (placement.id(), &placement.spec);
         let selected = select::select(&spec.resource_selectors, id.namespace.as_deref(), inventory, exclusions);
         let byproducts = selected.iter().flat_map(|it| &it.byproducts).map(|it| it.object.id().clone()).collect();
+        let written_in_vain = selected.as_ref().map(select::Selected::written_in_vain).unwrap_or_default();
         let selected = selected.map(|selected| selected.objects());
         for selector in &spec.resource_selectors {
             let mut of_its_kind = selected.iter().flatten().filter(|object| object.id().kind == selector.kind());
@@ -198,6 +199,7 @@ impl Route {
         route.summary.placement = Some(id);
         if let Ok(selected) = &selected {
             route.summary.note_selection(&spec.resource_selectors, selected, &picked);
+            route.summary.note_written_in_vain(&written_in_vain);
         }
         route
     }

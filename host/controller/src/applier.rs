@@ -3,7 +3,6 @@
 //! A pass over a Work is cheap, because each object remembers what it was last judged on. So any change simply wakes
 //! the Works that it concerns, and only the objects that changed cost a policy call or a request.
 
-mod claims;
 mod connection;
 mod detach;
 mod fight;
@@ -19,6 +18,7 @@ mod removal;
 mod report;
 mod shadow;
 mod status;
+mod volume_owners;
 mod watches;
 mod write;
 
@@ -39,10 +39,10 @@ use crate::queue::Queue;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Error, Resource};
 use crate::work::WorkView;
-use claims::ClaimOwners;
 use interest::Interest;
 use pass::Memory;
 use released::ReleasedObjects;
+use volume_owners::VolumeOwners;
 use watches::Watches;
 
 /// Works handled at once. The member's client bounds the requests.
@@ -55,7 +55,7 @@ pub(crate) struct Applier {
     works: Mirror<WorkView>,
     interest: Arc<Interest>,
     watches: Watches,
-    claim_owners: ClaimOwners,
+    volume_owners: VolumeOwners,
     pub released: ReleasedObjects,
     /// By Work. A pass takes its Work's out, and puts it back.
     memories: Mutex<HashMap<String, Memory>>,
@@ -74,7 +74,7 @@ impl Applier {
         });
         let watches = Watches::new(member.clone(), interest.clone());
         Arc::new(Self {
-            claim_owners: ClaimOwners::watch(member.clone(), interest.clone()),
+            volume_owners: VolumeOwners::watch(member.clone(), interest.clone()),
             released: ReleasedObjects::new(member.clone()),
             agent,
             member,
@@ -107,7 +107,12 @@ impl Applier {
         };
         let (_membership, namespace) = (self.member.watch_membership(), self.agent.namespace());
         let reconciling = self.interest.queue.run(WORKERS, |name| self.clone().reconcile(name));
-        tokio::join!(detach::run(&self.member, &namespace), reconciling, follow_local_policies);
+        tokio::join!(
+            detach::run(&self.member, &namespace),
+            self.volume_owners.watch_snapshots(),
+            reconciling,
+            follow_local_policies
+        );
     }
 
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {

@@ -10,6 +10,8 @@ use crate::{id_of, strip};
 
 /// Longer than any real chain of controllers, and an end to one that is a circle.
 const LONGEST_CHAIN: usize = 16;
+/// A label on EndpointSlices. Kubernetes asks users to set it on their own too.
+pub const SLICE_MANAGER: &str = "endpointslice.kubernetes.io/managed-by";
 
 /// What an object itself says about who made it.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +22,8 @@ pub enum Maker {
     Controller(Kind, String),
     /// Something that each cluster runs for itself, such as Helm or a volume provisioner.
     Cluster,
+    /// A user, though each cluster makes objects of this sort for itself.
+    User,
 }
 
 impl Maker {
@@ -40,6 +44,7 @@ impl Maker {
         };
         let mut owners = metadata["ownerReferences"].as_array().into_iter().flatten();
         match owners.find(|owner| owner["controller"] == true) {
+            _ if is_written_by_hand(&kind, &name, object) => Self::User,
             _ if is_the_clusters => Self::Cluster,
             None => Self::Unknown,
             Some(owner) => {
@@ -47,6 +52,25 @@ impl Maker {
                 Self::Controller(Kind::of(text("apiVersion"), text("kind")), text("name").to_owned())
             }
         }
+    }
+}
+
+/// Whether a user wrote what a cluster's controllers usually do. An object exported with no `managedFields` seems to
+/// have an author for every field, so its content has to show it too.
+fn is_written_by_hand(kind: &Kind, name: &str, object: &Value) -> bool {
+    let has = |field: &str| !object[field].is_null() && strip::was_authored(object, &format!("/f:{field}"));
+    match (kind.group.as_str(), kind.name.as_str()) {
+        ("", "ServiceAccount") => name == "default" && (has("imagePullSecrets") || has("automountServiceAccountToken")),
+        ("", "Secret") => object["type"] == "kubernetes.io/service-account-token" && has("type"),
+        ("", "Endpoints") => {
+            let address = &object["subsets"][0]["addresses"][0];
+            has("subsets") && address.is_object() && address["targetRef"].is_null()
+        }
+        ("discovery.k8s.io", "EndpointSlice") => {
+            let metadata = &object["metadata"];
+            metadata["labels"][SLICE_MANAGER].is_string() && metadata["ownerReferences"].is_null() && has("endpoints")
+        }
+        _ => false,
     }
 }
 

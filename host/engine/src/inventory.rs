@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use leeway_api::{Kind, ObjectId};
 use serde_json::Value;
 
-use crate::byproducts::Maker;
+use crate::byproducts::{Maker, SLICE_MANAGER};
 use crate::{Labels, Object, kinds, strip};
 
 /// An object that could be selected, already stripped.
@@ -16,6 +16,7 @@ pub struct Source {
     pub labels: Labels,
     /// Empty in a file.
     pub uid: String,
+    pub generation: Option<i64>,
     /// The API versions other than its own in which its content was written.
     pub written_in: Vec<String>,
     /// The kinds of its owners that Kubernetes does not define.
@@ -26,37 +27,36 @@ pub struct Source {
 impl Source {
     /// None for an object that is on its way out, or that each cluster makes for itself.
     pub fn new(mut object: Value) -> Option<Self> {
-        if is_never_selected(&object) {
+        let maker = Maker::of(&object);
+        // What a user wrote in vain is kept, to be warned of.
+        if !object["metadata"]["deletionTimestamp"].is_null() || (is_never_selected(&object) && maker != Maker::User) {
             return None;
         }
         let labels = object["metadata"]["labels"].as_object().into_iter().flatten();
         let labels = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect();
         let uid = object["metadata"]["uid"].as_str().unwrap_or_default().to_owned();
+        let generation = object["metadata"]["generation"].as_i64();
         let writers = strip::managers(&object).filter(|entry| strip::wrote_content(entry));
         let versions = writers.map(|entry| &entry["apiVersion"]).filter(|version| **version != object["apiVersion"]);
         let written_in = versions.filter_map(|version| Some(Kind::split(version.as_str()?).1.to_owned())).collect();
         let owners = object["metadata"]["ownerReferences"].as_array().into_iter().flatten();
         let custom_owners =
             owners.map(|owner| crate::id_of(owner).kind).filter(|kind| !kinds::is_built_in(kind)).collect();
-        let maker = Maker::of(&object);
         strip::for_hub(&mut object);
-        Some(Self { object: Object::from_value(&object), labels, uid, written_in, custom_owners, maker })
+        Some(Self { object: Object::from_value(&object), labels, uid, generation, written_in, custom_owners, maker })
     }
 }
 
 fn is_never_selected(object: &Value) -> bool {
     let (ObjectId { kind, name, .. }, metadata) = (crate::id_of(object), &object["metadata"]);
-    !metadata["deletionTimestamp"].is_null()
-        || match (kind.group.as_str(), kind.name.as_str()) {
-            ("apps", "ReplicaSet" | "ControllerRevision") => !metadata["ownerReferences"][0].is_null(),
-            ("", "ConfigMap") => name == "kube-root-ca.crt",
-            ("", "ServiceAccount") => name == "default",
-            ("", "Secret") => object["type"] == "kubernetes.io/service-account-token",
-            ("discovery.k8s.io", "EndpointSlice") => {
-                !metadata["labels"]["endpointslice.kubernetes.io/managed-by"].is_null()
-            }
-            _ => false,
-        }
+    match (kind.group.as_str(), kind.name.as_str()) {
+        ("apps", "ReplicaSet" | "ControllerRevision") => !metadata["ownerReferences"][0].is_null(),
+        ("", "ConfigMap") => name == "kube-root-ca.crt",
+        ("", "ServiceAccount") => name == "default",
+        ("", "Secret") => object["type"] == "kubernetes.io/service-account-token",
+        ("discovery.k8s.io", "EndpointSlice") => !metadata["labels"][SLICE_MANAGER].is_null(),
+        _ => false,
+    }
 }
 
 /// The objects of one kind at one version.

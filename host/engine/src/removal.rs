@@ -10,7 +10,7 @@ mod request;
 
 use leeway_api::{Kind, ObjectId, short_hash_of};
 use leeway_sandbox::answer::Removal;
-pub use observed::{Found, Graph, Observed, OwnerReference};
+pub use observed::{Found, Graph, Lookup, Observed, OwnerReference};
 pub use plan::{Leaving, Outcome, Situation, Step, due, plan};
 pub use request::{Provenance, Reason, Receipts, Request, Requests, Sources};
 

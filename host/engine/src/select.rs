@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use leeway_api::selector::{ResourceSelector, SelectionScope};
 use leeway_api::{Kind, ObjectId};
 
-use crate::byproducts::Matched;
+use crate::byproducts::{Maker, Matched};
 use crate::inventory::{Inventory, Source};
 use crate::{Object, kinds, label_selector_fits};
 
@@ -42,13 +42,19 @@ impl Exclusions {
 pub struct Selected<'a> {
     /// In a Work's order.
     pub sources: Vec<&'a Source>,
-    /// What the selectors match, but the hub's controllers made.
+    /// What the selectors match, but is for a cluster's own controllers to make.
     pub byproducts: Vec<&'a Source>,
 }
 
 impl Selected<'_> {
     pub fn objects(&self) -> Vec<Object> {
         self.sources.iter().map(|source| source.object.clone()).collect()
+    }
+
+    /// The by-products that a user wrote, and so expects on the members.
+    pub fn written_in_vain(&self) -> Vec<ObjectId> {
+        let by_a_user = self.byproducts.iter().filter(|source| source.maker == Maker::User);
+        by_a_user.map(|source| source.object.id().clone()).collect()
     }
 }
 
@@ -95,7 +101,7 @@ pub fn select<'a>(
             }
         }
     }
-    picked.retain(|source| !is_made_for_a_service(source.object.id(), inventory));
+    let never_placed: Vec<&Source> = picked.extract_if(.., |source| is_never_placed(source, inventory)).collect();
     let mut sources = HashMap::new();
     if let Some(twice) = picked.iter().find_map(|source| sources.insert(source.object.id(), *source)) {
         return Err(format!("{} is selected twice", twice.object.id()));
@@ -107,8 +113,9 @@ pub fn select<'a>(
     };
     let matched = Matched { sources, inventory, selects_kind: &selects_kind };
     let is_named = |id: &ObjectId| selectors.iter().any(|it| it.name == id.name && it.kind() == id.kind);
-    let (byproducts, mut sources): (Vec<&Source>, Vec<&Source>) =
+    let (mut byproducts, mut sources): (Vec<&Source>, Vec<&Source>) =
         picked.into_iter().partition(|source| matched.is_byproduct(source) && !is_named(source.object.id()));
+    byproducts.extend(never_placed);
     sources.sort_by_cached_key(|source| order(&source.object));
     Ok(Selected { sources, byproducts })
 }
@@ -142,8 +149,14 @@ fn opened_namespace<'a>(selectors: &'a [ResourceSelector], inventory: &Inventory
     Ok(Some(name))
 }
 
-fn is_made_for_a_service(id: &ObjectId, inventory: &Inventory) -> bool {
-    id.kind.is("", "Endpoints") && inventory.get(&ObjectId { kind: Kind::new("", "Service"), ..id.clone() }).is_some()
+/// KubeFleet leaves these out, even if a selector names them.
+fn is_never_placed(source: &Source, inventory: &Inventory) -> bool {
+    let id = source.object.id();
+    if id.kind.is("", "Endpoints") {
+        inventory.get(&ObjectId { kind: Kind::new("", "Service"), ..id.clone() }).is_some()
+    } else {
+        source.maker == Maker::User
+    }
 }
 
 /// Sorts the objects of a Work.

@@ -156,7 +156,7 @@ fn retain_finalizers(object: &mut Value, stays: impl Fn(&str) -> bool) {
 }
 
 /// Whether a field, given as a pointer into a FieldsV1 set, came with the object's content. In a file, all do.
-fn was_authored(object: &Value, field: &str) -> bool {
+pub(crate) fn was_authored(object: &Value, field: &str) -> bool {
     let is_a_file = managers(object).next().is_none();
     let is_author = |entry: &Value| {
         let manager = entry["manager"].as_str().unwrap_or_default();

@@ -15,8 +15,8 @@ pub fn allows_deletion(object: &Value) -> bool {
     object["metadata"]["annotations"][keys::DELETE_VOLUMES] == "true"
 }
 
-/// The manifest with the binding that the member gave the object; none if there is nothing to add. An apply would
-/// otherwise take out a binding that an earlier manifest stated.
+/// The manifest with the binding that the member gave the object; none for a kind that has no binding. An apply
+/// would otherwise take out a binding that an earlier manifest stated.
 pub(crate) fn with_members_binding(kind: &Kind, manifest: &Value, live: &Value) -> Option<Value> {
     let is_the_members = |path: &&str| match (manifest.pointer(path), live.pointer(path)) {
         (_, None) => false,

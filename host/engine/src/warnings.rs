@@ -68,6 +68,16 @@ impl Summary {
         };
     }
 
+    /// Notes what a user wrote and no selector can pick, unless an envelope delivers it.
+    pub fn note_written_in_vain(&mut self, ids: &[ObjectId]) {
+        for id in ids {
+            if self.objects().all(|object| object.id() != id) {
+                let text = format!("{id} is not placed, since each cluster has its own; to place it, use an envelope");
+                self.remarks.insert((id.clone(), text));
+            }
+        }
+    }
+
     /// Notes the objects that envelopes hold in vain.
     pub fn note_envelopes(&mut self, passed_over: &[(ObjectId, String)]) {
         self.remarks.extend(passed_over.iter().map(|(envelope, why)| (envelope.clone(), format!("{envelope}: {why}"))));

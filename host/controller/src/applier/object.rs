@@ -151,8 +151,10 @@ impl ObjectPass<'_> {
     fn wanted(&self) -> Result<Wanted, Error> {
         let mut wanted = Wanted::new(self.object).map_err(|error| Error::Unreadable(error.to_string()))?;
         // The hub's word comes from what the user wrote, where the manifest may have a policy's additions.
-        if let Some(source) = self.pass.sources.get(&key_of(&wanted.id)) {
+        let key = key_of(&wanted.id);
+        if let Some(source) = self.pass.sources.get(&key) {
             wanted.deletes_volumes = source.deletes_volumes || self.pass.work.deletes_volumes();
+            wanted.is_edited = self.pass.receipts.is_edited(&key, source);
         }
         Ok(wanted)
     }
@@ -163,9 +165,9 @@ impl ObjectPass<'_> {
         let related = self.related(live.is_some()).await?;
         let completed = self.is_completed_job(live.is_some());
         let basis = self.basis();
-        let owns_claim = live.as_ref().is_some_and(|live| self.pass.claim_owners.contains(live.raw.uid()));
+        let owns_volume = live.as_ref().is_some_and(|live| self.pass.volume_owners.contains(live.raw.uid()));
         let revisions_of = |live: Option<&Live>| {
-            hash(&(basis, live.map(|it| it.raw.resource_version()), related.revision, completed, owns_claim))
+            hash(&(basis, live.map(|it| it.raw.resource_version()), related.revision, completed, owns_volume))
         };
 
         let now = Instant::now();
@@ -192,7 +194,7 @@ impl ObjectPass<'_> {
             let owners: Vec<&str> = standing.others.iter().map(|owner| owner.name.as_str()).collect();
             let shadows_read = self.pass.has_shadows.then_some(related.revision);
             let outcome = (&tolerated.desired, &tolerated.paths, standing.ours, standing.passed_on, owners);
-            hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read, owns_claim))
+            hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read, owns_volume))
         };
         let wait = |at: u64| Instant::now() + Duration::from_secs(at.saturating_sub(judge::now()).min(86_400));
         let ask_again_at = tolerated.ask_again_at.map(wait);

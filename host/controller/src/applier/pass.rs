@@ -75,8 +75,8 @@ pub struct Pass<'a> {
     pub completed_jobs: Mutex<CompletedJobs>,
     pub sources: Sources,
     pub receipts: Receipts,
-    /// The UIDs of the objects that own a claim on the member.
-    pub claim_owners: Arc<HashSet<String>>,
+    /// The UIDs of the objects that own a claim or a snapshot on the member.
+    pub volume_owners: Arc<HashSet<String>>,
 }
 
 pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -> Result<(), Error> {
@@ -130,7 +130,7 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
         completed_jobs: Mutex::new(ledger.as_ref().map(Ledger::completed_jobs).unwrap_or_default()),
         receipts: ledger.as_ref().map(|ledger| ledger.receipts(work, &sources)).unwrap_or_default(),
         sources,
-        claim_owners: applier.claim_owners.current().await,
+        volume_owners: applier.volume_owners.current().await,
     };
 
     if work.is_deleted() {

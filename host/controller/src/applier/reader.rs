@@ -7,12 +7,13 @@ use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::core::v1::{Namespace, PersistentVolume, PersistentVolumeClaim};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use leeway_api::{Kind, ObjectId};
-use leeway_engine::removal::{Found, Graph, Leaving, Observed, OwnerReference};
+use leeway_engine::removal::{Found, Graph, Leaving, Lookup, Observed, OwnerReference};
 use serde_json::Value;
 
 use crate::server::{Api, Catalog, Error, Resource, Served};
 
 const AT_ONCE: usize = 8;
+pub const SNAPSHOT_API: &str = "snapshot.storage.k8s.io/v1";
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
@@ -73,13 +74,15 @@ impl Reader<'_> {
     async fn with_owners(self, mut graph: Graph) -> Result<Graph, Error> {
         loop {
             let read = |(namespace, owner): (String, OwnerReference)| async move {
-                self.owner(&namespace, &owner).await.map(|found| (owner.uid, found))
+                self.owner(&namespace, &owner).await.map(|lookup| (namespace, owner.uid, lookup))
             };
             let owners: Vec<_> = stream::iter(graph.unread_owners()).map(read).buffered(AT_ONCE).try_collect().await?;
             if owners.is_empty() {
                 return Ok(graph);
             }
-            graph.owners.extend(owners);
+            for (namespace, uid, lookup) in owners {
+                graph.note_owner(namespace, uid, lookup);
+            }
         }
     }
 
@@ -94,8 +97,7 @@ impl Reader<'_> {
             snapshots.push("VolumeSnapshotContent");
         }
         for kind in snapshots {
-            resources
-                .extend(self.catalog.find("snapshot.storage.k8s.io/v1", kind).await?.map(|it| it.resource.clone()));
+            resources.extend(self.catalog.find(SNAPSHOT_API, kind).await?.map(|it| it.resource.clone()));
         }
         let mut data = Vec::new();
         for resource in resources {
@@ -122,7 +124,11 @@ impl Reader<'_> {
             return Err(Error::Failed(format!("the API {broken} does not answer")));
         }
         let is_event = |kind: &Kind| kind.is("", "Event") || kind.is("events.k8s.io", "Event");
-        let kinds = survey.kinds.into_iter().filter(|served| served.namespaced && !is_event(&served.resource.kind));
+        let kinds = survey
+            .kinds
+            .into_iter()
+            .chain(survey.unwatchable)
+            .filter(|served| served.namespaced && !is_event(&served.resource.kind));
         let list = |served: Served| async move { self.list(&served.resource, namespace).await };
         stream::iter(kinds.collect::<Vec<_>>()).map(list).buffered(AT_ONCE).try_concat().await
     }
@@ -136,21 +142,19 @@ impl Reader<'_> {
         listed.iter().map(|raw| Ok(Found::new(&resource.kind, &raw.parse::<Value>()?["metadata"]))).collect()
     }
 
-    async fn owner(self, namespace: &str, reference: &OwnerReference) -> Result<Option<Found>, Error> {
+    async fn owner(self, namespace: &str, reference: &OwnerReference) -> Result<Lookup, Error> {
         let kind = Kind::of(&reference.api_version, &reference.kind);
         let served = match self.catalog.find(&reference.api_version, &kind.name).await? {
             None => self.catalog.find_fresh(&kind).await?,
             served => served,
         };
-        let Some(served) = served else {
-            // The garbage collector cannot tell either whether such an owner is gone, and so leaves what it owns.
-            let id = ObjectId::new(kind, namespace, &reference.name);
-            return Ok(Some(Found { id, uid: reference.uid.clone(), owners: Vec::new(), is_terminating: false }));
+        let Some(served) = served.filter(|served| !served.namespaced || !namespace.is_empty()) else {
+            return Ok(Lookup::Unresolvable);
         };
         let namespace = if served.namespaced { namespace } else { "" };
         let found = self.api.at(&served.resource, namespace, &reference.name).get().await?;
         let found = found.filter(|raw| raw.uid() == reference.uid).map(|raw| raw.parse::<Value>()).transpose()?;
-        Ok(found.map(|owner| Found::new(&kind, &owner["metadata"])))
+        Ok(found.map_or(Lookup::Gone, |owner| Lookup::Found(Found::new(&kind, &owner["metadata"]))))
     }
 }
 

@@ -20,14 +20,23 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Makes a live object ours, and ready for this action, without touching its content. None if it is so already.
-    pub async fn claim(&self, live: &Value, standing: &Standing, action: &Action) -> Result<Option<Raw>, Error> {
-        let mut patch = self.marks.claim(live, standing);
+    /// Makes a live object ready for this action, and mends its marks if it is ours. None if there is nothing to do.
+    pub async fn prepare(&self, live: &Value, standing: &Standing, action: &Action) -> Result<Option<Raw>, Error> {
+        let mut patch = if standing.ours { self.marks.claim(live, standing) } else { None };
         if let Action::Apply { field_manager, .. } = action
             && let Some(folded) = fields::fold_updates_into_apply(live, field_manager)
         {
             patch.get_or_insert_default()["metadata"]["managedFields"] = folded;
         }
+        self.patch(live, patch).await
+    }
+
+    /// Makes a live object ours, without touching its content. None if it has all the marks already.
+    pub async fn claim(&self, live: &Value, standing: &Standing) -> Result<Option<Raw>, Error> {
+        self.patch(live, self.marks.claim(live, standing)).await
+    }
+
+    async fn patch(&self, live: &Value, patch: Option<Value>) -> Result<Option<Raw>, Error> {
         let Some(patch) = patch else { return Ok(None) };
         self.api
             .at(self.resource, &self.id.namespace, &self.id.name)

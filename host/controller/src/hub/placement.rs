@@ -175,7 +175,7 @@ impl Pass<'_> {
         }
         memory.reasons.forget_doubts();
         memory.inherited.start_pass();
-        self.hub.warnings.publish(&self.hub.waker, self.id, Some(memory.renders.summary(self, &picked)));
+        self.hub.warnings.publish(&self.hub.waker, self.id, Some(memory.renders.summary(self, &selection, &picked)));
 
         let (mut plans, unreadable) = (Vec::<Plan>::new(), self.unreadable_override(memory));
         for (index, site) in sites.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Watches the kinds that placements select from, as they come and go.
 
 mod definitions;
+mod orphanings;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 use leeway_api::overrides::Override;
 use leeway_api::placement::PlacementId;
 use leeway_api::selector::ResourceSelector;
-use leeway_api::{Kind, ObjectId, keys};
+use leeway_api::{Kind, ObjectId, envelope};
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
 use leeway_engine::removal::Provenance;
 use leeway_engine::render::targeting;
@@ -24,9 +25,7 @@ use super::wake::Waker;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Api, Catalog, Error, Raw, Resource, Served, Survey};
 pub use definitions::Definition;
-
-/// An orphaning is written into the Works within moments, so it need not be remembered for long.
-const MOST_ORPHANINGS: usize = 100_000;
+use orphanings::Orphanings;
 
 pub struct Sources {
     api: Api,
@@ -40,16 +39,17 @@ pub struct Sources {
     inventory: Arc<RwLock<Inventory>>,
     /// Counts the shelves that were taken away. It changes only while the inventory is locked.
     era: AtomicU64,
-    /// The short UIDs of the objects that were seen being deleted with `--cascade=orphan`.
-    orphanings: Arc<Mutex<HashSet<String>>>,
+    orphanings: Arc<Orphanings>,
 }
 
 pub struct Selection {
     pub objects: Vec<Object>,
     /// For each of the objects.
     pub provenance: Vec<Provenance>,
-    /// What the selectors match, but the hub's controllers made.
+    /// What the selectors match, but is for a cluster's own controllers to make.
     pub byproducts: HashSet<ObjectId>,
+    /// Those of them that a user wrote.
+    pub written_in_vain: Vec<ObjectId>,
     /// The kinds that could not be listed. What was placed of them stays.
     pub unlisted: Vec<String>,
 }
@@ -137,7 +137,7 @@ impl Sources {
     }
 
     pub fn was_orphaned(&self, source: &Provenance) -> bool {
-        source.orphaned || self.orphanings.lock().contains(&source.uid)
+        source.orphaned || self.orphanings.contains(&source.uid)
     }
 
     /// Each object comes at the version that the hub prefers, unless a selector or the `overrides` call for another.
@@ -223,20 +223,26 @@ impl Sources {
         // A failure may come from objects that the index does not cover, so it is looked at again in any case.
         let selected = selected.map_err(Unselected::Invalid)?;
 
-        let definitions = self.definitions.read();
-        let provenance_of = |source: &&Source| Provenance {
-            uid: Provenance::shorten(&source.uid),
-            crd: definitions.get(&source.object.id().kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
-            owners: source.custom_owners.clone(),
-            ..Provenance::default()
-        };
         let selection = Selection {
             objects,
-            provenance: selected.sources.iter().map(provenance_of).collect(),
+            provenance: selected.sources.iter().map(|source| self.provenance_of(source)).collect(),
             byproducts: selected.byproducts.iter().map(|source| source.object.id().clone()).collect(),
+            written_in_vain: selected.written_in_vain(),
             unlisted,
         };
         Ok((selection, targeting::versions_to_read(&selected.sources, overrides, Some(placement))))
+    }
+
+    fn provenance_of(&self, source: &Source) -> Provenance {
+        let (kind, uid) = (&source.object.id().kind, Provenance::shorten(&source.uid));
+        Provenance {
+            generation: source.generation.filter(|_| kind.is_crd() || envelope::is_envelope(kind)),
+            crd: self.definition(kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
+            owners: source.custom_owners.clone(),
+            follows_orphan: self.orphanings.is_successor(&uid),
+            uid,
+            ..Provenance::default()
+        }
     }
 
     /// Whether an object states a namespace although its kind, as the hub knows it, has none.
@@ -286,21 +292,8 @@ impl Sources {
             if exclusions.reserves(raw.namespace()) {
                 return Ok(None);
             }
-            let (object, orphan) = (raw.to_value(&resource)?, keys::ORPHAN_FINALIZER.into());
-            if object["metadata"]["finalizers"].as_array().is_some_and(|names| names.contains(&orphan)) {
-                let mut uids = vec![Provenance::shorten(raw.uid())];
-                // The hub deletes a Namespace's contents all the same.
-                if resource.kind.is_namespace() {
-                    let inventory = inventory.read();
-                    let contents = inventory.preferred().flat_map(|(_, shelf)| shelf.in_namespace(raw.name()));
-                    uids.extend(contents.map(|source| Provenance::shorten(&source.uid)));
-                }
-                let mut orphanings = orphanings.lock();
-                if orphanings.len() > MOST_ORPHANINGS {
-                    orphanings.clear();
-                }
-                orphanings.extend(uids);
-            }
+            let object = raw.to_value(&resource)?;
+            orphanings.observe(&object, &inventory);
             Ok(Source::new(object))
         };
         let (inventory, waker, has_failed) = (self.inventory.clone(), self.waker.clone(), AtomicBool::new(false));

@@ -32,13 +32,46 @@ pub struct Catalog {
     fetching: tokio::sync::Mutex<()>,
 }
 
-/// Everything that can be listed and watched.
+/// Everything that can be listed.
 #[derive(Default, PartialEq)]
 pub struct Survey {
-    /// Each kind at its preferred version.
+    /// Each kind that can be watched, at its preferred version.
     pub kinds: Vec<Served>,
+    /// The others that go with their Namespace. Only an aggregated API has such kinds.
+    pub unwatchable: Vec<Served>,
     /// The API versions whose aggregated server does not answer.
     pub broken: Vec<String>,
+}
+
+impl Survey {
+    fn add(&mut self, groups: APIGroupDiscoveryList) {
+        for group in groups.items {
+            let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
+            // Versions come in order of preference.
+            for listed in group.versions {
+                let version = listed.version.unwrap_or_default();
+                if listed.freshness.as_deref() == Some("Stale") {
+                    self.broken.push(format!("{name}/{version}"));
+                }
+                for entry in listed.resources {
+                    let known = if can_be_listed_and("watch", &entry.verbs) {
+                        &mut self.kinds
+                    } else if can_be_listed_and("delete", &entry.verbs) {
+                        &mut self.unwatchable
+                    } else {
+                        continue;
+                    };
+                    let kind = Kind::new(&name, &entry.response_kind.and_then(|it| it.kind).unwrap_or_default());
+                    if known.iter().all(|served| served.resource.kind != kind) {
+                        let plural = entry.resource.unwrap_or_default();
+                        let namespaced = entry.scope.as_deref() == Some("Namespaced");
+                        known
+                            .push(Served { resource: Resource { kind, version: version.clone(), plural }, namespaced });
+                    }
+                }
+            }
+        }
+    }
 }
 
 impl Catalog {
@@ -104,26 +137,7 @@ impl Catalog {
         let mut survey = Survey::default();
         for root in ["/api", "/apis"] {
             let groups: Option<APIGroupDiscoveryList> = self.api.fetch(root, AGGREGATED).await?;
-            for group in groups.ok_or_else(|| Error::NotFound(format!("the server has no {root}")))?.items {
-                let name = group.metadata.and_then(|metadata| metadata.name).unwrap_or_default();
-                // Versions come in order of preference.
-                for listed in group.versions {
-                    let version = listed.version.unwrap_or_default();
-                    survey
-                        .broken
-                        .extend((listed.freshness.as_deref() == Some("Stale")).then(|| format!("{name}/{version}")));
-                    for entry in listed.resources.into_iter().filter(|entry| can_be_watched(&entry.verbs)) {
-                        let kind = Kind::new(&name, &entry.response_kind.and_then(|it| it.kind).unwrap_or_default());
-                        if survey.kinds.iter().all(|served| served.resource.kind != kind) {
-                            let resource =
-                                Resource { kind, version: version.clone(), plural: entry.resource.unwrap_or_default() };
-                            survey
-                                .kinds
-                                .push(Served { resource, namespaced: entry.scope.as_deref() == Some("Namespaced") });
-                        }
-                    }
-                }
-            }
+            survey.add(groups.ok_or_else(|| Error::NotFound(format!("the server has no {root}")))?);
         }
         Ok(survey)
     }
@@ -132,15 +146,34 @@ impl Catalog {
         let (group, version) = Kind::split(api_version);
         let list: Option<APIResourceList> = self.api.fetch(&version_path(group, version), "application/json").await?;
         let entries = list.into_iter().flat_map(|list| list.resources);
-        let served = entries.filter(|entry| !entry.name.contains('/') && can_be_watched(&entry.verbs)).map(|entry| {
-            let resource =
-                Resource { kind: Kind::new(group, &entry.kind), version: version.into(), plural: entry.name };
-            Arc::new(Served { resource, namespaced: entry.namespaced })
-        });
+        let served = entries.filter(|entry| !entry.name.contains('/') && can_be_listed_and("watch", &entry.verbs)).map(
+            |entry| {
+                let resource =
+                    Resource { kind: Kind::new(group, &entry.kind), version: version.into(), plural: entry.name };
+                Arc::new(Served { resource, namespaced: entry.namespaced })
+            },
+        );
         Ok(served.collect())
     }
 }
 
-fn can_be_watched(verbs: &[String]) -> bool {
-    ["list", "watch"].iter().all(|needed| verbs.iter().any(|verb| verb == needed))
+fn can_be_listed_and(other: &str, verbs: &[String]) -> bool {
+    ["list", other].iter().all(|needed| verbs.iter().any(|verb| verb == needed))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_kind_that_goes_with_its_namespace_is_surveyed_though_it_cannot_be_watched() {
+        let resources = [("Widget", "watch"), ("Archive", "delete"), ("Metric", "get")]
+            .map(|(kind, verb)| json!({"responseKind": {"kind": kind}, "verbs": ["list", verb]}));
+        let mut survey = Survey::default();
+        survey.add(serde_json::from_value(json!({"items": [{"versions": [{"resources": resources}]}]})).unwrap());
+        let names = |kinds: Vec<Served>| kinds.into_iter().map(|it| it.resource.kind.name).collect::<Vec<_>>();
+        assert_eq!([names(survey.kinds), names(survey.unwatchable)], [["Widget"], ["Archive"]]);
+    }
 }

@@ -104,7 +104,7 @@ impl Judge<'_> {
         if self.strategy.only_reports() {
             action = Action::None;
         }
-        if let Some(harm) = case.live.and_then(|live| harm::of_update(case, live, &action)) {
+        if let Some(harm) = harm::of_update(case, &action) {
             action = Action::Hold(harm::WOULD_LOSE_DATA.into());
             remarks = vec![super::host_remark(HookName::Drift, &harm)];
         }

@@ -1,10 +1,12 @@
 //! Finds the writes that would make the member's own controllers, or its API server, destroy data.
 
+mod schema;
+
 use std::ops::Range;
 
 use leeway_api::keys;
 use leeway_sandbox::answer::Action;
-use leeway_sdk::{fields, pointer};
+use leeway_sdk::fields;
 use serde_json::Value;
 
 use super::Case;
@@ -13,34 +15,40 @@ use crate::volumes::names_same_claim;
 /// The reason of the hold.
 pub const WOULD_LOSE_DATA: &str = "WouldLoseData";
 
+const WHEN_DELETED: &str = "/spec/persistentVolumeClaimRetentionPolicy/whenDeleted";
 const WHEN_SCALED: &str = "/spec/persistentVolumeClaimRetentionPolicy/whenScaled";
 
 /// How writing to an object that exists would lose data, if it would.
-pub(super) fn of_update(case: Case, live: &Value, action: &Action) -> Option<String> {
-    let (kind, write) = (&case.wanted.id.kind, Write { live, action, body: action.body()? });
+pub(super) fn of_update(case: Case, action: &Action) -> Option<String> {
+    let (kind, write) = (&case.wanted.id.kind, Write::new(case, action).filter(|_| case.live.is_some())?);
     if kind.is("", "PersistentVolume") {
-        write.rebinds().or_else(|| write.starts_reclaiming(case))
-    } else if kind.is_stateful_set() && !case.wanted.deletes_volumes {
-        write.scales_down()
+        write.rebinds().or_else(|| write.lifts_retention("/spec/persistentVolumeReclaimPolicy"))
+    } else if kind.is("snapshot.storage.k8s.io", "VolumeSnapshotContent") {
+        write.lifts_retention("/spec/deletionPolicy")
+    } else if kind.is_stateful_set() {
+        // The hub may change what the hub has set. That deletes nothing by itself.
+        let lifts_the_members = |path| write.lifts_retention(path).filter(|_| !write.is_ours(path));
+        [WHEN_DELETED, WHEN_SCALED].into_iter().find_map(lifts_the_members).or_else(|| write.scales_down())
     } else if kind.is_crd() {
-        write.narrows_schema(case)
+        write.narrows_schema()
     } else {
         None
     }
 }
 
-/// Whether creating this StatefulSet could delete claims, for pods that an earlier one of its name has left.
-pub fn may_condemn_pods(case: Case, body: &Value) -> bool {
-    case.wanted.id.kind.is_stateful_set()
-        && !case.wanted.deletes_volumes
-        && body.pointer(WHEN_SCALED).is_some_and(|policy| policy == "Delete")
+/// Whether the write starts a StatefulSet's deleting of claims. Pods may then be left from an earlier one of its name,
+/// or from a scale-down that has not finished.
+pub fn may_condemn_pods(case: Case, action: &Action) -> bool {
+    let starts_deleting = |write: Write| {
+        write.deletes_when_scaled() && write.live.pointer(WHEN_SCALED).is_none_or(|policy| policy != "Delete")
+    };
+    case.wanted.id.kind.is_stateful_set() && Write::new(case, action).is_some_and(starts_deleting)
 }
 
-/// How it would, given the names of the pods in its namespace.
-pub fn of_creation(case: Case, body: &Value, pods: &[&str]) -> Option<String> {
-    let kept = ordinals(|path| body.pointer(path));
+/// How such a write would lose data, given the names of the pods in its namespace.
+pub fn to_pods(case: Case, action: &Action, pods: &[&str]) -> Option<String> {
     let ordinal = |pod: &&str| pod.strip_prefix(&case.wanted.id.name)?.strip_prefix('-')?.parse::<u64>().ok();
-    pods.iter().filter_map(ordinal).find(|ordinal| !kept.contains(ordinal)).map(condemns)
+    Write::new(case, action)?.condemns(pods.iter().filter_map(ordinal))
 }
 
 /// The ordinals of a StatefulSet's pods.
@@ -49,21 +57,19 @@ fn ordinals<'a>(field: impl Fn(&str) -> Option<&'a Value>) -> Range<u64> {
     start..start.saturating_add(field("/spec/replicas").and_then(Value::as_u64).unwrap_or(1))
 }
 
-fn condemns(ordinal: u64) -> String {
-    format!(
-        "it would delete the claims of pod {ordinal}, since whenScaled is Delete; to allow that, annotate it or its \
-         placement with {}=true",
-        keys::DELETE_VOLUMES
-    )
-}
-
 struct Write<'a> {
+    case: Case<'a>,
+    /// Null for an object that is to be created.
     live: &'a Value,
     action: &'a Action,
     body: &'a Value,
 }
 
 impl<'a> Write<'a> {
+    fn new(case: Case<'a>, action: &'a Action) -> Option<Self> {
+        Some(Self { case, live: case.live.unwrap_or(&Value::Null), action, body: action.body()? })
+    }
+
     /// A field as the write would leave it. None stands for the server's default.
     fn outcome(&self, path: &str) -> Option<&'a Value> {
         let is_removed = match self.action {
@@ -72,6 +78,16 @@ impl<'a> Write<'a> {
             _ => path.match_indices('/').any(|(end, _)| self.body.pointer(&path[..end]).is_some_and(Value::is_null)),
         };
         self.body.pointer(path).or_else(|| self.live.pointer(path).filter(|_| !is_removed)).filter(|it| !it.is_null())
+    }
+
+    /// Whether a field has its present value from an earlier manifest, and not from someone on the member.
+    fn is_ours(&self, path: &str) -> bool {
+        let manager = match self.action {
+            Action::Apply { field_manager, .. } => field_manager,
+            _ => keys::fleet::FIELD_MANAGER,
+        };
+        let managers = fields::managers_of(self.live, path);
+        self.case.standing.ours && (managers.is_empty() || managers.contains(&manager))
     }
 
     fn rebinds(&self) -> Option<String> {
@@ -85,64 +101,43 @@ impl<'a> Write<'a> {
             .then(|| format!("it is bound to {}/{}, and is never rebound", name("namespace"), name("name")))
     }
 
-    /// `Retain` is how a member's administrator keeps a disk while its claim is deleted.
-    fn starts_reclaiming(&self, case: Case) -> Option<String> {
-        const POLICY: &str = "/spec/persistentVolumeReclaimPolicy";
-        let is_allowed = case.wanted.deletes_volumes && case.standing.created;
-        let loosens = *self.live.pointer(POLICY)? == "Retain" && *self.outcome(POLICY)? != "Retain";
-        (loosens && !is_allowed).then(|| {
-            "its reclaim policy is Retain, and the manifest's would let its disk be erased; make the two agree".into()
-        })
+    /// `Retain` is how a member's administrator keeps data while deleting what holds it.
+    fn lifts_retention(&self, path: &str) -> Option<String> {
+        let is_allowed = self.case.wanted.deletes_volumes && self.case.standing.created;
+        let lifts = *self.live.pointer(path)? == "Retain" && *self.outcome(path)? != "Retain";
+        (lifts && !is_allowed)
+            .then(|| format!("{path} is Retain, and the manifest's value would let data be erased; make the two agree"))
+    }
+
+    fn deletes_when_scaled(&self) -> bool {
+        !self.case.wanted.deletes_volumes && self.outcome(WHEN_SCALED).is_some_and(|policy| policy == "Delete")
     }
 
     fn scales_down(&self) -> Option<String> {
-        self.outcome(WHEN_SCALED).filter(|policy| *policy == "Delete")?;
-        let (kept, mut present) = (ordinals(|path| self.outcome(path)), ordinals(|path| self.live.pointer(path)));
-        // A scale-down that began under Retain may not have finished.
-        if self.live.pointer(WHEN_SCALED).is_none_or(|policy| policy != "Delete") {
-            present.end = present.end.max(present.start + self.live["status"]["replicas"].as_u64().unwrap_or(0));
-        }
+        let mut present = ordinals(|path| self.live.pointer(path));
         let ends = [present.clone().next(), present.next_back()];
-        ends.into_iter().flatten().find(|ordinal| !kept.contains(ordinal)).map(condemns)
+        self.condemns(ends.into_iter().flatten()).filter(|_| self.deletes_when_scaled())
     }
 
-    /// The server prunes stored objects by the new schema. Only a user's edit on the hub may ask for that, and neither
-    /// an adoption nor a repair is one.
-    fn narrows_schema(&self, case: Case) -> Option<String> {
-        let annotations = &self.live["metadata"]["annotations"];
-        let is_an_edit = match annotations[keys::MANIFEST_HASH].as_str() {
-            Some(written) => written != case.wanted.hash,
-            None => annotations[keys::fleet::SPEC_HASH].is_string(),
-        };
-        if is_an_edit && case.standing.ours {
+    /// Names the first of these pods that the StatefulSet would no longer have.
+    fn condemns(&self, mut pods: impl Iterator<Item = u64>) -> Option<String> {
+        let kept = ordinals(|path| self.outcome(path));
+        let ordinal = pods.find(|ordinal| !kept.contains(ordinal))?;
+        Some(format!(
+            "it would delete the claims of pod {ordinal}, since whenScaled is Delete; to allow that, annotate it or its \
+             placement with {}=true",
+            keys::DELETE_VOLUMES
+        ))
+    }
+
+    /// Only a user's edit of the schema on the hub may ask for that. An adoption, a repair or a restore is none.
+    fn narrows_schema(&self) -> Option<String> {
+        if self.case.wanted.is_edited && self.is_ours("/spec/versions") {
             return None;
         }
-        let sent = self.body["spec"]["versions"].as_array()?;
-        self.live["spec"]["versions"].as_array()?.iter().find_map(|old| {
-            let new = sent.iter().find(|new| new["name"] == old["name"])?;
-            let lost = pruned(&old["schema"]["openAPIV3Schema"], &new["schema"]["openAPIV3Schema"], "")?;
-            Some(format!("the manifest's schema would prune {lost} from the member's objects; make the two agree"))
-        })
+        let lost = schema::narrowed(&self.live["spec"], &self.body["spec"])?;
+        Some(format!("the manifest's schema would prune {lost} from the member's objects; make the two agree"))
     }
-}
-
-/// A path that the schema `old` keeps and `new` does not.
-fn pruned(old: &Value, new: &Value, path: &str) -> Option<String> {
-    let keeps_any = |schema: &Value| {
-        schema["x-kubernetes-preserve-unknown-fields"] == true || !schema["additionalProperties"].is_null()
-    };
-    if keeps_any(old) && !keeps_any(new) {
-        return Some(format!("{path}/*"));
-    }
-    // The server keeps these whatever the schema says.
-    let is_the_servers = |name: &str| path.is_empty() && ["apiVersion", "kind", "metadata"].contains(&name);
-    let mut properties = old["properties"].as_object().into_iter().flatten().filter(|(name, _)| !is_the_servers(name));
-    let in_properties = properties.find_map(|(name, old)| match new["properties"].get(name) {
-        Some(new) => pruned(old, new, &pointer::child(path, name)),
-        None => (!keeps_any(new)).then(|| pointer::child(path, name)),
-    });
-    let beneath = |key: &str| pruned(old.get(key)?, new.get(key)?, &format!("{path}/*"));
-    in_properties.or_else(|| beneath("items")).or_else(|| beneath("additionalProperties"))
 }
 
 #[cfg(test)]
@@ -154,47 +149,61 @@ mod tests {
     use crate::judge::Wanted;
     use crate::ownership::Standing;
 
-    fn harm(api_version: &str, kind: &str, live: Value, spec: Value) -> Option<String> {
+    /// Applies `spec` to an object of ours whose present spec `writer` set.
+    fn harm(api_version: &str, kind: &str, writer: &str, present: Value, spec: Value) -> Option<String> {
+        let fields: Value = present.as_object().unwrap().keys().map(|key| (format!("f:{key}"), json!({}))).collect();
+        let managers = json!([{"manager": writer, "fieldsV1": {"f:spec": fields}}]);
+        let live = json!({"metadata": {"managedFields": managers}, "spec": present});
         let body = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "db"}, "spec": spec});
-        let wanted = Wanted::new(&Object::from_value(&body)).unwrap();
-        let case = Case { wanted: &wanted, live: Some(&live), standing: &Standing::default(), completed: false };
-        of_update(case, &live, &Action::Apply { body, field_manager: "us".into(), force: true })
+        let (wanted, mut standing) = (Wanted::new(&Object::from_value(&body)).unwrap(), Standing::default());
+        standing.ours = true;
+        let case = Case { wanted: &wanted, live: Some(&live), standing: &standing, completed: false };
+        of_update(case, &Action::Apply { body, field_manager: "us".into(), force: true })
     }
 
     #[test]
     fn every_way_to_lose_a_stateful_sets_pod_is_found() {
-        let scaled = |policy: &str, manager: &str, live_replicas: u32, mut spec: Value| {
-            let managers = json!([{"manager": manager, "fieldsV1": {"f:spec": {"f:replicas": {}}}}]);
-            let live_spec =
-                json!({"replicas": live_replicas, "persistentVolumeClaimRetentionPolicy": {"whenScaled": policy}});
-            let live = json!({"metadata": {"managedFields": managers}, "spec": live_spec, "status": {"replicas": 3}});
-            spec["persistentVolumeClaimRetentionPolicy"] = json!({"whenScaled": "Delete"});
-            harm("apps/v1", "StatefulSet", live, spec).is_some()
+        let scaled = |writer: &str, mut spec: Value| {
+            let retention = json!({"whenScaled": "Delete"});
+            spec["persistentVolumeClaimRetentionPolicy"] = retention.clone();
+            let present = json!({"replicas": 3, "persistentVolumeClaimRetentionPolicy": retention});
+            harm("apps/v1", "StatefulSet", writer, present, spec).is_some()
         };
-        assert!(scaled("Delete", "us", 3, json!({"replicas": 2})));
-        assert!(scaled("Delete", "us", 3, json!({})), "the apply resets it to one");
-        assert!(scaled("Delete", "us", 3, json!({"replicas": 3, "ordinals": {"start": 1}})));
-        assert!(scaled("Retain", "us", 1, json!({"replicas": 1})), "two pods have yet to go");
-        assert!(!scaled("Delete", "us", 3, json!({"replicas": 4})));
-        assert!(!scaled("Delete", "autoscaler", 3, json!({})));
+        assert!(scaled("us", json!({"replicas": 2})));
+        assert!(scaled("us", json!({})), "the apply resets it to one");
+        assert!(scaled("us", json!({"replicas": 3, "ordinals": {"start": 1}})));
+        assert!(!scaled("us", json!({"replicas": 4})));
+        assert!(!scaled("autoscaler", json!({})));
     }
 
     #[test]
-    fn a_retained_disk_stays_retained() {
-        let policy = |name: &str| json!({"persistentVolumeReclaimPolicy": name});
-        let changes = |from, to| harm("v1", "PersistentVolume", json!({"spec": policy(from)}), policy(to)).is_some();
-        assert_eq!([changes("Retain", "Delete"), changes("Delete", "Retain")], [true, false]);
+    fn a_retained_disk_or_snapshot_stays_retained() {
+        for (api_version, kind, field) in [
+            ("v1", "PersistentVolume", "persistentVolumeReclaimPolicy"),
+            ("snapshot.storage.k8s.io/v1", "VolumeSnapshotContent", "deletionPolicy"),
+        ] {
+            let is_held = |from, to| harm(api_version, kind, "us", json!({field: from}), json!({field: to})).is_some();
+            assert_eq!([is_held("Retain", "Delete"), is_held("Delete", "Retain")], [true, false], "{kind}");
+        }
     }
 
     #[test]
-    fn adopting_a_crd_may_widen_its_schema_and_not_narrow_it() {
-        let spec = |schema: Value| json!({"versions": [{"name": "v1", "schema": {"openAPIV3Schema": {"properties": {"spec": schema}}}}]});
-        let adopts = |old, new| {
-            harm("apiextensions.k8s.io/v1", "CustomResourceDefinition", json!({"spec": spec(old)}), spec(new))
+    fn a_stateful_sets_retention_is_lifted_only_if_the_hub_had_set_it() {
+        for field in ["whenDeleted", "whenScaled"] {
+            let spec = |policy: &str| json!({"persistentVolumeClaimRetentionPolicy": {field: policy}});
+            let is_held = |writer| harm("apps/v1", "StatefulSet", writer, spec("Retain"), spec("Delete")).is_some();
+            assert_eq!([is_held("kubectl"), is_held("us")], [true, false], "{field}");
+        }
+    }
+
+    #[test]
+    fn a_schema_is_narrowed_only_if_the_hub_had_set_it() {
+        let spec = |fields: Value| json!({"versions": [{"schema": {"openAPIV3Schema": {"properties": fields}}}]});
+        let narrows = |writer| {
+            let (wide, narrow) = (spec(json!({"notes": {}})), spec(json!({})));
+            harm("apiextensions.k8s.io/v1", "CustomResourceDefinition", writer, wide, narrow)
         };
-        let (narrow, wide) = (json!({"properties": {"size": {}}}), json!({"properties": {"size": {}, "notes": {}}}));
-        assert!(adopts(wide.clone(), narrow.clone()).unwrap().contains("prune /spec/notes"));
-        assert_eq!(adopts(narrow, wide.clone()), None);
-        assert_eq!(adopts(wide, json!({"x-kubernetes-preserve-unknown-fields": true})), None);
+        assert!(narrows("kubectl").unwrap().contains("prune /notes"));
+        assert_eq!(narrows("us"), None);
     }
 }

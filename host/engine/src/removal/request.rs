@@ -75,6 +75,9 @@ impl fmt::Display for Reason {
 pub struct Provenance {
     /// The start of its UID.
     pub uid: String,
+    /// Its generation, if it is or may hold a CRD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generation: Option<i64>,
     /// The start of its CRD's UID.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub crd: String,
@@ -86,6 +89,9 @@ pub struct Provenance {
     /// Whether it has been deleted with `--cascade=orphan`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub orphaned: bool,
+    /// Whether the object that had its name before was deleted that way.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub follows_orphan: bool,
 }
 
 impl Provenance {
@@ -137,6 +143,9 @@ struct Receipt {
     /// Of the hub object that the member's was last written from.
     #[serde(skip_serializing_if = "String::is_empty")]
     uid: String,
+    /// Of that object too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    generation: Option<i64>,
     /// The Work's generation when the object came into it.
     since: i64,
 }
@@ -152,12 +161,13 @@ impl Receipts {
     ) {
         work_uid.clone_into(&mut self.work);
         for key in keys {
-            let uid = sources.get(&key).map(|source| source.uid.clone()).unwrap_or_default();
-            let receipt = self.objects.entry(key).or_insert(Receipt { uid: String::new(), since: generation });
+            let source = sources.get(&key);
+            let receipt = self.objects.entry(key).or_insert(Receipt { since: generation, ..Receipt::default() });
             // A Work that was restored or written again counts from a lower generation.
             receipt.since = receipt.since.min(generation);
-            if receipt.uid.is_empty() {
-                receipt.uid = uid;
+            // An orphaning asks for no deletion, so what follows one does not count as made again.
+            if let Some(source) = source.filter(|source| receipt.uid.is_empty() || source.follows_orphan) {
+                receipt.uid.clone_from(&source.uid);
             }
         }
     }
@@ -166,6 +176,7 @@ impl Receipts {
     pub fn note_applied(&mut self, key: &str, sources: &Sources) {
         if let (Some(receipt), Some(source)) = (self.objects.get_mut(key), sources.get(key)) {
             receipt.uid.clone_from(&source.uid);
+            receipt.generation = source.generation;
         }
     }
 
@@ -176,6 +187,13 @@ impl Receipts {
     /// Whether the hub's object was deleted and made again since the member's was last written from it.
     pub fn is_made_again(&self, key: &str, sources: &Sources) -> bool {
         self.objects.get(key).zip(sources.get(key)).is_some_and(|(receipt, source)| differ(&receipt.uid, &source.uid))
+    }
+
+    /// Whether the hub's object is, for all that is known, a later version of the one that the member's was written from.
+    pub fn is_edited(&self, key: &str, source: &Provenance) -> bool {
+        let Some(receipt) = self.objects.get(key) else { return true };
+        let generations = receipt.generation.zip(source.generation);
+        !differ(&receipt.uid, &source.uid) && generations.is_none_or(|(written, present)| present > written)
     }
 
     /// Whether a request is about the object that the member has now.

@@ -67,7 +67,7 @@ impl ObjectPass<'_> {
             )
             .into());
         }
-        if let Some(harm) = self.harm_of_creation(case, &judgement.action).await? {
+        if let Some(harm) = self.harm_to_pods(case, &judgement.action).await? {
             let lapses_at = Some(Instant::now() + LOOK_AGAIN);
             return Ok(Outcome { lapses_at, ..Report::failed(harm::WOULD_LOSE_DATA, harm).into() });
         }
@@ -140,30 +140,25 @@ impl ObjectPass<'_> {
 
     /// Whether the object must be out of the garbage collector's reach.
     pub(super) fn is_detached(&self, case: Case) -> bool {
-        let owns_claim =
-            |live: &Value| live["metadata"]["uid"].as_str().is_some_and(|uid| self.pass.claim_owners.contains(uid));
+        let owns_volume =
+            |live: &Value| live["metadata"]["uid"].as_str().is_some_and(|uid| self.pass.volume_owners.contains(uid));
         ownership::is_detached_kind(&case.wanted.id.kind)
             || self.pass.is_owner_deleted
-            || case.live.is_some_and(|live| ownership::is_detached(live) || owns_claim(live))
+            || case.live.is_some_and(|live| ownership::is_detached(live) || owns_volume(live))
     }
 
-    /// How creating a StatefulSet would delete the claims of pods that an earlier one has left, if it would.
-    async fn harm_of_creation(&self, case: Case<'_>, action: &Action) -> Result<Option<String>, Error> {
-        let Some(body) = action.body().filter(|body| case.live.is_none() && harm::may_condemn_pods(case, body)) else {
+    /// How writing a StatefulSet would delete the claims of pods that it does not count as its own, if it would.
+    async fn harm_to_pods(&self, case: Case<'_>, action: &Action) -> Result<Option<String>, Error> {
+        if !harm::may_condemn_pods(case, action) {
             return Ok(None);
-        };
-        let pods = self
-            .pass
-            .applier
-            .member
-            .api
-            .at(&Resource::of::<Pod>(), &case.wanted.id.namespace, "")
-            .list_metadata("")
-            .await?;
-        Ok(harm::of_creation(case, body, &pods.iter().map(Raw::name).collect::<Vec<_>>()))
+        }
+        let (api, pods) = (&self.pass.applier.member.api, Resource::of::<Pod>());
+        let pods = api.at(&pods, &case.wanted.id.namespace, "").list_metadata("").await?;
+        Ok(harm::to_pods(case, action, &pods.iter().map(Raw::name).collect::<Vec<_>>()))
     }
 
-    /// Claims the object and carries out the action. If the server refuses that, the policies may choose once more.
+    /// Carries out the action, and makes the object ours. What is ours can later be deleted, so someone else's object is
+    /// adopted only once it has the manifest's content.
     async fn write(
         &self,
         case: Case<'_>,
@@ -172,19 +167,21 @@ impl ObjectPass<'_> {
         dry_run: Option<&DryRun>,
     ) -> Result<(Option<Raw>, Option<LastWrite>), Trouble> {
         let (id, member) = (&case.wanted.id, &self.pass.applier.member);
+        let foreign = case.live.filter(|_| judgement.takeover.is_some());
+        if foreign.is_some() && matches!(judgement.action, Action::Hold(_)) {
+            return Ok((None, None));
+        }
         let writer = Writer { api: &member.api, resource: self.resource, id, marks: self.marks(case) };
         member.verify(false).await?;
 
-        let claimed = match case.live {
-            Some(live) => writer.claim(live, case.standing, &judgement.action).await?,
+        let prepared = match case.live {
+            Some(live) => writer.prepare(live, case.standing, &judgement.action).await?,
             None => None,
         };
-        let claimed_tree: Option<Value> = claimed.as_ref().map(|raw| raw.to_value(self.resource)).transpose()?;
-        let live = claimed_tree.as_ref().or(case.live);
-        if claimed.is_some() && judgement.takeover.is_some() {
-            self.pass.publish(false, "Adopted", &format!("took over {id}")).await;
-        }
+        let prepared_tree: Option<Value> = prepared.as_ref().map(|raw| raw.to_value(self.resource)).transpose()?;
+        let live = prepared_tree.as_ref().or(case.live);
 
+        // If the server refuses the action, the policies may choose once more.
         let mut action = judgement.action.name();
         let written = match writer.write(&judgement.action, live).await {
             Err(refusal @ (Error::Invalid(_) | Error::Immutable(_))) => {
@@ -204,7 +201,12 @@ impl ObjectPass<'_> {
             let is_same = live.is_some_and(|live| live["metadata"]["resourceVersion"] == raw.resource_version());
             LastWrite { action, outcome: if is_same { WriteOutcome::Unchanged } else { WriteOutcome::Written } }
         });
-        Ok((written.or(claimed), last_write))
+        let written = written.or(prepared);
+        let Some(judged) = foreign else { return Ok((written, last_write)) };
+        let latest = written.as_ref().map(|raw| raw.to_value(self.resource)).transpose()?;
+        let claimed = writer.claim(latest.as_ref().unwrap_or(judged), case.standing).await?;
+        self.pass.publish(false, "Adopted", &format!("took over {id}")).await;
+        Ok((claimed.or(written), last_write))
     }
 
     /// Reports fields that were the member's and are about to be overwritten. If a change of policy is the cause, the

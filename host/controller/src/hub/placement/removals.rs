@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use leeway_api::{ObjectId, keys};
 use leeway_engine::removal::guard::{self, Held, History};
-use leeway_engine::removal::{Reason, Request, key_of};
+use leeway_engine::removal::{Reason, Request, Sources, key_of};
 use leeway_engine::rollout::Health;
 use leeway_engine::{Object, judge, pack, pick};
 use tokio::time::Instant;
@@ -68,12 +68,19 @@ impl Pass<'_> {
         plan: &mut Plan<'_>,
         memory: &mut Memory,
     ) -> HashMap<ObjectId, Request> {
-        let (site, mut removed, mut recorded) = (plan.site, HashMap::new(), HashMap::new());
-        let earlier = leaving.first().and_then(|_| self.placed_earlier_by(site));
+        let (site, mut removed) = (plan.site, HashMap::new());
+        if leaving.is_empty() {
+            return removed;
+        }
+        let earlier = self.placed_earlier_by(site);
+        let sources: Sources = site.standing_works().flat_map(|work| work.sources()).collect();
         for (work, object) in leaving {
             let (id, envelope) = (object.id(), work.envelope.as_deref());
-            let sources = recorded.entry(work.name()).or_insert_with(|| work.sources());
-            let source = sources.get(&key_of(id)).cloned().unwrap_or_default();
+            let mut source = sources.get(&key_of(id)).cloned().unwrap_or_default();
+            // An object also goes with the owners of its Namespace.
+            if let Some(home) = id.namespace().and_then(|name| sources.get(&key_of(&ObjectId::of_namespace(name)))) {
+                source.owners.extend_from_slice(&home.owners);
+            }
             let reason = if memory.renders.sources.contains_key(id) {
                 Some(Reason::Dropped)
             } else if memory.renders.byproducts.contains(envelope.unwrap_or(id)) {

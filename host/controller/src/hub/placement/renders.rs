@@ -158,7 +158,7 @@ impl Renders {
     }
 
     /// What the hub's warnings need to know of the placement.
-    pub fn summary(&self, pass: &Pass, picked: &Picked) -> Summary {
+    pub fn summary(&self, pass: &Pass, selection: &Selection, picked: &Picked) -> Summary {
         let mut summary = Summary {
             placement: Some(pass.id.clone()),
             items: Some(self.items.clone().unwrap_or_default()),
@@ -166,7 +166,8 @@ impl Renders {
             is_rendered: self.items.is_ok() && self.by_cluster.values().all(|render| render.result.is_ok()),
             ..Summary::default()
         };
-        summary.note_selection(&pass.placed_by.selectors, &self.selected.0, picked);
+        summary.note_selection(&pass.placed_by.selectors, &selection.objects, picked);
+        summary.note_written_in_vain(&selection.written_in_vain);
         summary.note_envelopes(&self.passed_over);
         let overrides: Vec<&Override> = self.overrides.iter().map(Arc::as_ref).collect();
         for rendered in self.by_cluster.values().flat_map(|render| &render.result) {

@@ -87,10 +87,9 @@ impl Member {
     fn graph(&self, wanted: impl Fn(usize) -> bool) -> Graph {
         let owners =
             (0..self.things.len()).map(|at| (at.to_string(), (!self.gone.contains(&at)).then(|| self.found(at))));
-        Graph {
-            objects: self.present().filter(|at| wanted(*at)).map(|at| self.found(at)).collect(),
-            owners: owners.collect(),
-        }
+        let mut graph = Graph::of(self.present().filter(|at| wanted(*at)).map(|at| self.found(at)).collect());
+        graph.owners.extend(owners);
+        graph
     }
 
     fn plan(&self, can_list: bool) -> Vec<Step> {

@@ -1,9 +1,10 @@
-//! Watches for the objects that own the member's claims, directly or through others. The garbage collector must not be
-//! able to reach those.
+//! Watches for the objects that own the member's claims and snapshots, directly or through others. The garbage collector
+//! must not be able to reach those. Other data is cluster-scoped, and so are its owners, which it never can reach.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use k8s_openapi::api::core::v1::PersistentVolumeClaim;
 use leeway_api::Kind;
@@ -13,13 +14,17 @@ use serde_json::Value;
 
 use super::Connection;
 use super::interest::Interest;
+use super::reader::SNAPSHOT_API;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Raw, Resource};
 
-pub struct ClaimOwners {
+const LOOK_FOR_SNAPSHOTS_EVERY: Duration = Duration::from_secs(60);
+
+pub struct VolumeOwners {
     member: Arc<Connection>,
     shared: Arc<Shared>,
     claims: Mirror<Found>,
+    snapshots: OnceLock<Mirror<Found>>,
     /// A watch for each kind of owner, since an owner can itself be given one at any time.
     owners: tokio::sync::Mutex<HashMap<Kind, Mirror<Found>>>,
 }
@@ -30,11 +35,22 @@ struct Shared {
     is_outdated: AtomicBool,
 }
 
-impl ClaimOwners {
+impl VolumeOwners {
     pub fn watch(member: Arc<Connection>, interest: Arc<Interest>) -> Self {
         let shared = Arc::new(Shared { interest, uids: Mutex::default(), is_outdated: false.into() });
         let claims = watch_owned(&member, &shared, Resource::of::<PersistentVolumeClaim>());
-        Self { member, shared, claims, owners: Default::default() }
+        Self { member, shared, claims, snapshots: OnceLock::new(), owners: Default::default() }
+    }
+
+    /// Returns once the member serves snapshots, which come with a CRD.
+    pub async fn watch_snapshots(&self) {
+        loop {
+            if let Ok(Some(served)) = self.member.catalog.find(SNAPSHOT_API, "VolumeSnapshot").await {
+                self.snapshots.get_or_init(|| watch_owned(&self.member, &self.shared, served.resource.clone()));
+                return;
+            }
+            tokio::time::sleep(LOOK_FOR_SNAPSHOTS_EVERY).await;
+        }
     }
 
     /// Their UIDs, as far as the watches have got. Removal asks the member itself, so nothing waits for these.
@@ -42,15 +58,14 @@ impl ClaimOwners {
         let mut watches = self.owners.lock().await;
         if self.shared.is_outdated.swap(false, Ordering::Relaxed) {
             let copy = |mirror: &Mirror<Found>| mirror.all().into_iter().map(Arc::unwrap_or_clone);
-            let mut graph = Graph::of(copy(&self.claims).collect());
+            let mut graph = Graph::of(self.snapshots.get().into_iter().chain([&self.claims]).flat_map(copy).collect());
             graph.owners.extend(watches.values().flat_map(copy).map(|found| (found.uid.clone(), Some(found))));
             let uids = graph.ancestors();
-            let references = graph.owners.values().flatten().flat_map(|found| &found.owners);
+            let references = graph.owners.values().flatten().flat_map(Found::lasting_owners);
             let mut kinds: HashMap<Kind, &str> = references
                 .filter(|owner| uids.contains(&owner.uid))
                 .map(|owner| (Kind::of(&owner.api_version, &owner.kind), owner.api_version.as_str()))
                 .collect();
-            kinds.remove(&Kind::new("", "Pod"));
             *self.shared.uids.lock() = uids.into();
 
             watches.retain(|kind, _| kinds.remove(kind).is_some());
@@ -72,7 +87,7 @@ fn watch_owned(member: &Connection, shared: &Arc<Shared>, resource: Resource) ->
     };
     Mirror::start(&member.api, Scope::all(resource), read, move |event: Event<Found>| {
         let Event::Changed { old, new, .. } = event else { return };
-        let matters = |found: &Arc<Found>| found.id.kind.is_claim() || shared.uids.lock().contains(&found.uid);
+        let matters = |found: &Arc<Found>| found.id.kind.is_storage() || shared.uids.lock().contains(&found.uid);
         if old != new && old.into_iter().chain(new).any(matters) {
             shared.is_outdated.store(true, Ordering::Relaxed);
             shared.interest.wake_all();
