@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use leeway_tests::{Fleet, Ran, User, consistently, eventually, has_controllers, leeway, scratch};
+use leeway_tests::{Ran, User, consistently, eventually, leeway, scratch};
 use serde_json::{Value, json};
 
 use crate::samples::*;
@@ -48,13 +48,8 @@ fn the_garbage_collector_reaches_no_data_through_an_applied_work() {
 
 #[test]
 fn the_owner_of_a_snapshot_or_of_a_pods_lasting_claim_gets_no_owner_reference() {
-    if !has_controllers() {
-        return;
-    }
-    let fleet = Fleet::builder().unjoined("east").controllers().start();
-    let shop = Shop::on(&fleet, "snapshot");
+    let Some(shop) = Shop::with_workloads("snapshot") else { return };
     shop.east.apply(snapshot_crd());
-    fleet.join_push("east", "");
     for name in ["schedule", "job", "scratch"] {
         shop.put(config_map(name, "blue"));
     }

@@ -15,7 +15,7 @@ rules:
   - {apiGroups: [placement.kubernetes-fleet.io], resources: [appliedworks/finalizers], verbs: [update]}
   # Before it deletes anything, it finds out whether that owns one of these.
   - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes, namespaces], verbs: [list, watch]}
-  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list]}
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list, watch]}
   - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotcontents], verbs: [list, watch]}
   # The pods that an earlier StatefulSet has left, whose claims a new one might delete.
   - {apiGroups: [""], resources: [pods], verbs: [list]}

@@ -13,7 +13,6 @@ use serde_json::Value;
 use crate::server::{Api, Catalog, Error, Resource, Served};
 
 const AT_ONCE: usize = 8;
-pub const SNAPSHOT_API: &str = "snapshot.storage.k8s.io/v1";
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
@@ -97,7 +96,8 @@ impl Reader<'_> {
             snapshots.push("VolumeSnapshotContent");
         }
         for kind in snapshots {
-            resources.extend(self.catalog.find(SNAPSHOT_API, kind).await?.map(|it| it.resource.clone()));
+            resources
+                .extend(self.catalog.find("snapshot.storage.k8s.io/v1", kind).await?.map(|it| it.resource.clone()));
         }
         let mut data = Vec::new();
         for resource in resources {

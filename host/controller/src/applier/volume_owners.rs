@@ -4,21 +4,19 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use k8s_openapi::api::core::v1::PersistentVolumeClaim;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use leeway_api::Kind;
 use leeway_engine::removal::{Found, Graph};
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::sync::Notify;
 
 use super::Connection;
 use super::interest::Interest;
-use super::reader::SNAPSHOT_API;
 use crate::server::mirror::{Event, Mirror, Scope};
 use crate::server::{Raw, Resource};
-
-const LOOK_FOR_SNAPSHOTS_EVERY: Duration = Duration::from_secs(60);
 
 pub struct VolumeOwners {
     member: Arc<Connection>,
@@ -42,15 +40,22 @@ impl VolumeOwners {
         Self { member, shared, claims, snapshots: OnceLock::new(), owners: Default::default() }
     }
 
-    /// Returns once the member serves snapshots, which come with a CRD.
+    /// Waits until the member has the snapshots' CRD, and starts watching them.
     pub async fn watch_snapshots(&self) {
-        loop {
-            if let Ok(Some(served)) = self.member.catalog.find(SNAPSHOT_API, "VolumeSnapshot").await {
-                self.snapshots.get_or_init(|| watch_owned(&self.member, &self.shared, served.resource.clone()));
-                return;
+        let defined = Arc::new(Notify::new());
+        let notify = defined.clone();
+        let scope =
+            Scope::all(Resource::of::<CustomResourceDefinition>()).named("volumesnapshots.snapshot.storage.k8s.io");
+        let on_event = move |event: Event<()>| {
+            if matches!(event, Event::Changed { .. }) {
+                notify.notify_one();
             }
-            tokio::time::sleep(LOOK_FOR_SNAPSHOTS_EVERY).await;
-        }
+        };
+        let _definition = Mirror::start(&self.member.api, scope, |_| Ok(Some(())), on_event);
+        defined.notified().await;
+        let kind = Kind::new("snapshot.storage.k8s.io", "VolumeSnapshot");
+        let resource = Resource { kind, version: "v1".into(), plural: "volumesnapshots".into() };
+        self.snapshots.get_or_init(|| watch_owned(&self.member, &self.shared, resource));
     }
 
     /// Their UIDs, as far as the watches have got. Removal asks the member itself, so nothing waits for these.

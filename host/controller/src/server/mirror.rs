@@ -32,6 +32,7 @@ pub struct Scope {
     /// Empty for all.
     pub namespace: String,
     pub labels: Option<String>,
+    pub name: Option<&'static str>,
 }
 
 impl Scope {
@@ -40,11 +41,15 @@ impl Scope {
     }
 
     pub fn within(resource: Resource, namespace: &str) -> Self {
-        Self { resource, namespace: namespace.to_owned(), labels: None }
+        Self { resource, namespace: namespace.to_owned(), labels: None, name: None }
     }
 
     pub fn labelled(self, labels: &str) -> Self {
         Self { labels: Some(labels.to_owned()), ..self }
+    }
+
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name: Some(name), ..self }
     }
 }
 
@@ -269,12 +274,13 @@ impl<T: Send + Sync> Sink for Shared<T> {
 }
 
 /// Lists again after any error: then nothing is trusted until it is known to be whole.
-async fn follow(api: Api, Scope { resource, namespace, labels }: Scope, sink: Arc<dyn Sink>) {
+async fn follow(api: Api, Scope { resource, namespace, labels, name }: Scope, sink: Arc<dyn Sink>) {
     let objects: kube::Api<Raw> = match namespace.as_str() {
         "" => kube::Api::all_with(api.client, &resource.for_kube()),
         namespace => kube::Api::namespaced_with(api.client, namespace, &resource.for_kube()),
     };
-    let config = watcher::Config { label_selector: labels, ..watcher::Config::default() };
+    let field_selector = name.map(|name| format!("metadata.name={name}"));
+    let config = watcher::Config { label_selector: labels, field_selector, ..watcher::Config::default() };
     let mut pause = FIRST_RETRY;
     loop {
         let (mut events, mut listing) = (pin!(watcher(objects.clone(), config.clone())), Listing::default());
