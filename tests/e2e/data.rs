@@ -253,18 +253,33 @@ fn an_object_that_is_orphaned_and_made_again_on_the_hub_is_not_deleted_on_the_me
 }
 
 #[test]
-fn what_goes_on_the_hub_with_the_crd_of_its_namespaces_owner_is_released() {
-    let Some(shop) = Shop::with_workloads("tenant") else { return };
-    let (hub, tenants) = (&shop.fleet.hub, crd(&format!("{}.example", shop.name), "Landlord", "Cluster"));
-    hub.apply(&tenants);
-    shop.put(custom(&tenants, "one"));
-    hub.apply(controlled_by(namespace(&shop.name), &hub.get("Landlord", "one")));
-    shop.put(config_map("web", "blue"));
-    shop.deliver(&[]);
-    let kept = Kept::new([shop.home(), shop.copy("ConfigMap", "web")]);
-    hub.object("CustomResourceDefinition", tenants["metadata"]["name"].as_str().unwrap()).delete();
+fn what_goes_on_the_hub_with_the_crd_of_its_namespaces_or_its_placements_owner_is_released() {
+    let [Some(housed), Some(tenant), Some(owned)] = ["housed", "tenant", "owned"].map(Shop::with_workloads) else {
+        return;
+    };
+    let (hub, landlords) = (&housed.fleet.hub, crd(&format!("{}.example", housed.name), "Landlord", "Cluster"));
+    hub.apply(&landlords);
+    housed.put(custom(&landlords, "one"));
+    let owner = controlled_by(json!({}), &hub.get("Landlord", "one"));
+    for shop in [&housed, &tenant] {
+        hub.object("Namespace", &shop.name).patch(owner.clone());
+    }
+    [&housed, &tenant, &owned].iter().for_each(|shop| shop.put(config_map("web", "blue")));
+    housed.deliver(&[]);
+    owned.deliver(&[]).patch(owner);
+    tenant.east.create_namespace(&tenant.name);
+    let spec = json!({"resourceSelectors": [naming(&config_map("web", ""))]});
+    tenant.put(
+        json!({"apiVersion": PLACEMENT_API, "kind": "ResourcePlacement", "metadata": {"name": "web"}, "spec": spec}),
+    );
+    let kept = Kept::new([&housed, &tenant, &owned].map(|shop| shop.copy("ConfigMap", "web")));
+
+    hub.object("CustomResourceDefinition", landlords["metadata"]["name"].as_str().unwrap()).delete();
     // The garbage collector would, had it learnt of the kind in time.
-    hub.try_request("DELETE", &format!("/api/v1/namespaces/{}", shop.name), "application/json", &Value::Null).ok();
+    let homes = [&housed, &tenant].map(|shop| format!("/api/v1/namespaces/{}", shop.name));
+    for path in homes.into_iter().chain([format!("/apis/{PLACEMENT_API}/clusterresourceplacements/{}", owned.name)]) {
+        hub.try_request("DELETE", &path, "application/json", &Value::Null).ok();
+    }
     kept.are_released();
 }
 

@@ -114,32 +114,29 @@ fn an_object_whose_adoption_fails_or_is_held_stays_the_members_when_the_placemen
 }
 
 #[test]
-fn a_crd_is_narrowed_by_an_edit_of_its_schema_on_the_hub_and_by_nothing_else() {
+fn a_crd_loses_no_field_that_the_members_own_objects_use() {
     let shop = Shop::shared("narrowed");
     let definition =
         |fields: &[&str]| with_fields(crd(&format!("{}.example", shop.name), "Note", "Namespaced"), fields);
-    let name = definition(&[])["metadata"]["name"].as_str().unwrap().to_owned();
-    let [original, copy] = [&shop.fleet.hub, shop.east].map(|it| it.object("CustomResourceDefinition", &name));
+    let note = |name: &str, field: &str| {
+        let mut note = custom(&definition(&[]), name);
+        note[field] = "set".into();
+        note
+    };
+    let copy = shop.east.object("CustomResourceDefinition", definition(&[])["metadata"]["name"].as_str().unwrap());
     let has = |field: &str| !copy.at(&format!("/spec/versions/0/schema/openAPIV3Schema/properties/{field}")).is_null();
-    shop.fleet.hub.apply(definition(&["size", "obsolete"]));
+    shop.fleet.hub.apply(definition(&["size", "local", "placed"]));
+    shop.put(note("ours", "placed"));
     let placement = shop.deliver(&[&definition(&[])]);
-    shop.fleet.hub.apply(definition(&["size"]));
-    eventually("the edit arrives", || has("obsolete"), |has| !has);
+    shop.plant(note("theirs", "local"));
 
-    copy.patch(definition(&["size", "local"]));
-    placement.reports("would prune /local");
-    original.patch(labelled(json!({}), "team", "notes"));
-    shop.work().until("the label is on its way", |it| it["spec"].to_string().contains("team"));
-    placement.reaches("Applied", "False");
-    leeway_tests::consistently("the member's field stays", || has("local"), |has| *has);
-
-    // A restore brings back an object with a lower generation, or with another UID.
     shop.fleet.hub.apply(definition(&["size", "local"]));
-    placement.reaches("Applied", "True");
-    shop.plant(custom(&definition(&[]), "theirs"));
-    original.delete();
-    original.disappears();
+    eventually("a field that only the hub used goes", || has("placed"), |has| !has);
     shop.fleet.hub.apply(definition(&["size"]));
-    placement.reports("would prune /local");
-    assert!(has("local"));
+    placement.reports(&format!("would prune /local from Note {}/theirs", shop.name));
+    shop.copy("Note", "theirs").stays("/local", "set");
+
+    shop.copy("Note", "theirs").patch(json!({"local": null}));
+    shop.fleet.hub.apply(definition(&[]));
+    eventually("a field that nothing uses goes", || has("local"), |has| !has);
 }

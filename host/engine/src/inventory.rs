@@ -16,7 +16,6 @@ pub struct Source {
     pub labels: Labels,
     /// Empty in a file.
     pub uid: String,
-    pub generation: Option<i64>,
     /// The API versions other than its own in which its content was written.
     pub written_in: Vec<String>,
     /// The kinds of its owners that Kubernetes does not define.
@@ -35,7 +34,6 @@ impl Source {
         let labels = object["metadata"]["labels"].as_object().into_iter().flatten();
         let labels = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect();
         let uid = object["metadata"]["uid"].as_str().unwrap_or_default().to_owned();
-        let generation = object["metadata"]["generation"].as_i64();
         let writers = strip::managers(&object).filter(|entry| strip::wrote_content(entry));
         let versions = writers.map(|entry| &entry["apiVersion"]).filter(|version| **version != object["apiVersion"]);
         let written_in = versions.filter_map(|version| Some(Kind::split(version.as_str()?).1.to_owned())).collect();
@@ -43,7 +41,7 @@ impl Source {
         let custom_owners =
             owners.map(|owner| crate::id_of(owner).kind).filter(|kind| !kinds::is_built_in(kind)).collect();
         strip::for_hub(&mut object);
-        Some(Self { object: Object::from_value(&object), labels, uid, generation, written_in, custom_owners, maker })
+        Some(Self { object: Object::from_value(&object), labels, uid, written_in, custom_owners, maker })
     }
 }
 

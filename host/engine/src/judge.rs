@@ -40,8 +40,6 @@ pub struct Wanted {
     pub hash: String,
     /// Whether a user has allowed a write to delete volumes.
     pub deletes_volumes: bool,
-    /// False if the hub's object is known to be no newer than the one that the member's was written from.
-    pub is_edited: bool,
 }
 
 impl Wanted {
@@ -50,8 +48,7 @@ impl Wanted {
         // Hashed as a tree, so that a policy's text and a Work's copy of it are the same version.
         let hash = leeway_api::hash_of(&manifest);
         strip::for_member(&mut manifest);
-        let deletes_volumes = volumes::allows_deletion(&manifest);
-        Ok(Self { id: object.id().clone(), manifest, hash, deletes_volumes, is_edited: true })
+        Ok(Self { id: object.id().clone(), deletes_volumes: volumes::allows_deletion(&manifest), manifest, hash })
     }
 }
 

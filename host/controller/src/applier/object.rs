@@ -1,6 +1,7 @@
 //! One manifest in one pass: look at the member, judge if anything has changed, and act.
 
 mod act;
+mod harm;
 mod jobs;
 mod look;
 mod mend;
@@ -151,10 +152,8 @@ impl ObjectPass<'_> {
     fn wanted(&self) -> Result<Wanted, Error> {
         let mut wanted = Wanted::new(self.object).map_err(|error| Error::Unreadable(error.to_string()))?;
         // The hub's word comes from what the user wrote, where the manifest may have a policy's additions.
-        let key = key_of(&wanted.id);
-        if let Some(source) = self.pass.sources.get(&key) {
+        if let Some(source) = self.pass.sources.get(&key_of(&wanted.id)) {
             wanted.deletes_volumes = source.deletes_volumes || self.pass.work.deletes_volumes();
-            wanted.is_edited = self.pass.receipts.is_edited(&key, source);
         }
         Ok(wanted)
     }

@@ -320,7 +320,7 @@ impl Pass<'_> {
                 uid: report.owned.clone().unwrap_or_default(),
             };
             entries.insert(object.id().clone(), entry);
-            receipts.note_applied(&key_of(object.id()), &self.sources);
+            receipts.note_applied(&key_of(object.id()), self.work.metadata.generation, &self.sources);
         }
         let left = removal::remove(self, entries, &objects.iter().map(|object| object.id()).collect()).await?;
         ledger.record(entries).await?;

@@ -12,7 +12,7 @@ use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 use leeway_api::overrides::Override;
 use leeway_api::placement::PlacementId;
 use leeway_api::selector::ResourceSelector;
-use leeway_api::{Kind, ObjectId, envelope};
+use leeway_api::{Kind, ObjectId};
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
 use leeway_engine::removal::Provenance;
 use leeway_engine::render::targeting;
@@ -136,6 +136,11 @@ impl Sources {
         self.definitions.read().get(kind).cloned()
     }
 
+    /// Whether an owner of this kind would have gone with its CRD.
+    pub fn has_lost_crd(&self, kind: &Kind) -> bool {
+        !kinds::is_built_in(kind) && self.definition(kind).is_none_or(|crd| crd.is_deleted)
+    }
+
     pub fn was_orphaned(&self, source: &Provenance) -> bool {
         source.orphaned || self.orphanings.contains(&source.uid)
     }
@@ -236,7 +241,6 @@ impl Sources {
     fn provenance_of(&self, source: &Source) -> Provenance {
         let (kind, uid) = (&source.object.id().kind, Provenance::shorten(&source.uid));
         Provenance {
-            generation: source.generation.filter(|_| kind.is_crd() || envelope::is_envelope(kind)),
             crd: self.definition(kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
             owners: source.custom_owners.clone(),
             follows_orphan: self.orphanings.is_successor(&uid),

@@ -143,7 +143,11 @@ impl<'a> Endpoint<'a> {
     }
 
     pub async fn list(&self) -> Result<Vec<Raw>, Error> {
-        self.list_as("", JSON).await
+        self.list_labelled("").await
+    }
+
+    pub async fn list_labelled(&self, labels: &str) -> Result<Vec<Raw>, Error> {
+        self.list_as(labels, JSON).await
     }
 
     /// The metadata of the objects that a label selector picks.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use leeway_api::keys;
 use leeway_sandbox::answer::Action;
 use leeway_sdk::fields;
+pub use schema::SchemaChange;
 use serde_json::Value;
 
 use super::Case;
@@ -29,8 +30,6 @@ pub(super) fn of_update(case: Case, action: &Action) -> Option<String> {
         // The hub may change what the hub has set. That deletes nothing by itself.
         let lifts_the_members = |path| write.lifts_retention(path).filter(|_| !write.is_ours(path));
         [WHEN_DELETED, WHEN_SCALED].into_iter().find_map(lifts_the_members).or_else(|| write.scales_down())
-    } else if kind.is_crd() {
-        write.narrows_schema()
     } else {
         None
     }
@@ -129,15 +128,6 @@ impl<'a> Write<'a> {
             keys::DELETE_VOLUMES
         ))
     }
-
-    /// Only a user's edit of the schema on the hub may ask for that. An adoption, a repair or a restore is none.
-    fn narrows_schema(&self) -> Option<String> {
-        if self.case.wanted.is_edited && self.is_ours("/spec/versions") {
-            return None;
-        }
-        let lost = schema::narrowed(&self.live["spec"], &self.body["spec"])?;
-        Some(format!("the manifest's schema would prune {lost} from the member's objects; make the two agree"))
-    }
 }
 
 #[cfg(test)]
@@ -194,16 +184,5 @@ mod tests {
             let is_held = |writer| harm("apps/v1", "StatefulSet", writer, spec("Retain"), spec("Delete")).is_some();
             assert_eq!([is_held("kubectl"), is_held("us")], [true, false], "{field}");
         }
-    }
-
-    #[test]
-    fn a_schema_is_narrowed_only_if_the_hub_had_set_it() {
-        let spec = |fields: Value| json!({"versions": [{"schema": {"openAPIV3Schema": {"properties": fields}}}]});
-        let narrows = |writer| {
-            let (wide, narrow) = (spec(json!({"notes": {}})), spec(json!({})));
-            harm("apiextensions.k8s.io/v1", "CustomResourceDefinition", writer, wide, narrow)
-        };
-        assert!(narrows("kubectl").unwrap().contains("prune /notes"));
-        assert_eq!(narrows("us"), None);
     }
 }

@@ -75,9 +75,6 @@ impl fmt::Display for Reason {
 pub struct Provenance {
     /// The start of its UID.
     pub uid: String,
-    /// Its generation, if it is or may hold a CRD.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub generation: Option<i64>,
     /// The start of its CRD's UID.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub crd: String,
@@ -143,9 +140,9 @@ struct Receipt {
     /// Of the hub object that the member's was last written from.
     #[serde(skip_serializing_if = "String::is_empty")]
     uid: String,
-    /// Of that object too.
+    /// The Work's generation when that object took the place of another.
     #[serde(skip_serializing_if = "Option::is_none")]
-    generation: Option<i64>,
+    renewed: Option<i64>,
     /// The Work's generation when the object came into it.
     since: i64,
 }
@@ -159,24 +156,28 @@ impl Receipts {
         keys: impl Iterator<Item = String>,
         sources: &Sources,
     ) {
+        let is_another_work = !self.is_of(work_uid);
         work_uid.clone_into(&mut self.work);
         for key in keys {
             let source = sources.get(&key);
             let receipt = self.objects.entry(key).or_insert(Receipt { since: generation, ..Receipt::default() });
             // A Work that was restored or written again counts from a lower generation.
             receipt.since = receipt.since.min(generation);
-            // An orphaning asks for no deletion, so what follows one does not count as made again.
-            if let Some(source) = source.filter(|source| receipt.uid.is_empty() || source.follows_orphan) {
+            // A restore, another hub or an orphaning brings another UID too, but asks for nothing to be made again.
+            let is_restored = is_another_work || receipt.renewed.take_if(|renewed| generation < *renewed).is_some();
+            if let Some(source) = source.filter(|source| receipt.uid.is_empty() || is_restored || source.follows_orphan)
+            {
                 receipt.uid.clone_from(&source.uid);
             }
         }
     }
 
     /// Notes that the member's object now stands for the hub's present one.
-    pub fn note_applied(&mut self, key: &str, sources: &Sources) {
-        if let (Some(receipt), Some(source)) = (self.objects.get_mut(key), sources.get(key)) {
-            receipt.uid.clone_from(&source.uid);
-            receipt.generation = source.generation;
+    pub fn note_applied(&mut self, key: &str, generation: Option<i64>, sources: &Sources) {
+        if let (Some(receipt), Some(source)) = (self.objects.get_mut(key), sources.get(key))
+            && receipt.uid != source.uid
+        {
+            (receipt.uid, receipt.renewed) = (source.uid.clone(), generation);
         }
     }
 
@@ -187,13 +188,6 @@ impl Receipts {
     /// Whether the hub's object was deleted and made again since the member's was last written from it.
     pub fn is_made_again(&self, key: &str, sources: &Sources) -> bool {
         self.objects.get(key).zip(sources.get(key)).is_some_and(|(receipt, source)| differ(&receipt.uid, &source.uid))
-    }
-
-    /// Whether the hub's object is, for all that is known, a later version of the one that the member's was written from.
-    pub fn is_edited(&self, key: &str, source: &Provenance) -> bool {
-        let Some(receipt) = self.objects.get(key) else { return true };
-        let generations = receipt.generation.zip(source.generation);
-        !differ(&receipt.uid, &source.uid) && generations.is_none_or(|(written, present)| present > written)
     }
 
     /// Whether a request is about the object that the member has now.
@@ -231,6 +225,18 @@ mod tests {
         assert!(placed("first", 1).is_current("web", &request));
         assert!(!placed("second", 1).is_current("web", &request));
         assert!(!placed("first", 3).is_current("web", &request), "it was placed again after that request");
+    }
+
+    #[test]
+    fn another_uid_means_made_again_unless_it_comes_with_a_restore_or_another_hub() {
+        let sources = |uid: &str| [("web".to_owned(), Provenance { uid: uid.into(), ..Provenance::default() })].into();
+        let is_made_again = |work: &str, generation: i64| {
+            let mut receipts = placed("first", 1);
+            receipts.note_applied("web", Some(5), &sources("second"));
+            receipts.note_wanted(work, generation, ["web".to_owned()].into_iter(), &sources("other"));
+            receipts.is_made_again("web", &sources("other"))
+        };
+        assert_eq!([is_made_again("work", 6), is_made_again("work", 4), is_made_again("new", 6)], [true, false, false]);
     }
 
     #[test]

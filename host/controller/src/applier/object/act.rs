@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::Pod;
 use leeway_api::strategy::Comparison;
 use leeway_engine::availability::Availability;
 use leeway_engine::fields;
@@ -20,10 +19,11 @@ use crate::applier::fight;
 use crate::applier::inspect::{Trouble, call_policies};
 use crate::applier::report::{Report, State};
 use crate::applier::write::Writer;
-use crate::server::{Error, Raw, Resource};
+use crate::server::{Error, Raw};
 use crate::telemetry::metrics::METRICS;
 
-/// For what no watch reports: a member that has come to keep a field, or pods that have gone.
+/// For what no watch reports: a member that has come to keep a field, or other objects that no longer
+/// stand in the way of a write.
 const LOOK_AGAIN: Duration = Duration::from_secs(60);
 
 pub struct Outcome {
@@ -67,9 +67,9 @@ impl ObjectPass<'_> {
             )
             .into());
         }
-        if let Some(harm) = self.harm_to_pods(case, &judgement.action).await? {
+        if let Some(harm) = super::harm::to_others(&self.pass.applier.member.api, case, &judgement.action).await? {
             let lapses_at = Some(Instant::now() + LOOK_AGAIN);
-            return Ok(Outcome { lapses_at, ..Report::failed(harm::WOULD_LOSE_DATA, harm).into() });
+            return Ok(Outcome { lapses_at, ..stopped(harm::WOULD_LOSE_DATA, harm).into() });
         }
         let has_lost_marks = case.live.is_some_and(|live| self.marks(case).claim(live, case.standing).is_some());
         let is_repair =
@@ -145,16 +145,6 @@ impl ObjectPass<'_> {
         ownership::is_detached_kind(&case.wanted.id.kind)
             || self.pass.is_owner_deleted
             || case.live.is_some_and(|live| ownership::is_detached(live) || owns_volume(live))
-    }
-
-    /// How writing a StatefulSet would delete the claims of pods that it does not count as its own, if it would.
-    async fn harm_to_pods(&self, case: Case<'_>, action: &Action) -> Result<Option<String>, Error> {
-        if !harm::may_condemn_pods(case, action) {
-            return Ok(None);
-        }
-        let (api, pods) = (&self.pass.applier.member.api, Resource::of::<Pod>());
-        let pods = api.at(&pods, &case.wanted.id.namespace, "").list_metadata("").await?;
-        Ok(harm::to_pods(case, action, &pods.iter().map(Raw::name).collect::<Vec<_>>()))
     }
 
     /// Carries out the action, and makes the object ours. What is ours can later be deleted, so someone else's object is

@@ -5,10 +5,11 @@
 //! empty Lease, since no placement selects one.
 
 use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
-use leeway_api::keys;
+use leeway_api::{Kind, keys};
 use leeway_engine::removal::Reason;
 use tokio::time::Instant;
 
@@ -73,11 +74,22 @@ impl Pass<'_> {
         let definition = Definition::read(&self.hub.api, self.hub.placements_like(self.id).resource()).await?;
         Ok(Some(if evidence.was_orphaned || self.placement.spec.strategy().abandons() {
             Reason::Abandoned
-        } else if is_in_doubt || definition.is_none_or(|crd| crd.is_deleted) {
+        } else if is_in_doubt || definition.is_none_or(|crd| crd.is_deleted) || self.goes_with_a_crd().await? {
             Reason::Unrequested
         } else {
             Reason::PlacementDeleted
         }))
+    }
+
+    /// Whether the garbage collector takes the placement, or its Namespace, because an owner's CRD was deleted.
+    pub(super) async fn goes_with_a_crd(&self) -> Result<bool, Error> {
+        let mut owners = self.placement.metadata.owner_references.clone().unwrap_or_default();
+        if let Some(name) = &self.id.namespace
+            && let Some(home) = self.hub.api.at(&Resource::of::<Namespace>(), "", name).get().await?
+        {
+            owners.extend_from_slice(home.parse::<Namespace>()?.owner_references());
+        }
+        Ok(owners.iter().any(|owner| self.hub.sources.has_lost_crd(&Kind::of(&owner.api_version, &owner.kind))))
     }
 
     pub(super) async fn discard_witness(&self) -> Result<(), Error> {

@@ -120,7 +120,7 @@ async fn why_absent(pass: &Pass<'_>, source: &ObjectId, provenance: &Provenance)
     if sources.was_orphaned(provenance) {
         return Ok(Some(Reason::Abandoned));
     }
-    if provenance.owners.iter().any(|kind| sources.definition(kind).is_none_or(|crd| crd.is_deleted)) {
+    if provenance.owners.iter().any(|kind| sources.has_lost_crd(kind)) || pass.goes_with_a_crd().await? {
         return Ok(Some(Reason::Unrequested));
     }
     if kinds::is_built_in(&source.kind) {

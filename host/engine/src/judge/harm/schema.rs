@@ -1,47 +1,87 @@
-//! Compares two forms of a CRD. The server prunes stored objects by the new one's schema.
+//! Finds what the member's own objects would lose to a CRD's new schema, by which the server prunes them.
 
 use std::sync::LazyLock;
 
+use leeway_api::Kind;
+use leeway_sandbox::answer::Action;
 use leeway_sdk::pointer;
 use serde_json::{Value, json};
 
+use crate::judge::Case;
+
 const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 
-/// A path that objects can have under the CRD spec `old`, and would lose under `new`.
-pub(super) fn narrowed(old: &Value, new: &Value) -> Option<String> {
-    let (before, after) = (old["versions"].as_array()?, new["versions"].as_array()?);
-    let compare =
-        |old: &Value, new: &Value| pruned(&old["schema"]["openAPIV3Schema"], &new["schema"]["openAPIV3Schema"], "");
-    let in_a_version = before.iter().find_map(|old| compare(old, after.iter().find(|new| new["name"] == old["name"])?));
-    // With no webhook to convert them, objects are stored in another version field by field.
-    let in_storage = || {
-        let is_stored = |version: &&Value| version["storage"] == true;
-        compare(before.iter().find(is_stored)?, after.iter().find(is_stored)?)
-    };
-    if new["conversion"]["strategy"] == "Webhook" { in_a_version } else { in_a_version.or_else(in_storage) }
+/// A write that changes the schema by which a CRD's objects are stored.
+pub struct SchemaChange<'a> {
+    /// The objects to check, and the version at which to list them.
+    pub kind: Kind,
+    pub plural: &'a str,
+    pub version: &'a str,
+    old: &'a Value,
+    new: Vec<&'a Value>,
 }
 
-fn pruned(old: &Value, new: &Value, path: &str) -> Option<String> {
-    if old == new {
+impl<'a> SchemaChange<'a> {
+    pub fn of(case: Case<'a>, action: &'a Action) -> Option<Self> {
+        let live = case.live.filter(|_| case.wanted.id.kind.is_crd())?;
+        Self::between(&live["spec"], &action.body()?["spec"])
+    }
+
+    fn between(old: &'a Value, new: &'a Value) -> Option<Self> {
+        let schema = |version: &'a Value| &version["schema"]["openAPIV3Schema"];
+        let served = old["versions"].as_array()?.iter().filter(|version| version["served"] == true);
+        let listed = served.max_by_key(|version| version["storage"] == true)?;
+        // With no webhook to convert them, objects are stored in another version field by field.
+        let is_copied = new["conversion"]["strategy"] != "Webhook";
+        let prunes = |version: &&Value| version["name"] == listed["name"] || (is_copied && version["storage"] == true);
+        let schemas = new["versions"].as_array()?.iter().filter(prunes).map(schema);
+        let changed: Vec<&Value> = schemas.filter(|new| *new != schema(listed)).collect();
+        if changed.is_empty() {
+            return None;
+        }
+        Some(Self {
+            kind: Kind::new(old["group"].as_str()?, old["names"]["kind"].as_str()?),
+            plural: old["names"]["plural"].as_str()?,
+            version: listed["name"].as_str()?,
+            old: schema(listed),
+            new: changed,
+        })
+    }
+
+    /// What it would take from this object, if anything.
+    pub fn harm_to(&self, object: &Value) -> Option<String> {
+        let (path, id) = (self.new.iter().find_map(|new| lost(object, self.old, Some(new), ""))?, crate::id_of(object));
+        Some(format!(
+            "the manifest's schema would prune {path} from {id}; keep the field, or take it out of that object"
+        ))
+    }
+}
+
+/// The path of something in `value` that the schema `new` prunes. With no schema, all of it is pruned.
+fn lost(value: &Value, old: &Value, new: Option<&Value>, path: &str) -> Option<String> {
+    // The server fills a default in again on every read, so nobody could take one out.
+    if old["default"] == *value {
         return None;
     }
-    match new["type"].as_str() {
-        Some("string" | "integer" | "number" | "boolean") => None,
-        None if new["x-kubernetes-int-or-string"] == true => None,
-        Some("array") if new[PRESERVES] == true => None,
-        Some("array") => pruned(old.get("items").or(anything_in(old))?, &new["items"], &pointer::child(path, "*")),
-        _ => {
-            // The server keeps these whatever the schema says.
-            let is_the_servers = |name: &str| path.is_empty() && ["apiVersion", "kind", "metadata"].contains(&name);
-            let declared = [old, new].into_iter().filter_map(|schema| schema["properties"].as_object()).flatten();
-            let mut names: Vec<&str> = declared.map(|(name, _)| name.as_str()).chain(["*"]).collect();
-            names.sort_unstable();
-            names.dedup();
-            names.into_iter().filter(|name| !is_the_servers(name)).find_map(|name| {
-                let (old, path) = (field(old, name)?, pointer::child(path, name));
-                field(new, name).map_or_else(|| Some(path.clone()), |new| pruned(old, new, &path))
+    match value {
+        Value::Object(fields) => {
+            let is_a_resource = path.is_empty() || new.is_some_and(|new| new["x-kubernetes-embedded-resource"] == true);
+            let is_content = |name: &str| match name {
+                "apiVersion" | "kind" | "metadata" => !is_a_resource,
+                // Its controller writes that again.
+                "status" => !path.is_empty(),
+                _ => true,
+            };
+            fields.iter().filter(|(name, _)| is_content(name)).find_map(|(name, value)| {
+                let (old, new) = (field(old, name).unwrap_or(&Value::Null), new.and_then(|new| field(new, name)));
+                lost(value, old, new, &pointer::child(path, name))
             })
         }
+        Value::Array(items) => {
+            let new = new.map(|new| new.get("items").or(anything_in(new)).unwrap_or(&Value::Null));
+            items.iter().enumerate().find_map(|(at, item)| lost(item, &old["items"], new, &format!("{path}/{at}")))
+        }
+        _ => new.is_none().then(|| path.to_owned()),
     }
 }
 
@@ -65,23 +105,24 @@ mod tests {
     }
 
     #[test]
-    fn a_schema_prunes_what_it_drops_and_what_it_newly_declares_a_shape_for() {
-        let (text, anything) = (json!({"type": "string"}), json!({PRESERVES: true}));
-        let (narrow, wide) = (object(json!({"size": text})), object(json!({"size": text, "notes": text})));
-        let open = |properties: Value| json!({"type": "object", PRESERVES: true, "properties": properties});
-        let list = |items: &Value| json!({"type": "array", "items": items});
-        let map = |values: &Value| json!({"type": "object", "additionalProperties": values});
-        for (old, new, lost) in [
-            (&wide, &narrow, Some("/spec/notes")),
-            (&list(&wide), &list(&narrow), Some("/spec/*/notes")),
-            (&map(&wide), &map(&narrow), Some("/spec/*/notes")),
-            (&map(&text), &wide, Some("/spec/*")),
-            (&anything, &open(json!({"disk": narrow})), Some("/spec/disk/*")),
-            (&anything, &open(json!({"size": text})), None),
-            (&narrow, &wide, None),
-            (&wide, &anything, None),
+    fn a_value_is_lost_if_the_new_schema_has_no_place_for_it_and_it_is_no_default() {
+        let (text, value) = (json!({"type": "string"}), json!({"size": "s", "disks": [{"name": "a"}]}));
+        let disks = |item: Value| json!({"type": "array", "items": item});
+        let with_default = object(json!({"size": {"default": "s"}}));
+        for (old, new, expected) in [
+            (&Value::Null, object(json!({"size": text, "disks": disks(object(json!({"name": text})))})), None),
+            (&Value::Null, json!({PRESERVES: true}), None),
+            (&Value::Null, json!({"additionalProperties": {PRESERVES: true}}), None),
+            (&Value::Null, object(json!({"disks": {PRESERVES: true}})), Some("/spec/size")),
+            (&with_default, object(json!({"disks": {PRESERVES: true}})), None),
+            (&Value::Null, object(json!({"size": text, "disks": text})), Some("/spec/disks/0/name")),
+            (
+                &Value::Null,
+                json!({PRESERVES: true, "properties": {"disks": disks(json!({}))}}),
+                Some("/spec/disks/0/name"),
+            ),
         ] {
-            assert_eq!(pruned(old, new, "/spec").as_deref(), lost, "from {old} to {new}");
+            assert_eq!(lost(&value, old, Some(&new), "/spec").as_deref(), expected, "{new}");
         }
     }
 
@@ -89,12 +130,18 @@ mod tests {
     fn storing_in_a_narrower_version_prunes_unless_a_webhook_converts() {
         let stored_in = |name: &str, strategy: &str| {
             let versions = [("v1", json!({})), ("v2", json!({"notes": {}}))].map(|(version, fields)| {
-                json!({"name": version, "storage": version == name, "schema": {"openAPIV3Schema": object(fields)}})
+                let schema = json!({"openAPIV3Schema": object(fields)});
+                json!({"name": version, "served": true, "storage": version == name, "schema": schema})
             });
-            json!({"versions": versions, "conversion": {"strategy": strategy}})
+            let names = json!({"kind": "Note", "plural": "notes"});
+            json!({"group": "example.com", "names": names, "versions": versions, "conversion": {"strategy": strategy}})
         };
-        assert_eq!(narrowed(&stored_in("v2", "None"), &stored_in("v1", "None")).unwrap(), "/notes");
-        assert_eq!(narrowed(&stored_in("v1", "None"), &stored_in("v2", "None")), None);
-        assert_eq!(narrowed(&stored_in("v2", "Webhook"), &stored_in("v1", "Webhook")), None);
+        let prunes = |to: &str, strategy: &str, note: Value| {
+            SchemaChange::between(&stored_in("v2", strategy), &stored_in(to, strategy))?.harm_to(&note)
+        };
+        assert!(prunes("v1", "None", json!({"notes": "mine"})).unwrap().contains("prune /notes"));
+        assert_eq!(prunes("v1", "None", json!({"kind": "Note", "status": {"phase": "Read"}})), None);
+        assert_eq!(prunes("v1", "Webhook", json!({"notes": "mine"})), None);
+        assert_eq!(prunes("v2", "None", json!({"notes": "mine"})), None);
     }
 }
