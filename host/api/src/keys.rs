@@ -82,8 +82,6 @@ pub const MANAGED: &str = "leeway.dev/managed";
 pub const ORIGIN: &str = "leeway.dev/origin";
 /// On a placed object that must have no garbage-collecting owner: its AppliedWork, as `NAME/UID`.
 pub const OWNER: &str = "leeway.dev/owner";
-/// On a placed object: the version of the manifest that the `fleet` policy last wrote.
-pub const MANIFEST_HASH: &str = "leeway.dev/manifest-hash";
 /// A label on an object that Leeway has left in place and no longer owns.
 pub const RELEASED: &str = "leeway.dev/released";
 /// On an AppliedWork: which Work and which hub objects its entries came from.

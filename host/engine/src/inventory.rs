@@ -26,9 +26,12 @@ pub struct Source {
 impl Source {
     /// None for an object that is on its way out, or that each cluster makes for itself.
     pub fn new(mut object: Value) -> Option<Self> {
+        if !object["metadata"]["deletionTimestamp"].is_null() {
+            return None;
+        }
         let maker = Maker::of(&object);
         // What a user wrote in vain is kept, to be warned of.
-        if !object["metadata"]["deletionTimestamp"].is_null() || (is_never_selected(&object) && maker != Maker::User) {
+        if is_never_selected(&object) && maker != Maker::User {
             return None;
         }
         let labels = object["metadata"]["labels"].as_object().into_iter().flatten();

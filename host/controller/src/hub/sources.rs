@@ -228,9 +228,10 @@ impl Sources {
         // A failure may come from objects that the index does not cover, so it is looked at again in any case.
         let selected = selected.map_err(Unselected::Invalid)?;
 
+        let definitions = self.definitions.read();
         let selection = Selection {
             objects,
-            provenance: selected.sources.iter().map(|source| self.provenance_of(source)).collect(),
+            provenance: selected.sources.iter().map(|source| self.provenance_of(source, &definitions)).collect(),
             byproducts: selected.byproducts.iter().map(|source| source.object.id().clone()).collect(),
             written_in_vain: selected.written_in_vain(),
             unlisted,
@@ -238,10 +239,10 @@ impl Sources {
         Ok((selection, targeting::versions_to_read(&selected.sources, overrides, Some(placement))))
     }
 
-    fn provenance_of(&self, source: &Source) -> Provenance {
+    fn provenance_of(&self, source: &Source, definitions: &HashMap<Kind, Arc<Definition>>) -> Provenance {
         let (kind, uid) = (&source.object.id().kind, Provenance::shorten(&source.uid));
         Provenance {
-            crd: self.definition(kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
+            crd: definitions.get(kind).map(|crd| Provenance::shorten(&crd.uid)).unwrap_or_default(),
             owners: source.custom_owners.clone(),
             follows_orphan: self.orphanings.is_successor(&uid),
             uid,

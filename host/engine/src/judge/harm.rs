@@ -113,9 +113,12 @@ impl<'a> Write<'a> {
     }
 
     fn scales_down(&self) -> Option<String> {
+        if !self.deletes_when_scaled() {
+            return None;
+        }
         let mut present = ordinals(|path| self.live.pointer(path));
         let ends = [present.clone().next(), present.next_back()];
-        self.condemns(ends.into_iter().flatten()).filter(|_| self.deletes_when_scaled())
+        self.condemns(ends.into_iter().flatten())
     }
 
     /// Names the first of these pods that the StatefulSet would no longer have.

@@ -28,17 +28,29 @@ struct Seen {
 impl Orphanings {
     /// Takes in an object as a watch gives it.
     pub fn observe(&self, object: &Value, inventory: &RwLock<Inventory>) {
-        let (id, metadata) = (id_of(object), &object["metadata"]);
-        let uid = Provenance::shorten(metadata["uid"].as_str().unwrap_or_default());
-        let mut finalizers = metadata["finalizers"].as_array().into_iter().flatten();
-        if !finalizers.any(|name| name == keys::ORPHAN_FINALIZER) {
-            let mut seen = self.0.lock();
-            if !seen.uids.contains(&uid) && seen.vacant.remove(&id) {
-                seen.successors.insert(uid);
-            }
+        let mut finalizers = object["metadata"]["finalizers"].as_array().into_iter().flatten();
+        if finalizers.any(|name| name == keys::ORPHAN_FINALIZER) {
+            self.note_orphaning(object, inventory);
+        } else {
+            self.note_if_successor(object);
+        }
+    }
+
+    fn note_if_successor(&self, object: &Value) {
+        let mut seen = self.0.lock();
+        // Every object on the hub comes through here, and as a rule no name is vacant.
+        if seen.vacant.is_empty() {
             return;
         }
-        let mut uids = vec![uid];
+        let uid = short_uid(object);
+        if !seen.uids.contains(&uid) && seen.vacant.remove(&id_of(object)) {
+            seen.successors.insert(uid);
+        }
+    }
+
+    fn note_orphaning(&self, object: &Value, inventory: &RwLock<Inventory>) {
+        let id = id_of(object);
+        let mut uids = vec![short_uid(object)];
         // The hub deletes an orphaned Namespace's contents all the same.
         if id.kind.is_namespace() {
             let inventory = inventory.read();
@@ -60,4 +72,8 @@ impl Orphanings {
     pub fn is_successor(&self, uid: &str) -> bool {
         self.0.lock().successors.contains(uid)
     }
+}
+
+fn short_uid(object: &Value) -> String {
+    Provenance::shorten(object["metadata"]["uid"].as_str().unwrap_or_default())
 }
