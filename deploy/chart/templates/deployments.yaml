@@ -74,10 +74,11 @@ spec:
           readinessProbe:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
+          # A process that cannot see the hub is unhealthy and recovers by itself, so a restart is the last resort.
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
-            failureThreshold: 6
+            failureThreshold: 60
           resources: {{ toJson .Values.resources }}
           securityContext:
             readOnlyRootFilesystem: true

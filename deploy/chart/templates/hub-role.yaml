@@ -32,7 +32,7 @@ rules:
   # What it does for push members. It can grant an agent only the rights that it has itself.
   - {apiGroups: [placement.kubernetes-fleet.io], resources: [works/status], verbs: [update, patch]}
   - {apiGroups: [cluster.kubernetes-fleet.io], resources: [internalmemberclusters/status], verbs: [update, patch]}
-  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch]}
   {{- if not .Values.hub.installCRDs }}
   # For WasmPolicy, which KubeFleet's CRDs lack.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create]}

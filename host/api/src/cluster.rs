@@ -93,6 +93,18 @@ impl MemberStatus {
     pub fn member_agent(&self) -> Option<&AgentStatus> {
         self.agent_status.iter().find(|agent| agent.agent_type == MEMBER_AGENT)
     }
+
+    /// Makes every time that an agent gave [storable](condition::storable).
+    pub fn clamp_times(&mut self) {
+        let properties = self.properties.values_mut().flat_map(|property| &mut property.observation_time);
+        let agents = self.agent_status.iter_mut().flat_map(|agent| {
+            let transitions = agent.conditions.iter_mut().map(|said| &mut said.last_transition_time);
+            transitions.chain(&mut agent.last_received_heartbeat)
+        });
+        for time in properties.chain(agents) {
+            *time = condition::storable(time);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]

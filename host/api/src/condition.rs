@@ -26,6 +26,11 @@ pub fn now() -> Time {
     Time(Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default())
 }
 
+/// A member's time can fall before the year 0 in UTC, and the server refuses a status that has such a time.
+pub fn storable(time: &Time) -> Time {
+    Time(time.0.max(Timestamp::UNIX_EPOCH))
+}
+
 pub fn new(kind: &str, truth: impl Into<Truth>, reason: &str, message: &str, generation: Option<i64>) -> Condition {
     Condition {
         type_: kind.to_owned(),

@@ -35,6 +35,9 @@ pub mod fleet {
     }
 }
 
+/// The Lease that the leading hub holds. A shard's has a dash and its name after this.
+pub const HUB_LEASE: &str = "leeway-hub";
+
 /// On a MemberCluster: the Secret whose kubeconfig serves it by push.
 pub const KUBECONFIG_SECRET: &str = "leeway.dev/kubeconfig-secret";
 /// On a MemberCluster: the UID of the `kube-system` namespace that its kubeconfig must lead to.

@@ -12,12 +12,15 @@ use leeway_controller::hub;
 use leeway_controller::modules::folder::{self, LocalPolicies};
 use leeway_controller::server::lease::{Election, Fence};
 use leeway_controller::server::{Api, Side};
+use leeway_controller::telemetry::health::Health;
 use leeway_controller::telemetry::recording::Recorder;
 use leeway_controller::telemetry::{Telemetry, metrics};
 use leeway_engine::policy::Loader;
 use leeway_engine::select::Exclusions;
 use leeway_sandbox::HookName;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
@@ -86,6 +89,8 @@ struct Common {
     lease_seconds: u32,
     #[arg(long, value_enum, default_value = "text")]
     log_format: LogFormat,
+    #[arg(skip)]
+    health: Health,
 }
 
 /// The first that can be bound is used.
@@ -119,7 +124,8 @@ pub fn hub(args: HubArgs) -> Result<Outcome> {
         .map(|text| text.split_once('.').map_or(Kind::new("", text), |(kind, group)| Kind::new(group, kind)));
     let exclusions =
         Exclusions { namespaces: [reserved, vec![common.namespace.clone()]].concat(), kinds: kinds.collect() };
-    let lease = shard.as_ref().map_or_else(|| "leeway-hub".to_owned(), |shard| format!("leeway-hub-{shard}"));
+    let lease =
+        shard.as_ref().map_or_else(|| keys::HUB_LEASE.to_owned(), |shard| format!("{}-{shard}", keys::HUB_LEASE));
     crate::block_on(async {
         let api = common.connect(Side::Hub).await?;
         let namespace = common.namespace.clone();
@@ -132,6 +138,7 @@ pub fn hub(args: HubArgs) -> Result<Outcome> {
             exclusions,
             shard,
             allow_insecure_members,
+            health: common.health.clone(),
         };
         common.lead(&config.api, &lease, async || hub::run(&config).await).await
     })
@@ -147,10 +154,7 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
         let hub = connect(Some(&hub_kubeconfig), None, Side::Hub, member.fence().clone()).await?;
         let module_namespace = keys::fleet::member_namespace(&name);
         let agent = Agent { name, hub, hub_uid: None, module_namespace, loader, local_policies: Some(local_policies) };
-        let serve = async || {
-            agent.clone().run(Ok((member.clone(), None))).await;
-            Ok(())
-        };
+        let serve = async || agent.clone().run_in_member(member.clone(), &common.health).await;
         common.lead(&member, "leeway-agent", serve).await
     })
 }
@@ -162,6 +166,7 @@ impl Common {
 
     fn prepare(&self) -> Result<(Arc<Loader>, LocalPolicies)> {
         self.start_logging();
+        raise_open_file_limit();
         let recorder = self.record.as_ref().map(|folder| {
             Recorder::new(folder, (self.record_limit_mib as usize) << 20)
                 .with_context(|| format!("--record {}", folder.display()))
@@ -184,23 +189,32 @@ impl Common {
 
     /// Runs `work` while this process holds the lease, until it is told to stop.
     async fn lead(&self, api: &Api, lease: &str, work: impl AsyncFn() -> Result<()>) -> Result<Outcome> {
+        let mut server = JoinSet::new();
         if let Some(Addresses(addresses)) = &self.metrics_address {
             let listener = tokio::net::TcpListener::bind(&addresses[..]).await;
             let listener = listener.with_context(|| format!("--metrics-address {}", addresses[0]))?;
-            tokio::spawn(metrics::serve(listener));
+            server.spawn(metrics::serve(listener, self.health.clone()));
         }
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let stop = async {
             tokio::select! {
                 _ = terminate.recv() => {}
                 _ = interrupt.recv() => {}
+                Some(_) = server.join_next() => tracing::error!("the server of metrics and probes has died"),
             }
             tracing::info!("stopping");
         };
-        Election::new(api, &self.namespace, lease, Duration::from_secs(self.lease_seconds.into()))?
-            .lead(work, stop)
-            .await?;
+        let term = Duration::from_secs(self.lease_seconds.into());
+        Election::new(api, &self.namespace, lease, term, self.health.clone())?.lead(work, stop).await?;
         Ok(Outcome::Success)
+    }
+}
+
+/// Each watch is a socket. A push member takes about 25, and containerd gives a container a soft limit of 1,024.
+fn raise_open_file_limit() {
+    let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
+    if let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }) {
+        tracing::warn!(%error, "could not raise the limit on open files");
     }
 }
 

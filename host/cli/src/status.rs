@@ -1,5 +1,6 @@
 //! `leeway status`
 
+mod hubs;
 mod overview;
 mod text;
 
@@ -54,6 +55,8 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     each::<WasmPolicy, _, _>(&hub, |policy| overview.add_policy(policy)).await?;
     // Drift is read here, since a large placement's own status leaves clusters out.
     each::<Work, _, _>(&hub, |work| overview.add_work(work)).await?;
+
+    overview.hubs = hubs::read(&hub, &args.namespace).await?;
 
     let labelled = ListParams::default().labels(keys::WARNINGS);
     match Api::<ConfigMap>::namespaced(hub, &args.namespace).list(&labelled).await {

@@ -12,14 +12,18 @@ use leeway_api::work::Work;
 use leeway_api::{condition, keys};
 use leeway_engine::Cluster;
 use leeway_engine::policy::Loader;
+use serde_json::json;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use crate::applier::{Applier, Connection};
 use crate::modules::folder::LocalPolicies;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Resource};
+use crate::supervisor;
+use crate::telemetry::health::{Health, UNHEALTHY_AFTER};
 use crate::work::WorkView;
 
 /// How often a member that is out of reach is tried.
@@ -30,7 +34,7 @@ pub struct Agent {
     /// The MemberCluster's.
     pub name: String,
     pub hub: Api,
-    /// The UID of the hub's `kube-system` namespace, if this is the hub. Otherwise the hub's orders say.
+    /// The UID of the hub's `kube-system` namespace, if this is the hub. Otherwise its registration says.
     pub hub_uid: Option<String>,
     /// Where on the hub it finds modules.
     pub module_namespace: String,
@@ -38,6 +42,10 @@ pub struct Agent {
     /// Policies of its own, beside those that Works name.
     pub local_policies: Option<LocalPolicies>,
 }
+
+/// The cluster to write to, with the UID that it must have if that is known. Or else why there is none, which is then
+/// all that the agent reports.
+type Target = Result<(Api, Option<String>), String>;
 
 /// What a heartbeat says.
 #[derive(Clone, PartialEq)]
@@ -48,22 +56,37 @@ enum Report {
 }
 
 impl Agent {
-    /// Never returns. `member` is the cluster to write to, with the UID that it must have if that is known; or why
-    /// there is none, which is then all that the agent reports.
-    pub async fn run(self, member: Result<(Api, Option<String>), String>) {
+    /// Serves the cluster that it runs in, until it has lost sight of the hub.
+    pub async fn run_in_member(self, member: Api, health: &Health) -> anyhow::Result<()> {
         let attention = Arc::new(Notify::new());
-        let internal = self.watch_orders(attention.clone());
+        let internal = self.watch_registration(attention.clone());
+        tokio::select! {
+            () = self.serve_member(Ok((member, None)), &internal, attention) => Ok(()),
+            stalled = health.monitor(|duration| internal.failure_lasting(duration)) => Err(stalled.into()),
+        }
+    }
+
+    /// Serves a push member from the hub. Never returns.
+    pub(crate) async fn run(self, member: Target) {
+        let attention = Arc::new(Notify::new());
+        let internal = self.watch_registration(attention.clone());
+        self.serve_member(member, &internal, attention).await;
+    }
+
+    #[tracing::instrument(name = "agent", skip_all, fields(cluster = self.name))]
+    async fn serve_member(&self, member: Target, internal: &Cache<InternalMemberCluster>, attention: Arc<Notify>) {
         let connection = member.map(|(api, uid)| Arc::new(Connection::new(api, uid, attention.clone())));
         let mut applier = None;
+        let mut is_in_outage = false;
         let mut last: Option<(Report, Option<i64>, Instant)> = None;
         loop {
-            let Some(orders) = internal.get(&self.namespace(), &self.name) else {
-                // The hub takes it away once the member has left. While the hub is out of reach, the mirror keeps it.
+            let Some(registration) = internal.get(&self.namespace(), &self.name) else {
+                // The hub takes it away once the member has left. While the hub is out of reach, the cache keeps it.
                 (applier, last) = (None, None);
                 attention.notified().await;
                 continue;
             };
-            let report = match (orders.spec.state, &connection) {
+            let report = match (registration.spec.state, &connection) {
                 (MemberState::Leave, _) => {
                     applier = None;
                     if let Ok(connection) = &connection {
@@ -74,17 +97,28 @@ impl Agent {
                         .map_or_else(|error| Report::Unhealthy(format!("leaving: {error}")), |()| Report::Left)
                 }
                 (MemberState::Join, Err(problem)) => Report::Unhealthy(problem.clone()),
-                (MemberState::Join, Ok(connection)) => self.serve(connection, &orders, &mut applier).await,
+                (MemberState::Join, Ok(connection)) => self.serve(connection, &registration, &mut applier).await,
             };
-            let period = Duration::from_secs(orders.spec.heartbeat_period_seconds.max(1).unsigned_abs().into());
+            let period = Duration::from_secs(registration.spec.heartbeat_period_seconds.max(1).unsigned_abs().into());
             let is_said = |(said, generation, at): &(Report, _, Instant)| {
-                *said == report && *generation == orders.metadata.generation && at.elapsed() < period
+                *said == report && *generation == registration.metadata.generation && at.elapsed() < period
             };
             if !last.as_ref().is_some_and(is_said) {
-                let sent = self.heartbeat(&internal, &orders, &report).await;
-                let sent =
-                    sent.inspect_err(|error| tracing::warn!(cluster = self.name, %error, "could not send a heartbeat"));
-                last = sent.ok().map(|()| (report.clone(), orders.metadata.generation, Instant::now()));
+                let sent = self.heartbeat(internal, &registration, &report).await;
+                let problem = match (&report, &sent) {
+                    (_, Err(Error::Stale)) => None,
+                    (_, Err(error)) => Some(format!("could not send a heartbeat: {error}")),
+                    (Report::Unhealthy(problem), _) => Some(format!("the member is unhealthy: {problem}")),
+                    (Report::Healthy(_) | Report::Left, Ok(())) => None,
+                };
+                // An outage is logged once, however long it lasts. Status has the latest cause.
+                match (&problem, is_in_outage) {
+                    (Some(problem), false) => tracing::warn!("{problem}"),
+                    (None, true) if sent.is_ok() => tracing::info!("the member is served again"),
+                    _ => {}
+                }
+                is_in_outage = problem.is_some() || (is_in_outage && sent.is_err());
+                last = sent.ok().map(|()| (report.clone(), registration.metadata.generation, Instant::now()));
             }
             let next = match &last {
                 Some((Report::Healthy(_) | Report::Left, _, at)) => *at + period,
@@ -98,9 +132,9 @@ impl Agent {
         keys::fleet::member_namespace(&self.name)
     }
 
-    fn watch_orders(&self, attention: Arc<Notify>) -> Mirror<InternalMemberCluster> {
+    fn watch_registration(&self, attention: Arc<Notify>) -> Cache<InternalMemberCluster> {
         let scope = Scope::within(Resource::of::<InternalMemberCluster>(), &self.namespace());
-        Mirror::start(
+        Cache::start(
             &self.hub,
             scope,
             |raw| raw.parse().map(Some),
@@ -115,18 +149,22 @@ impl Agent {
     async fn serve(
         &self,
         connection: &Arc<Connection>,
-        orders: &InternalMemberCluster,
+        registration: &InternalMemberCluster,
         running: &mut Option<(Arc<Applier>, AbortOnDropHandle<()>)>,
     ) -> Report {
         let was_sound = connection.is_sound();
-        if let Some(hub_uid) = self.hub_uid.as_ref().or(orders.annotations().get(keys::HUB_UID)) {
+        if let Some(hub_uid) = self.hub_uid.as_ref().or(registration.annotations().get(keys::HUB_UID)) {
             connection.serve_hub(hub_uid, &self.name);
         }
         if let Err(error) = connection.probe().await {
             return Report::Unhealthy(error.to_string());
         }
-        let facts = orders.annotations().get(keys::CLUSTER_FACTS).and_then(|json| serde_json::from_str(json).ok());
+        let facts =
+            registration.annotations().get(keys::CLUSTER_FACTS).and_then(|json| serde_json::from_str(json).ok());
         let cluster = facts.unwrap_or_else(|| Cluster::named(&self.name));
+        if running.take_if(|(_, task)| task.is_finished()).is_some() {
+            supervisor::note_death("applier");
+        }
         let applier = match running {
             Some((applier, _)) => {
                 applier.update(cluster, !was_sound);
@@ -134,13 +172,18 @@ impl Agent {
             }
             None => {
                 let applier = Applier::new(self.clone(), connection.clone(), cluster);
-                let reported = orders.status.as_ref().and_then(MemberStatus::member_agent).map(AgentStatus::released);
+                let reported =
+                    registration.status.as_ref().and_then(MemberStatus::member_agent).map(AgentStatus::released);
                 if let Err(error) = applier.released.resume(&reported.unwrap_or_default()).await {
                     return Report::Unhealthy(error.to_string());
                 }
-                &running.insert((applier.clone(), AbortOnDropHandle::new(tokio::spawn(applier.run())))).0
+                let task = AbortOnDropHandle::new(tokio::spawn(applier.clone().run().in_current_span()));
+                &running.insert((applier, task)).0
             }
         };
+        if let Some(problem) = applier.failure_lasting(UNHEALTHY_AFTER) {
+            return Report::Unhealthy(problem);
+        }
         Report::Healthy(applier.released.summary().await)
     }
 
@@ -159,20 +202,25 @@ impl Agent {
 
     async fn heartbeat(
         &self,
-        internal: &Mirror<InternalMemberCluster>,
-        orders: &InternalMemberCluster,
+        internal: &Cache<InternalMemberCluster>,
+        registration: &InternalMemberCluster,
         report: &Report,
     ) -> Result<(), Error> {
-        let mut status: MemberStatus = orders.status.clone().unwrap_or_default();
+        let mut status: MemberStatus = registration.status.clone().unwrap_or_default();
         let earlier = status.member_agent().map(|agent| agent.conditions.clone()).unwrap_or_default();
         let new = |kind, holds: bool, reason: &str, message: &str| {
-            condition::new(kind, holds, &format!("InternalMemberCluster{reason}"), message, orders.metadata.generation)
+            condition::new(
+                kind,
+                holds,
+                &format!("InternalMemberCluster{reason}"),
+                message,
+                registration.metadata.generation,
+            )
         };
         let mut conditions = match report {
             Report::Healthy(_) => vec![new("Joined", true, "Joined", ""), new("Healthy", true, "Healthy", "")],
             Report::Left => vec![new("Joined", false, "Left", "")],
             Report::Unhealthy(problem) => {
-                tracing::warn!(cluster = self.name, "the member is unhealthy: {problem}");
                 let joined = match condition::is_true(&earlier, "Joined") {
                     true => new("Joined", true, "Joined", ""),
                     false => new("Joined", false, "FailedToJoin", problem),
@@ -184,7 +232,7 @@ impl Agent {
             Report::Healthy(released) if released.is_empty() => None,
             Report::Healthy(released) => {
                 // Set afterwards, since JSON must not be cut short.
-                let message = serde_json::json!(released).to_string();
+                let message = json!(released).to_string();
                 Some(condition::Condition { message, ..new(HAS_RELEASED_OBJECTS, true, "HasReleasedObjects", "") })
             }
             Report::Unhealthy(_) | Report::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
@@ -192,7 +240,7 @@ impl Agent {
         condition::keep_times(&mut conditions, &earlier);
         // A stock agent that takes over keeps conditions that it does not know, so this one counts only while its time
         // is that of the heartbeat.
-        let enforces = condition::new(ENFORCES_POLICIES, true, "Leeway", "", orders.metadata.generation);
+        let enforces = condition::new(ENFORCES_POLICIES, true, "Leeway", "", registration.metadata.generation);
         let last_received_heartbeat = Some(enforces.last_transition_time.clone());
         conditions.push(enforces);
         status.agent_status.retain(|agent| agent.agent_type != MEMBER_AGENT);
@@ -200,7 +248,10 @@ impl Agent {
             .agent_status
             .insert(0, AgentStatus { agent_type: MEMBER_AGENT.into(), conditions, last_received_heartbeat });
         let endpoint = self.hub.at(internal.resource(), &self.namespace(), &self.name);
-        internal.observe(&endpoint.set_status(&orders.uid().unwrap_or_default(), &status).await?);
+        // Other agents, such as those of fleet networking, have entries in the same list.
+        internal.observe(
+            &endpoint.update_status(&registration.metadata, json!({"agentStatus": status.agent_status})).await?,
+        );
         Ok(())
     }
 }

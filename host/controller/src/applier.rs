@@ -24,6 +24,7 @@ mod write;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use leeway_api::ObjectId;
 use leeway_api::work::Work;
@@ -36,7 +37,7 @@ pub use inspect::Inspector;
 
 use crate::agent::Agent;
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Error, Resource};
 use crate::work::WorkView;
 use interest::Interest;
@@ -52,7 +53,7 @@ pub(crate) struct Applier {
     agent: Agent,
     member: Arc<Connection>,
     cluster: RwLock<Arc<Cluster>>,
-    works: Mirror<WorkView>,
+    works: Cache<WorkView>,
     interest: Arc<Interest>,
     watches: Watches,
     volume_owners: VolumeOwners,
@@ -66,7 +67,7 @@ impl Applier {
         let interest = Arc::new(Interest::new(Queue::new("works")));
         let index = interest.clone();
         let scope = Scope::within(Resource::of::<Work>(), &agent.namespace());
-        let works = Mirror::start(&agent.hub, scope, WorkView::read, move |event| match event {
+        let works = Cache::start(&agent.hub, scope, WorkView::read, move |event| match event {
             Event::Changed { old: Some(old), new: Some(new), .. } if old.asks_the_same(new) => {}
             Event::Changed { key: (_, name), old, new, .. } => index.work_changed(name, old, new),
             Event::Listed => index.wake_all(),
@@ -95,6 +96,11 @@ impl Applier {
             *self.cluster.write() = cluster.into();
             self.interest.wake_all();
         }
+    }
+
+    /// What is wrong, if the member's Works have been out of sight for at least this long.
+    pub fn failure_lasting(&self, duration: Duration) -> Option<String> {
+        self.works.failure_lasting(duration)
     }
 
     /// Never returns.

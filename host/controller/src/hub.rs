@@ -31,8 +31,9 @@ use serde::de::DeserializeOwned;
 
 use crate::modules::folder::LocalPolicies;
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Catalog, Error, Raw, Resource};
+use crate::telemetry::health::Health;
 use members::Member;
 use policies::Registry;
 use sources::Sources;
@@ -52,6 +53,7 @@ pub struct Config {
     /// With one, this process only serves the push members that are labelled with it.
     pub shard: Option<String>,
     pub allow_insecure_members: bool,
+    pub health: Health,
 }
 
 /// What the placement controller reads.
@@ -60,9 +62,9 @@ struct Hub {
     namespace: String,
     waker: Arc<Waker>,
     /// The cluster-scoped kind, then the namespaced one.
-    placements: [Mirror<Placement>; 2],
-    overrides: [Mirror<Override>; 2],
-    members: Arc<Mirror<Member>>,
+    placements: [Cache<Placement>; 2],
+    overrides: [Cache<Override>; 2],
+    members: Arc<Cache<Member>>,
     works: Arc<Works>,
     sources: Sources,
     policies: Arc<Registry>,
@@ -71,15 +73,17 @@ struct Hub {
     memories: Mutex<HashMap<PlacementId, placement::Memory>>,
 }
 
-/// Runs until dropped. It fails only at the start, if the server is not set up as a hub.
+/// Runs until dropped. It fails at the start if the server is not set up as a hub, and later only if it has stalled.
 pub async fn run(config: &Config) -> anyhow::Result<()> {
     let own_uid = wait_for_server(&config.api).await?;
     let (waker, pushes, memberships) = (Arc::new(Waker::new()), Queue::new("push"), Queue::new("members"));
     let members = Arc::new(members::watch(&config.api, waker.clone(), [pushes.clone(), memberships.clone()]));
     let pusher = push::Pusher::new(config, own_uid.clone(), members.clone(), pushes);
     if config.shard.is_some() {
-        pusher.run().await;
-        return Ok(());
+        return tokio::select! {
+            () = pusher.clone().run() => Ok(()),
+            stalled = config.health.monitor(|duration| pusher.failure_lasting(duration)) => Err(stalled.into()),
+        };
     }
 
     let api = &config.api;
@@ -107,16 +111,26 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     });
     tracing::info!("the hub is running");
     let placing = hub.waker.queue.run(placement::WORKERS, |id| placement::reconcile(hub.clone(), id));
-    tokio::join!(
-        placing,
-        warnings::run(&hub),
-        hub.sources.run(),
-        policies.run(),
-        membership.run(),
-        pusher.run(),
-        janitor::run(api)
-    );
-    Ok(())
+    let failure_lasting = |duration| {
+        let of_members = pusher.failure_lasting(duration).or_else(|| membership.failure_lasting(duration));
+        of_members.or_else(|| hub.failure_lasting(duration))
+    };
+    // None of these ends. They share this task, so a panic in any of them ends the process.
+    let controllers = async {
+        tokio::join!(
+            placing,
+            warnings::run(&hub),
+            hub.sources.run(),
+            policies.run(),
+            membership.clone().run(),
+            pusher.clone().run(),
+            janitor::run(api)
+        )
+    };
+    tokio::select! {
+        _ = controllers => Ok(()),
+        stalled = config.health.monitor(failure_lasting) => Err(stalled.into()),
+    }
 }
 
 /// Checks the CRDs, and returns the hub cluster's UID.
@@ -155,21 +169,21 @@ async fn wait_for_server(api: &Api) -> anyhow::Result<String> {
     }
 }
 
-fn watch_placements<K: kube::Resource<DynamicType = ()>>(api: &Api, waker: &Arc<Waker>) -> Mirror<Placement> {
+fn watch_placements<K: kube::Resource<DynamicType = ()>>(api: &Api, waker: &Arc<Waker>) -> Cache<Placement> {
     let read = |raw: &Raw| {
         let mut placement: Placement = raw.parse()?;
         placement.metadata.managed_fields = None;
         Ok(Some(placement))
     };
     let waker = waker.clone();
-    Mirror::start(api, Scope::all(Resource::of::<K>()), read, move |event| match event {
+    Cache::start(api, Scope::all(Resource::of::<K>()), read, move |event| match event {
         Event::Changed { old, new, .. } => waker.placement_changed(old.map(Arc::as_ref), new.map(Arc::as_ref)),
         Event::Listed => waker.wake_all(),
         Event::Failed => {}
     })
 }
 
-fn watch_overrides<K>(api: &Api, waker: &Arc<Waker>) -> Mirror<Override>
+fn watch_overrides<K>(api: &Api, waker: &Arc<Waker>) -> Cache<Override>
 where
     K: kube::Resource<DynamicType = ()> + DeserializeOwned + Into<Override>,
 {
@@ -178,7 +192,7 @@ where
         Ok(given.meta().deletion_timestamp.is_none().then(|| given.into()))
     };
     let waker = waker.clone();
-    Mirror::start(api, Scope::all(Resource::of::<K>()), read, move |event| match event {
+    Cache::start(api, Scope::all(Resource::of::<K>()), read, move |event| match event {
         Event::Changed { old, new, .. } if old != new => {
             waker.wake_those(|id| old.iter().chain(&new).any(|given| targeting::fits_placement(given, Some(id))));
         }
@@ -190,17 +204,24 @@ where
 impl Hub {
     /// Nothing is written until every input has been listed, nor while a watch is broken.
     fn is_current(&self) -> bool {
-        self.placements.iter().all(Mirror::is_current)
-            && self.overrides.iter().all(Mirror::is_current)
+        self.placements.iter().all(Cache::is_current)
+            && self.overrides.iter().all(Cache::is_current)
             && self.members.is_current()
-            && self.works.mirror.is_current()
+            && self.works.cache.is_current()
+    }
+
+    fn failure_lasting(&self, duration: Duration) -> Option<String> {
+        let mut failures = (self.placements.iter().map(|cache| cache.failure_lasting(duration)))
+            .chain(self.overrides.iter().map(|cache| cache.failure_lasting(duration)))
+            .chain([self.works.cache.failure_lasting(duration), self.policies.failure_lasting(duration)]);
+        failures.find_map(|failure| failure)
     }
 
     fn all_overrides(&self) -> Vec<Arc<Override>> {
-        self.overrides.iter().flat_map(Mirror::all).collect()
+        self.overrides.iter().flat_map(Cache::all).collect()
     }
 
-    fn placements_like(&self, id: &PlacementId) -> &Mirror<Placement> {
+    fn placements_like(&self, id: &PlacementId) -> &Cache<Placement> {
         &self.placements[usize::from(id.namespace.is_some())]
     }
 }

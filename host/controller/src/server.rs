@@ -1,16 +1,20 @@
-//! Talking to an API server: requests, discovery, watched copies, leases and events.
+//! Talking to an API server: requests, discovery, watch caches, leases and events.
 
 mod api;
+pub(crate) mod cache;
 mod catalog;
+mod endpoint;
 mod error;
 pub(crate) mod events;
 pub mod lease;
-pub(crate) mod mirror;
 mod raw;
 mod resource;
+#[cfg(test)]
+pub(crate) mod scripted;
 
-pub use api::{Api, Endpoint, Side};
+pub use api::{Api, Side};
 pub(crate) use catalog::{Catalog, Served, Survey};
+pub use endpoint::Endpoint;
 pub use error::Error;
 pub(crate) use error::is_unconvertible;
 pub use raw::Raw;

@@ -15,6 +15,7 @@ use leeway_api::work::{PatchDetail, WorkStatus, conditions};
 use serde::{Serialize, Serializer};
 
 use super::Reported;
+use super::hubs::Hub;
 
 /// In order. A placement has either the two before the last, or the last.
 const STAGES: [&str; 7] =
@@ -23,6 +24,8 @@ const STAGES: [&str; 7] =
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
+    /// The hub and its shards. Empty if their Leases may not be read.
+    pub hubs: Vec<Hub>,
     pub members: Vec<Member>,
     pub placements: Vec<Placement>,
     pub policies: Vec<Policy>,

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anstyle::Style;
+use jiff::Timestamp;
 use leeway_api::{condition, keys};
 
+use super::hubs::Hub;
 use super::overview::{Member, Overview, Placement, Policy, ReleasedOn};
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, one_line};
 
@@ -25,6 +27,7 @@ pub fn write(overview: &Overview, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "No members. Add one with `leeway join`.")?;
     }
     let mut tables = vec![
+        table(&["HUB", "STATE", "LEADER", "SEEN"], overview.hubs.iter().map(hub)),
         table(&["MEMBER", "STATE", "MODE", "SEEN", "LABELS"], overview.members.iter().map(member)),
         table(&["PLACEMENT", "STATE", "CLUSTERS READY"], overview.placements.iter().map(placement)),
         table(&["POLICY", "STATE", "MODE", "HOOKS", "MODULE"], overview.policies.iter().map(policy)),
@@ -37,19 +40,36 @@ pub fn write(overview: &Overview, out: &mut impl Write) -> io::Result<()> {
     out.write_all(tables.join("\n").as_bytes())
 }
 
+fn ago(time: Option<Timestamp>) -> String {
+    match time.map(|time| Timestamp::now().as_second() - time.as_second()) {
+        None => "never".into(),
+        Some(seconds @ ..120) => format!("{}s ago", seconds.max(0)),
+        Some(seconds @ ..7200) => format!("{}m ago", seconds / 60),
+        Some(seconds) => format!("{}h ago", seconds / 3600),
+    }
+}
+
+fn hub(hub: &Hub) -> Row {
+    let (state, note) = match hub.running {
+        true => ("Running", ""),
+        false => ("NotRunning", "no Leeway process leads, so what follows may be out of date"),
+    };
+    let leader = hub.leader.clone().unwrap_or_else(|| "none".into());
+    Row {
+        cells: vec![hub.name.clone(), state.into(), leader, ago(hub.last_renewed)],
+        is_well: hub.running,
+        note: note.into(),
+    }
+}
+
 fn member(member: &Member) -> Row {
-    let seen = member.last_heartbeat.as_ref().map(|beat| match condition::now().0.as_second() - beat.0.as_second() {
-        seconds @ ..120 => format!("{}s ago", seconds.max(0)),
-        seconds @ ..7200 => format!("{}m ago", seconds / 60),
-        seconds => format!("{}h ago", seconds / 3600),
-    });
+    let seen = ago(member.last_heartbeat.as_ref().map(|beat| beat.0));
     let labels: Vec<_> = member.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
     let is_well = member.state == "Healthy";
     let note = match is_well && !member.enforces_policies {
         true => "a stock agent: it keeps no drift, takeover or removal policy".to_owned(),
         false => member.message.clone(),
     };
-    let seen = seen.unwrap_or_else(|| "never".into());
     Row {
         cells: vec![member.name.clone(), member.state.into(), member.mode.into(), seen, labels.join(",")],
         is_well,

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::Notify;
 
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Catalog, Endpoint, Error, Raw, Resource};
 
 pub struct Connection {
@@ -67,11 +67,11 @@ impl Connection {
     }
 
     /// Stops all writes as soon as a user moves the member, for as long as the result is held.
-    pub fn watch_membership(self: &Arc<Self>) -> Mirror<String> {
+    pub fn watch_membership(self: &Arc<Self>) -> Cache<String> {
         let scope = Scope::within(self.config_maps.clone(), membership::NAMESPACE).labelled(keys::MEMBERSHIP);
         let read = |raw: &Raw| Ok(Some(membership::hub_uid(&raw.parse()?).to_owned()));
         let connection = self.clone();
-        Mirror::start(&self.api, scope, read, move |event| match event {
+        Cache::start(&self.api, scope, read, move |event| match event {
             Event::Changed { old, new, .. } if old.is_some() && old != new => connection.doubt(),
             _ => {}
         })

@@ -193,12 +193,12 @@ impl Pass<'_> {
         Standing::of(live, &self.owner, |owner| self.applier.claim_of(owner, id, self.work))
     }
 
-    pub async fn publish(&self, is_warning: bool, reason: &str, message: &str) {
+    pub async fn publish(&self, kind: events::EventType, reason: &str, message: &str) {
         events::publish(
             &self.applier.agent.hub,
             self.applier.works.resource(),
             &self.work.metadata,
-            is_warning,
+            kind,
             reason,
             message,
         )

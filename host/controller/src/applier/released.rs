@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Connection;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Error, Raw, Resource};
 
 const MOST_NAMED: usize = 5;
@@ -21,7 +21,7 @@ const LONGEST_NAME: usize = 120;
 const LINGER: Duration = Duration::from_secs(60);
 
 /// The names of one kind's released objects, and when one was last added.
-type Watch = (Arc<Mirror<String>>, Instant);
+type Watch = (Arc<Cache<String>>, Instant);
 
 pub struct ReleasedObjects {
     member: Arc<Connection>,
@@ -51,21 +51,21 @@ impl ReleasedObjects {
             let read =
                 |raw: &Raw| Ok(Some(format!("{}/{}", raw.namespace(), raw.name()).trim_start_matches('/').into()));
             let (scope, member) = (Scope::all(resource.clone()).labelled(keys::RELEASED), self.member.clone());
-            let mirror = Mirror::start(&self.member.api, scope, read, move |event| match event {
+            let cache = Cache::start(&self.member.api, scope, read, move |event| match event {
                 Event::Changed { old, new, .. } if old == new => {}
                 _ => member.call_agent(),
             });
-            (Arc::new(mirror), Instant::now())
+            (Arc::new(cache), Instant::now())
         };
         self.watches.lock().entry(resource.kind.clone()).or_insert_with(start).1 = Instant::now();
     }
 
     pub async fn summary(&self) -> Vec<Released> {
         let (watches, mut summary) = (self.watches.lock().clone(), Vec::new());
-        for (kind, (mirror, _)) in watches {
-            let names = match mirror.ready().await {
+        for (kind, (cache, _)) in watches {
+            let names = match cache.ready().await {
                 Err(Error::NotFound(_)) => Vec::new(),
-                _ => mirror.all(),
+                _ => cache.all(),
             };
             if names.is_empty() {
                 self.watches.lock().retain(|other, (_, noted)| *other != kind || noted.elapsed() < LINGER);

@@ -21,6 +21,7 @@ use super::ledger::{Entries, Ledger};
 use super::pass::Pass;
 use super::reader::Reader;
 use super::write::conditional;
+use crate::server::events::EventType;
 use crate::server::{Error, Served};
 use crate::work::WorkView;
 
@@ -232,7 +233,7 @@ impl Remover<'_> {
             endpoint.merge(&conditional(patch, Some(live))).await?;
         }
         applier.released.follow(resource);
-        self.pass.publish(false, "Released", &format!("left {id} in place, no longer owned: {why}")).await;
+        self.pass.publish(EventType::Normal, "Released", &format!("left {id} in place, no longer owned: {why}")).await;
         Ok(None)
     }
 
@@ -262,7 +263,7 @@ impl Remover<'_> {
             if verdict != enforced {
                 let message =
                     format!("Shadow policy {} would {verdict:?} {id}, and not {enforced:?} it", policy.name());
-                self.pass.publish(false, "Shadowed", &message).await;
+                self.pass.publish(EventType::Normal, "Shadowed", &message).await;
             }
         }
     }

@@ -13,6 +13,7 @@ use super::pass::Pass;
 use super::removal::Left;
 use super::report::{Report, State, identifier};
 use crate::server::Error;
+use crate::server::events::EventType;
 use crate::telemetry::metrics::METRICS;
 use crate::work::{Shadowed, WorkView};
 
@@ -83,7 +84,7 @@ async fn write(pass: &Pass<'_>, status: WorkStatus) -> Result<(), Error> {
         _ => false,
     }) {
         if condition::find(&work.status.conditions, &news.type_).is_none_or(|old| old.message != news.message) {
-            pass.publish(true, &news.reason, &news.message).await;
+            pass.publish(EventType::Warning, &news.reason, &news.message).await;
         }
     }
     Ok(())

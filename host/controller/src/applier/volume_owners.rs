@@ -15,16 +15,16 @@ use tokio::sync::Notify;
 
 use super::Connection;
 use super::interest::Interest;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Raw, Resource};
 
 pub struct VolumeOwners {
     member: Arc<Connection>,
     shared: Arc<Shared>,
-    claims: Mirror<Found>,
-    snapshots: OnceLock<Mirror<Found>>,
+    claims: Cache<Found>,
+    snapshots: OnceLock<Cache<Found>>,
     /// A watch for each kind of owner, since an owner can itself be given one at any time.
-    owners: tokio::sync::Mutex<HashMap<Kind, Mirror<Found>>>,
+    owners: tokio::sync::Mutex<HashMap<Kind, Cache<Found>>>,
 }
 
 struct Shared {
@@ -51,7 +51,7 @@ impl VolumeOwners {
                 notify.notify_one();
             }
         };
-        let _definition = Mirror::start(&self.member.api, scope, |_| Ok(Some(())), on_event);
+        let _definition = Cache::start(&self.member.api, scope, |_| Ok(Some(())), on_event);
         defined.notified().await;
         let kind = Kind::new("snapshot.storage.k8s.io", "VolumeSnapshot");
         let resource = Resource { kind, version: "v1".into(), plural: "volumesnapshots".into() };
@@ -62,7 +62,7 @@ impl VolumeOwners {
     pub async fn current(&self) -> Arc<HashSet<String>> {
         let mut watches = self.owners.lock().await;
         if self.shared.is_outdated.swap(false, Ordering::Relaxed) {
-            let copy = |mirror: &Mirror<Found>| mirror.all().into_iter().map(Arc::unwrap_or_clone);
+            let copy = |cache: &Cache<Found>| cache.all().into_iter().map(Arc::unwrap_or_clone);
             let mut graph = Graph::of(self.snapshots.get().into_iter().chain([&self.claims]).flat_map(copy).collect());
             graph.owners.extend(watches.values().flat_map(copy).map(|found| (found.uid.clone(), Some(found))));
             let uids = graph.ancestors();
@@ -85,12 +85,12 @@ impl VolumeOwners {
 }
 
 /// Keeps the objects of a kind that have an owner.
-fn watch_owned(member: &Connection, shared: &Arc<Shared>, resource: Resource) -> Mirror<Found> {
+fn watch_owned(member: &Connection, shared: &Arc<Shared>, resource: Resource) -> Cache<Found> {
     let (kind, shared) = (resource.kind.clone(), shared.clone());
     let read = move |raw: &Raw| {
         Ok(Some(Found::new(&kind, &raw.parse::<Value>()?["metadata"])).filter(|found| !found.owners.is_empty()))
     };
-    Mirror::start(&member.api, Scope::all(resource), read, move |event: Event<Found>| {
+    Cache::start(&member.api, Scope::all(resource), read, move |event: Event<Found>| {
         let Event::Changed { old, new, .. } = event else { return };
         let matters = |found: &Arc<Found>| found.id.kind.is_storage() || shared.uids.lock().contains(&found.uid);
         if old != new && old.into_iter().chain(new).any(matters) {

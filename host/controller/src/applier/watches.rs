@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use super::Connection;
 use super::interest::Interest;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Raw, Resource};
 
 /// An object on the member.
@@ -60,14 +60,14 @@ pub enum Watched {
     Owners,
 }
 
-pub type Watch = Arc<Mirror<Live>>;
+pub type Watch = Arc<Cache<Live>>;
 type WatchId = (Resource, Watched);
 
 /// Starts each watch once, and ends it when no Work holds it any more.
 pub struct Watches {
     member: Arc<Connection>,
     interest: Arc<Interest>,
-    running: Mutex<HashMap<WatchId, Weak<Mirror<Live>>>>,
+    running: Mutex<HashMap<WatchId, Weak<Cache<Live>>>>,
     era: AtomicU64,
 }
 
@@ -98,7 +98,7 @@ impl Watches {
         watch
     }
 
-    fn start(&self, (resource, watched): WatchId) -> Mirror<Live> {
+    fn start(&self, (resource, watched): WatchId) -> Cache<Live> {
         let scope = match &watched {
             Watched::Placed => Scope::all(resource.clone()).labelled(keys::MANAGED),
             Watched::Wanted(namespace) => Scope::within(resource.clone(), namespace),
@@ -112,7 +112,7 @@ impl Watches {
             Ok((keeps_all || is_wanted()).then(|| Live::from(raw.clone())))
         };
         let (member, interest) = (self.member.clone(), self.interest.clone());
-        Mirror::start(&self.member.api, scope, read, move |event| match (event, &watched) {
+        Cache::start(&self.member.api, scope, read, move |event| match (event, &watched) {
             (Event::Changed { key: (namespace, _), .. }, Watched::Related) => interest.wake_namespace(namespace),
             (Event::Changed { key: (_, name), .. }, Watched::Owners) => interest.queue.wake(name.clone()),
             (Event::Changed { key: (namespace, name), old, new, missed }, _) => {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Catalog, Error, Raw};
 
 const KINDS: [&str; 4] = ["ClusterResourceOverride", "ResourceOverride", "ClusterResourceBinding", "ResourceBinding"];
@@ -44,7 +44,7 @@ async fn tend(api: &Api, kind: &'static str) {
     };
     let queue = Queue::new("leftovers");
     let woken = queue.clone();
-    let stuck = std::sync::Arc::new(Mirror::start(
+    let stuck = std::sync::Arc::new(Cache::start(
         api,
         Scope::all(served.resource.clone()),
         read,

@@ -12,7 +12,7 @@ use leeway_engine::Cluster;
 
 use super::wake::Waker;
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Raw, Resource};
 
 pub struct Member {
@@ -21,13 +21,13 @@ pub struct Member {
 }
 
 /// `queues` are woken with the name of each member whose registration changes.
-pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> Mirror<Member> {
+pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> Cache<Member> {
     let read = |raw: &Raw| {
         let mut object: MemberCluster = raw.parse()?;
         object.metadata.managed_fields = None;
         Ok(Some(Member { cluster: Arc::new(Cluster::from(&object)), object }))
     };
-    Mirror::start(api, Scope::all(Resource::of::<MemberCluster>()), read, move |event: Event<Member>| match event {
+    Cache::start(api, Scope::all(Resource::of::<MemberCluster>()), read, move |event: Event<Member>| match event {
         Event::Changed { key: (_, name), old, new, .. } => {
             // A heartbeat alone wakes nothing.
             if old.map(|it| it.registration()) != new.map(|it| it.registration()) {

@@ -19,7 +19,7 @@ use super::janitor::is_stock;
 use super::members::Member;
 use super::policies::Registry;
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 use crate::work::WorkView;
 
@@ -31,8 +31,8 @@ const TIME_TO_LEAVE: SignedDuration = SignedDuration::from_secs(20);
 pub struct Membership {
     api: Api,
     hub_uid: String,
-    members: Arc<Mirror<Member>>,
-    internal: Mirror<InternalMemberCluster>,
+    members: Arc<Cache<Member>>,
+    internal: Cache<InternalMemberCluster>,
     policies: Arc<Registry>,
     queue: Arc<Queue<String>>,
     /// What each member was last set up for, so that a heartbeat costs no more than its copy.
@@ -43,12 +43,12 @@ impl Membership {
     pub fn new(
         api: &Api,
         hub_uid: String,
-        members: Arc<Mirror<Member>>,
+        members: Arc<Cache<Member>>,
         policies: Arc<Registry>,
         queue: Arc<Queue<String>>,
     ) -> Arc<Self> {
         let (scope, woken) = (Scope::all(Resource::of::<InternalMemberCluster>()), queue.clone());
-        let internal = Mirror::start(
+        let internal = Cache::start(
             api,
             scope,
             |raw| raw.parse().map(Some),
@@ -63,6 +63,10 @@ impl Membership {
 
     pub async fn run(self: Arc<Self>) {
         self.queue.run(WORKERS, |name| self.clone().reconcile(name)).await;
+    }
+
+    pub fn failure_lasting(&self, duration: Duration) -> Option<String> {
+        self.internal.failure_lasting(duration)
     }
 
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
@@ -102,7 +106,13 @@ impl Membership {
         let internal = self.internal.get(&namespace, name);
         if internal.is_none() || self.provided.lock().get(name) != Some(&purpose) {
             let labels = json!({keys::fleet::IS_FLEET_RESOURCE: "true"});
-            self.apply::<Namespace>("", &namespace, json!({"metadata": {"labels": labels}})).await?;
+            let home = self.apply::<Namespace>("", &namespace, json!({"metadata": {"labels": labels}})).await?;
+            if home.parse::<Namespace>()?.metadata.deletion_timestamp.is_some() {
+                // With its InternalMemberCluster gone, no agent would take the finalizers off the Works.
+                self.discard_works(&namespace).await?;
+                self.policies.store.forget(&namespace).await;
+                return Err(Error::Failed(format!("{namespace} is being deleted, and will be made again")));
+            }
             if is_pull {
                 self.apply::<Role>(&namespace, AGENT_ROLE, json!({"rules": agent_rules()})).await?;
                 let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": AGENT_ROLE});
@@ -137,6 +147,7 @@ impl Membership {
         let reported =
             self.internal.get(&member.namespace(), member.name()).and_then(|internal| internal.status.clone());
         let (mut status, generation) = (reported.unwrap_or_default(), member.object.metadata.generation);
+        status.clamp_times();
         let copy = |kind: &str, [yes, no, unknown]: [&str; 3]| -> Condition {
             let said = status.member_agent().and_then(|agent| condition::find(&agent.conditions, kind));
             let truth = said.map_or(Truth::Unknown, condition::truth);
@@ -244,6 +255,6 @@ fn agent_rules() -> Value {
         {"apiGroups": [CLUSTER_GROUP], "resources": ["internalmemberclusters"], "verbs": ["get", "list", "watch"]},
         {"apiGroups": [CLUSTER_GROUP], "resources": ["internalmemberclusters/status"], "verbs": ["update", "patch"]},
         {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["get"]},
-        {"apiGroups": [""], "resources": ["events"], "verbs": ["create", "patch"]},
+        {"apiGroups": ["", "events.k8s.io"], "resources": ["events"], "verbs": ["create", "patch"]},
     ])
 }

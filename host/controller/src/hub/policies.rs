@@ -22,8 +22,9 @@ use super::works::Works;
 use crate::modules::folder::{LocalPolicies, POLL_EVERY};
 use crate::modules::store::{self, Store};
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
-use crate::server::{Api, Error, Resource, events};
+use crate::server::cache::{Cache, Event, Scope};
+use crate::server::events::{self, EventType};
+use crate::server::{Api, Error, Resource};
 use fetch::Fetcher;
 
 const WORKERS: usize = 4;
@@ -38,7 +39,7 @@ pub struct Registry {
     loader: Arc<Loader>,
     fetcher: Fetcher,
     pub store: Store,
-    objects: Mirror<WasmPolicy>,
+    objects: Cache<WasmPolicy>,
     local: LocalPolicies,
     fleet: Arc<Policy>,
     default: Arc<Policy>,
@@ -68,7 +69,7 @@ impl Registry {
         };
         let queue = Queue::new("policies");
         let (woken, placements) = (queue.clone(), waker.clone());
-        let objects = Mirror::start(
+        let objects = Cache::start(
             &config.api,
             Scope::all(Resource::of::<WasmPolicy>()),
             |raw| raw.parse().map(Some),
@@ -149,6 +150,10 @@ impl Registry {
             }
         }
         Ok(())
+    }
+
+    pub fn failure_lasting(&self, duration: Duration) -> Option<String> {
+        self.objects.failure_lasting(duration)
     }
 
     /// The version in force of each WasmPolicy.
@@ -240,8 +245,8 @@ impl Registry {
             self.objects.observe(&endpoint.set_status(&object.uid().unwrap_or_default(), &status).await?);
         }
         if status.conditions != earlier.conditions {
-            events::publish(&self.api, self.objects.resource(), &object.metadata, problem.is_some(), reason, &message)
-                .await;
+            let kind = if problem.is_some() { EventType::Warning } else { EventType::Normal };
+            events::publish(&self.api, self.objects.resource(), &object.metadata, kind, reason, &message).await;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
@@ -14,11 +15,12 @@ use super::members::Member;
 use super::{Config, kubeconfig};
 use crate::agent::Agent;
 use crate::queue::Queue;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource, Side};
+use crate::supervisor;
 
-/// First contact with a member that is away takes its deadline, and must not keep the others waiting.
-const WORKERS: usize = 64;
+/// First contact with a silent member takes its whole deadline, so any bound would let such members delay the others.
+const WORKERS: usize = usize::MAX;
 /// The key under which all members are looked at again. No member can have it for a name.
 const EVERYONE: &str = "*";
 
@@ -31,8 +33,8 @@ pub struct Pusher {
     own_uid: String,
     shard: Option<String>,
     allow_insecure: bool,
-    members: Arc<Mirror<Member>>,
-    kubeconfigs: Mirror<Vec<u8>>,
+    members: Arc<Cache<Member>>,
+    kubeconfigs: Cache<Vec<u8>>,
     queue: Arc<Queue<String>>,
     running: Mutex<HashMap<String, (Access, AbortOnDropHandle<()>)>>,
     /// Two members that lead to one cluster must not both find it free.
@@ -40,14 +42,14 @@ pub struct Pusher {
 }
 
 impl Pusher {
-    pub fn new(config: &Config, own_uid: String, members: Arc<Mirror<Member>>, queue: Arc<Queue<String>>) -> Arc<Self> {
+    pub fn new(config: &Config, own_uid: String, members: Arc<Cache<Member>>, queue: Arc<Queue<String>>) -> Arc<Self> {
         let read = |raw: &Raw| {
             let mut data = raw.parse::<Secret>()?.data.unwrap_or_default();
             // The second is where Cluster API puts it.
             Ok(data.remove("kubeconfig").or_else(|| data.remove("value")).map(|bytes| bytes.0))
         };
         let (scope, woken) = (Scope::within(Resource::of::<Secret>(), &config.namespace), queue.clone());
-        let kubeconfigs = Mirror::start(&config.api, scope, read, move |_: Event<Vec<u8>>| woken.wake(EVERYONE.into()));
+        let kubeconfigs = Cache::start(&config.api, scope, read, move |_: Event<Vec<u8>>| woken.wake(EVERYONE.into()));
         let (hub, module_namespace, loader) = (config.api.clone(), config.namespace.clone(), config.loader.clone());
         let hub_uid = Some(own_uid.clone());
         Arc::new(Self {
@@ -65,6 +67,10 @@ impl Pusher {
 
     pub async fn run(self: Arc<Self>) {
         self.queue.run(WORKERS, |name| self.clone().reconcile(name)).await;
+    }
+
+    pub fn failure_lasting(&self, duration: Duration) -> Option<String> {
+        self.members.failure_lasting(duration).or_else(|| self.kubeconfigs.failure_lasting(duration))
     }
 
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
@@ -93,8 +99,9 @@ impl Pusher {
                 Ok((kubeconfig, uid)) => self.connect(kubeconfig).await.map(|api| (api, Some(uid.clone()))),
                 Err(problem) => Err(problem.clone()),
             };
-            let task = tokio::spawn(Agent { name: name.clone(), ..self.agent.clone() }.run(target));
-            self.running.lock().insert(name, (access.clone(), AbortOnDropHandle::new(task)));
+            let agent = Agent { name: name.clone(), ..self.agent.clone() };
+            let task = supervisor::spawn("agent", move || agent.clone().run(target.clone()));
+            self.running.lock().insert(name, (access.clone(), task));
         }
         // An agent keeps trying its own cluster. But first contact is made from here, and a rival for it may go.
         access.map(drop).map_err(Error::Failed)

@@ -22,7 +22,7 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::Notify;
 
 use super::wake::Waker;
-use crate::server::mirror::{Event, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Catalog, Error, Raw, Resource, Served, Survey};
 pub use definitions::Definition;
 use orphanings::Orphanings;
@@ -35,7 +35,7 @@ pub struct Sources {
     /// None until the server has been asked.
     survey: RwLock<Option<Arc<Survey>>>,
     definitions: RwLock<HashMap<Kind, Arc<Definition>>>,
-    watched: Mutex<HashMap<ShelfId, Arc<Mirror<Source>>>>,
+    watched: Mutex<HashMap<ShelfId, Arc<Cache<Source>>>>,
     inventory: Arc<RwLock<Inventory>>,
     /// Counts the shelves that were taken away. It changes only while the inventory is locked.
     era: AtomicU64,
@@ -82,7 +82,7 @@ impl Sources {
         let changed = Arc::new(Notify::new());
         let (crds, notify) = (definitions::watch(&self.api, changed.clone()), changed.clone());
         let services = Scope::all(Resource::of::<APIService>());
-        let _services = Mirror::start(&self.api, services, |_| Ok(Some(())), move |_| notify.notify_one());
+        let _services = Cache::start(&self.api, services, |_| Ok(Some(())), move |_| notify.notify_one());
         // Discovery lags behind those changes, so each is followed by a few more looks.
         let mut looks = 0..4;
         loop {
@@ -113,9 +113,9 @@ impl Sources {
             return;
         }
         self.catalog.forget();
-        self.watched.lock().retain(|id, mirror| {
+        self.watched.lock().retain(|id, cache| {
             let is_served = |served: &Served| {
-                served.resource.kind == id.kind && (id.version.is_some() || served.resource == *mirror.resource())
+                served.resource.kind == id.kind && (id.version.is_some() || served.resource == *cache.resource())
             };
             // An open watch goes on pruning objects by the schema that it started with.
             let stays = survey.kinds.iter().any(is_served) && earlier.get(&id.kind) == definitions.get(&id.kind);
@@ -162,8 +162,8 @@ impl Sources {
             }
         };
         for (id, version) in conversions {
-            let mirror = self.watch_version(id.kind.clone(), &version).await?;
-            let converted = mirror.ready().await.ok().and_then(|()| mirror.get(&id.namespace, &id.name));
+            let cache = self.watch_version(id.kind.clone(), &version).await?;
+            let converted = cache.ready().await.ok().and_then(|()| cache.get(&id.namespace, &id.name));
             let converted =
                 converted.ok_or_else(|| Unselected::Pending(format!("reading {id} at version {version}")))?;
             let objects = selection.objects.iter_mut().filter(|object| *object.id() == id);
@@ -198,13 +198,13 @@ impl Sources {
         }
         let mut unlisted: Vec<String> =
             survey.broken.iter().filter(|it| takes_contents && !self.skips_group_of(it)).cloned().collect();
-        for (mirror, is_essential) in needed {
-            match mirror.ready().await {
+        for (cache, is_essential) in needed {
+            match cache.ready().await {
                 Ok(()) => {}
                 Err(error) if is_essential => {
-                    return Err(Unselected::Pending(format!("listing {}: {error}", mirror.resource().kind)));
+                    return Err(Unselected::Pending(format!("listing {}: {error}", cache.resource().kind)));
                 }
-                Err(_) => unlisted.push(mirror.resource().kind.to_string()),
+                Err(_) => unlisted.push(cache.resource().kind.to_string()),
             }
         }
         Ok(unlisted)
@@ -265,7 +265,7 @@ impl Sources {
         &self,
         selector: &ResourceSelector,
         survey: &Survey,
-    ) -> Result<Arc<Mirror<Source>>, Unselected> {
+    ) -> Result<Arc<Cache<Source>>, Unselected> {
         let (kind, version) = (selector.kind(), &selector.version);
         if let Some(served) = survey.kinds.iter().find(|it| it.resource.kind == kind && it.resource.version == *version)
         {
@@ -274,7 +274,7 @@ impl Sources {
         self.watch_version(kind, version).await
     }
 
-    async fn watch_version(&self, kind: Kind, version: &str) -> Result<Arc<Mirror<Source>>, Unselected> {
+    async fn watch_version(&self, kind: Kind, version: &str) -> Result<Arc<Cache<Source>>, Unselected> {
         let api_version =
             Resource { kind: kind.clone(), version: version.to_owned(), plural: String::new() }.api_version();
         match self.catalog.find(&api_version, &kind.name).await {
@@ -284,11 +284,11 @@ impl Sources {
         }
     }
 
-    fn watch(&self, id: ShelfId, served: &Served) -> Arc<Mirror<Source>> {
+    fn watch(&self, id: ShelfId, served: &Served) -> Arc<Cache<Source>> {
         self.watched.lock().entry(id).or_insert_with_key(|id| Arc::new(self.start(id.clone(), served))).clone()
     }
 
-    fn start(&self, id: ShelfId, served: &Served) -> Mirror<Source> {
+    fn start(&self, id: ShelfId, served: &Served) -> Cache<Source> {
         self.inventory.write().shelves.insert(id.clone(), Shelf::new(Some(served.namespaced)));
         let (resource, exclusions) = (served.resource.clone(), self.exclusions.clone());
         let (orphanings, inventory) = (self.orphanings.clone(), self.inventory.clone());
@@ -302,7 +302,7 @@ impl Sources {
             Ok(Source::new(object))
         };
         let (inventory, waker, has_failed) = (self.inventory.clone(), self.waker.clone(), AtomicBool::new(false));
-        Mirror::start(&self.api, Scope::all(served.resource.clone()), read, move |event| match event {
+        Cache::start(&self.api, Scope::all(served.resource.clone()), read, move |event| match event {
             Event::Changed { key: (namespace, name), old, new, .. } if old != new => {
                 let mut inventory = inventory.write();
                 match (inventory.shelves.get_mut(&id), new) {

@@ -18,7 +18,8 @@ use tokio::task::block_in_place;
 
 use super::Hub;
 use super::wake::Waker;
-use crate::server::{Error, Resource, events};
+use crate::server::events::{self, EventType};
+use crate::server::{Error, Resource};
 
 /// Objects that are applied together arrive one by one, and the first would seem to lack the rest.
 const GATHER: Duration = Duration::from_secs(2);
@@ -99,7 +100,7 @@ fn find(hub: &Hub, summaries: &HashMap<PlacementId, Arc<Summary>>) -> Vec<Warnin
     fn borrow<T>(all: &[Arc<T>]) -> Vec<&T> {
         all.iter().map(Arc::as_ref).collect()
     }
-    let placements = hub.placements.iter().flat_map(|mirror| mirror.all());
+    let placements = hub.placements.iter().flat_map(|cache| cache.all());
     let ids = placements.filter(|it| it.metadata.deletion_timestamp.is_none()).map(|it| it.id());
     let placements: Vec<_> = ids.map(|id| summaries.get(&id).cloned().unwrap_or_else(|| unknown(id).into())).collect();
     let clusters: Vec<_> = hub.members.all().iter().map(|member| member.cluster.clone()).collect();
@@ -149,7 +150,15 @@ async fn announce(hub: &Hub, about: &ObjectId, text: &str) -> Result<(), Error> 
     }
     let Some(served) = hub.sources.catalog.find_fresh(&about.kind).await? else { return Ok(()) };
     if let Some(raw) = hub.api.at(&served.resource, &about.namespace, &about.name).get().await? {
-        events::publish(&hub.api, &served.resource, &raw.parse::<Head>()?.metadata, true, "Misconfigured", text).await;
+        events::publish(
+            &hub.api,
+            &served.resource,
+            &raw.parse::<Head>()?.metadata,
+            EventType::Warning,
+            "Misconfigured",
+            text,
+        )
+        .await;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use leeway_api::work::Work;
 use parking_lot::RwLock;
 
 use super::wake::Waker;
-use crate::server::mirror::{Event, Key, Mirror, Scope};
+use crate::server::cache::{Cache, Event, Key, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 use crate::work::WorkView;
 
@@ -19,7 +19,7 @@ use crate::work::WorkView;
 pub type ByCluster = BTreeMap<String, Vec<Arc<WorkView>>>;
 
 pub struct Works {
-    pub mirror: Mirror<WorkView>,
+    pub cache: Cache<WorkView>,
     by_placement: Arc<RwLock<HashMap<PlacementId, BTreeSet<Key>>>>,
 }
 
@@ -27,7 +27,7 @@ impl Works {
     pub fn watch(api: &Api, waker: Arc<Waker>) -> Self {
         let by_placement = Arc::new(RwLock::new(HashMap::<PlacementId, BTreeSet<Key>>::new()));
         let index = by_placement.clone();
-        let mirror = Mirror::start(api, Scope::all(Resource::of::<Work>()), read, move |event| match event {
+        let cache = Cache::start(api, Scope::all(Resource::of::<Work>()), read, move |event| match event {
             Event::Changed { key, old, new, .. } => {
                 let mut index = index.write();
                 for (work, is_present) in [(old, false), (new, true)] {
@@ -47,7 +47,7 @@ impl Works {
             Event::Listed => waker.wake_all(),
             Event::Failed => {}
         });
-        Self { mirror, by_placement }
+        Self { cache, by_placement }
     }
 
     pub fn of(&self, id: &PlacementId) -> ByCluster {
@@ -55,7 +55,7 @@ impl Works {
         let mut by_cluster = ByCluster::new();
         for (namespace, name) in keys {
             if let (Some(cluster), Some(work)) =
-                (namespace.strip_prefix(keys::fleet::MEMBER_NAMESPACE_PREFIX), self.mirror.get(&namespace, &name))
+                (namespace.strip_prefix(keys::fleet::MEMBER_NAMESPACE_PREFIX), self.cache.get(&namespace, &name))
             {
                 by_cluster.entry(cluster.to_owned()).or_default().push(work);
             }

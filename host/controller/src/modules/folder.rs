@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,10 +42,11 @@ pub fn watch(paths: Vec<PathBuf>, loader: Arc<Loader>) -> anyhow::Result<LocalPo
     std::thread::Builder::new().name("policy-files".into()).spawn(move || {
         while !sender.is_closed() {
             std::thread::sleep(POLL_EVERY);
-            match folder.scan() {
-                Ok(true) => drop(sender.send_replace(folder.policies())),
-                Ok(false) => {}
-                Err(error) => tracing::warn!("keeping the policies as they are: {error:#}"),
+            match catch_unwind(AssertUnwindSafe(|| folder.scan())) {
+                Ok(Ok(true)) => drop(sender.send_replace(folder.policies())),
+                Ok(Ok(false)) => {}
+                Ok(Err(error)) => tracing::warn!("keeping the policies as they are: {error:#}"),
+                Err(_) => crate::supervisor::note_death("policy-files"),
             }
         }
     })?;

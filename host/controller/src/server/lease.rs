@@ -1,5 +1,8 @@
 //! Leader election by Lease. It reads only this process's monotonic clock, so skew between nodes does not matter.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +14,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::{Api, Error, Resource};
+use crate::telemetry::health::{Check, Health, Stalled};
 use crate::telemetry::metrics::METRICS;
 
 /// Lets writes through only while the lease is known to be ours, even if the process was paused and has not yet noticed.
@@ -39,20 +43,29 @@ pub struct Election {
     namespace: String,
     identity: String,
     duration: Duration,
+    health: Health,
     /// The lease as last read, and since when it has been so.
     seen: Option<(Lease, Instant)>,
 }
 
 impl Election {
     /// Opens and shuts the fence of `api`, which other servers' clients may share.
-    pub fn new(api: &Api, namespace: &str, name: &str, duration: Duration) -> anyhow::Result<Self> {
+    pub fn new(api: &Api, namespace: &str, name: &str, duration: Duration, health: Health) -> anyhow::Result<Self> {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "leeway".into());
-        let identity = format!("{host}_{:016x}", getrandom::u64().map_err(anyhow::Error::msg)?);
-        let (fence, namespace, name) = (api.fence().clone(), namespace.to_owned(), name.to_owned());
-        Ok(Self { api: api.apart(Fence::default()), fence, name, namespace, identity, duration, seen: None })
+        Ok(Self {
+            api: api.apart(Fence::default()),
+            fence: api.fence().clone(),
+            name: name.to_owned(),
+            namespace: namespace.to_owned(),
+            identity: format!("{host}_{:016x}", getrandom::u64().map_err(anyhow::Error::msg)?),
+            duration,
+            health,
+            seen: None,
+        })
     }
 
-    /// Runs `work` whenever this process leads. Returns when `work` fails or `stop` ends, having given the lease up.
+    /// Runs `work` whenever this process leads. Work that has [`Stalled`] gives another replica its turn. Returns when
+    /// `work` ends otherwise or `stop` does, having given the lease up.
     pub async fn lead(
         mut self,
         work: impl AsyncFn() -> anyhow::Result<()>,
@@ -63,37 +76,66 @@ impl Election {
                 let until = self.acquire().await?;
                 tracing::info!(lease = self.name, identity = self.identity, "leading");
                 METRICS.leader.set(1);
-                tokio::select! {
-                    () = self.keep(until) => tracing::warn!(lease = self.name, "lost the lease, and stopped writing"),
-                    result = work() => return result,
-                }
+                let ended = tokio::select! {
+                    () = self.keep(until) => None,
+                    result = work() => Some(result),
+                };
                 METRICS.leader.set(0);
+                match ended {
+                    None => tracing::warn!(lease = self.name, "lost the lease, and stopped writing"),
+                    Some(Err(error)) if error.is::<Stalled>() => {
+                        tracing::warn!(lease = self.name, "giving up the lease: {error}");
+                        self.step_down().await;
+                        sleep(self.duration).await;
+                    }
+                    Some(result) => return result,
+                }
             }
         };
         let result = tokio::select! {
             result = terms => result,
             () = stop => Ok(()),
         };
-        self.fence.open_until(Instant::now());
-        if timeout(self.duration / 3, self.resign()).await.is_ok_and(|resigned| resigned.is_err()) {
-            tracing::warn!("could not give up the lease; it will expire");
-        }
+        self.step_down().await;
         result
     }
 
     async fn acquire(&mut self) -> anyhow::Result<Instant> {
         let mut said = None;
+        let mut last_answer = Instant::now();
         loop {
-            let why = match self.try_once().await {
+            let answer = self.try_once().await;
+            if matches!(answer, Ok(_) | Err(Error::Stale)) {
+                last_answer = Instant::now();
+                self.health.set(Check::Lease, None);
+            }
+            let why = match answer {
                 Ok(Some(until)) => return Ok(until),
-                Ok(None) | Err(Error::Stale) => "another process leads".to_owned(),
+                Ok(None) | Err(Error::Stale) => {
+                    // A standby has no work that could be stalled.
+                    self.health.set(Check::Work, None);
+                    "another process leads".to_owned()
+                }
                 Err(error @ (Error::Forbidden(_) | Error::Invalid(_))) => anyhow::bail!("taking the lease: {error}"),
-                Err(error) => error.to_string(),
+                Err(error) => {
+                    if last_answer.elapsed() >= self.duration {
+                        self.health.set(Check::Lease, Some(format!("cannot read the lease: {error}")));
+                    }
+                    error.to_string()
+                }
             };
-            if said.replace(why.clone()).is_none_or(|before| before != why) {
+            if said.as_ref() != Some(&why) {
                 tracing::info!(lease = self.name, "standing by: {why}");
+                said = Some(why);
             }
             sleep(self.duration / 10).await;
+        }
+    }
+
+    async fn step_down(&self) {
+        self.fence.open_until(Instant::now());
+        if !matches!(timeout(self.duration / 3, self.resign()).await, Ok(Ok(()))) {
+            tracing::warn!("could not give up the lease; it will expire");
         }
     }
 
@@ -104,6 +146,10 @@ impl Election {
             match timeout_at(until, self.try_once()).await {
                 Ok(Ok(Some(later))) => until = later,
                 Ok(Err(_)) if Instant::now() < until => {}
+                Err(_) => {
+                    self.api.reconnect();
+                    return self.fence.open_until(Instant::now());
+                }
                 _ => return self.fence.open_until(Instant::now()),
             }
         }

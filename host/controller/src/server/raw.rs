@@ -41,6 +41,11 @@ impl Raw {
         self.resource_version().parse().ok()
     }
 
+    /// In bytes of JSON.
+    pub(super) fn size(&self) -> usize {
+        self.json.get().len()
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
         serde_json::from_str(self.json.get()).map_err(Error::unreadable)
     }

@@ -19,6 +19,7 @@ use crate::applier::fight;
 use crate::applier::inspect::{Trouble, call_policies};
 use crate::applier::report::{Report, State};
 use crate::applier::write::Writer;
+use crate::server::events::EventType;
 use crate::server::{Error, Raw};
 use crate::telemetry::metrics::METRICS;
 
@@ -195,7 +196,7 @@ impl ObjectPass<'_> {
         let Some(judged) = foreign else { return Ok((written, last_write)) };
         let latest = written.as_ref().map(|raw| raw.to_value(self.resource)).transpose()?;
         let claimed = writer.claim(latest.as_ref().unwrap_or(judged), case.standing).await?;
-        self.pass.publish(false, "Adopted", &format!("took over {id}")).await;
+        self.pass.publish(EventType::Normal, "Adopted", &format!("took over {id}")).await;
         Ok((claimed.or(written), last_write))
     }
 
@@ -224,7 +225,7 @@ impl ObjectPass<'_> {
             case.wanted.id
         );
         if grace.is_none() {
-            self.pass.publish(true, "ToleranceWithdrawn", &message).await;
+            self.pass.publish(EventType::Warning, "ToleranceWithdrawn", &message).await;
         }
         Some((grace?, message))
     }

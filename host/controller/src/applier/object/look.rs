@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::ObjectPass;
 use crate::applier::watches::{Live, Watch, Watched, hash};
-use crate::server::mirror::Slot;
+use crate::server::cache::Slot;
 use crate::server::{Error, Raw};
 
 /// The watches that an object keeps running.

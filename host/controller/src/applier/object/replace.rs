@@ -10,6 +10,7 @@ use crate::applier::inspect::{Trouble, call_policies, plan_removal};
 use crate::applier::reader::Reader;
 use crate::applier::removal::confirm_with_hub;
 use crate::server::Error;
+use crate::server::events::EventType;
 
 impl ObjectPass<'_> {
     /// Follows the server's `refusal` to change an object. If it deletes the object, the result is [`Error::Stale`],
@@ -63,7 +64,12 @@ impl ObjectPass<'_> {
         confirm_with_hub(pass).await?;
         let version = live["metadata"]["resourceVersion"].as_str();
         self.endpoint().delete(old[0].uid(), version).await?;
-        pass.publish(false, "Replaced", &format!("deleted {id} to create it again, as was done on the hub")).await;
+        pass.publish(
+            EventType::Normal,
+            "Replaced",
+            &format!("deleted {id} to create it again, as was done on the hub"),
+        )
+        .await;
         Ok(None)
     }
 }

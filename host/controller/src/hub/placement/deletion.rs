@@ -36,7 +36,7 @@ impl Pass<'_> {
                     &self.hub.api,
                     self.hub.placements_like(self.id).resource(),
                     metadata,
-                    false,
+                    events::EventType::Normal,
                     "Abandoned",
                     &message,
                 )

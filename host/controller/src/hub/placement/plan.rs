@@ -198,12 +198,8 @@ impl Pass<'_> {
             namespace.is_empty()
                 || memory.renders.items.iter().flatten().any(|item| item.object.id().namespace == namespace)
         };
-        let (_, name) = self
-            .hub
-            .overrides
-            .iter()
-            .flat_map(|mirror| mirror.unreadable())
-            .find(|(namespace, _)| reaches(namespace))?;
+        let (_, name) =
+            self.hub.overrides.iter().flat_map(|cache| cache.unreadable()).find(|(namespace, _)| reaches(namespace))?;
         Some(format!("the override {name} cannot be read"))
     }
 }

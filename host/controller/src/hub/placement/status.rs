@@ -140,7 +140,7 @@ impl Pass<'_> {
                     &self.hub.api,
                     placements.resource(),
                     &self.placement.metadata,
-                    true,
+                    events::EventType::Warning,
                     &news.reason,
                     &news.message,
                 )

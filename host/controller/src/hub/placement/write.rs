@@ -72,7 +72,7 @@ impl Pass<'_> {
         // The applier has the other Works wait for a Namespace, if it knows that one is coming.
         parcels.sort_by_key(|(_, parcel)| !parcel.objects.iter().any(|object| object.id().kind.is_namespace()));
         for (name, parcel) in parcels {
-            let existing = self.hub.works.mirror.get(&site.member.namespace(), name);
+            let existing = self.hub.works.cache.get(&site.member.namespace(), name);
             if existing.as_ref().is_some_and(|work| work.placement.as_ref() != Some(self.id)) {
                 return Err(Error::Invalid(format!(
                     "the Work {name} belongs to another placement; rename one of the two"
@@ -213,14 +213,14 @@ impl Pass<'_> {
     }
 
     fn take_in(&self, raw: &Raw, written: Option<&mut Written>) {
-        let works = &self.hub.works.mirror;
+        let works = &self.hub.works.cache;
         works.observe(raw);
         let generation = works.get(raw.namespace(), raw.name()).and_then(|work| work.metadata.generation);
         written.into_iter().for_each(|written| written.push((raw.uid().to_owned(), generation)));
     }
 
     pub(super) fn at(&self, namespace: &str, name: &str) -> Endpoint<'_> {
-        self.hub.api.at(self.hub.works.mirror.resource(), namespace, name)
+        self.hub.api.at(self.hub.works.cache.resource(), namespace, name)
     }
 }
 

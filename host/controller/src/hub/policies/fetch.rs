@@ -13,7 +13,7 @@ use crate::hub::Config;
 use crate::modules;
 use crate::modules::folder::stamp_of;
 use crate::oci::{self, Logins};
-use crate::server::mirror::{Mirror, Scope};
+use crate::server::cache::{Cache, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 
 /// Placements that a new policy matches wait for it, and a slow registry must not keep them for long.
@@ -24,7 +24,7 @@ pub struct Fetcher {
     namespace: String,
     module_dir: Option<PathBuf>,
     /// The resource version of each in the hub's namespace.
-    config_maps: Mirror<String>,
+    config_maps: Cache<String>,
 }
 
 impl Fetcher {
@@ -32,7 +32,7 @@ impl Fetcher {
         let scope =
             Scope::within(Resource::of::<ConfigMap>(), &config.namespace).labelled(&format!("!{}", keys::MODULE));
         let read = |raw: &Raw| Ok(Some(raw.resource_version().to_owned()));
-        let config_maps = Mirror::start(&config.api, scope, read, move |_| config_map_changed());
+        let config_maps = Cache::start(&config.api, scope, read, move |_| config_map_changed());
         Self {
             api: config.api.clone(),
             namespace: config.namespace.clone(),

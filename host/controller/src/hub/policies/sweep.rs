@@ -39,7 +39,7 @@ pub async fn run(registry: &Registry) {
 /// None while that is not known, or a policy is loading and may have stored a module that nothing names yet.
 fn uses(registry: &Registry) -> Option<Uses> {
     let objects =
-        (registry.objects.is_current() && registry.works.mirror.is_current()).then(|| registry.objects.all())?;
+        (registry.objects.is_current() && registry.works.cache.is_current()).then(|| registry.objects.all())?;
     let entries = registry.entries.read().clone();
     let mut modules: Vec<(String, String)> = Vec::new();
     for object in objects {
@@ -53,7 +53,7 @@ fn uses(registry: &Registry) -> Option<Uses> {
     modules.extend(registry.local.borrow().iter().map(|policy| (policy.version.spec.module.clone(), String::new())));
     for work in registry
         .works
-        .mirror
+        .cache
         .all()
         .iter()
         .filter(|work| work.annotation(keys::POLICIES).is_some_and(|it| it.contains("sha256:")))

@@ -8,7 +8,7 @@ use leeway_api::Kind;
 use serde::Deserialize;
 use tokio::sync::Notify;
 
-use crate::server::mirror::{Mirror, Scope};
+use crate::server::cache::{Cache, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 
 #[derive(PartialEq)]
@@ -57,7 +57,7 @@ impl Definition {
     }
 }
 
-pub fn watch(api: &Api, changed: Arc<Notify>) -> Mirror<Definition> {
+pub fn watch(api: &Api, changed: Arc<Notify>) -> Cache<Definition> {
     let scope = Scope::all(Resource::of::<CustomResourceDefinition>());
-    Mirror::start(api, scope, |raw| Definition::parse(raw).map(Some), move |_| changed.notify_one())
+    Cache::start(api, scope, |raw| Definition::parse(raw).map(Some), move |_| changed.notify_one())
 }
