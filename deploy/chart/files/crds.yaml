@@ -955,7 +955,7 @@ spec:
                 minItems: 1
                 type: array
               revisionHistoryLimit:
-                description: Always met, since Leeway keeps no snapshots.
+                description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
                 maximum: 1000.0
                 minimum: 1.0
@@ -1101,7 +1101,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: "Only a stock hub sets this: it numbers its snapshots."
+                description: The index of the latest revision's resource snapshot.
                 nullable: true
                 type: string
               placementStatuses:
@@ -1649,7 +1649,7 @@ spec:
                 minItems: 1
                 type: array
               revisionHistoryLimit:
-                description: Always met, since Leeway keeps no snapshots.
+                description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
                 maximum: 1000.0
                 minimum: 1.0
@@ -1795,7 +1795,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: "Only a stock hub sets this: it numbers its snapshots."
+                description: The index of the latest revision's resource snapshot.
                 nullable: true
                 type: string
               placementStatuses:
@@ -2361,7 +2361,7 @@ spec:
                 minItems: 1
                 type: array
               revisionHistoryLimit:
-                description: Always met, since Leeway keeps no snapshots.
+                description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
                 maximum: 1000.0
                 minimum: 1.0
@@ -2507,7 +2507,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: "Only a stock hub sets this: it numbers its snapshots."
+                description: The index of the latest revision's resource snapshot.
                 nullable: true
                 type: string
               placementStatuses:
@@ -3055,7 +3055,7 @@ spec:
                 minItems: 1
                 type: array
               revisionHistoryLimit:
-                description: Always met, since Leeway keeps no snapshots.
+                description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
                 maximum: 1000.0
                 minimum: 1.0
@@ -3201,7 +3201,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: "Only a stock hub sets this: it numbers its snapshots."
+                description: The index of the latest revision's resource snapshot.
                 nullable: true
                 type: string
               placementStatuses:
@@ -5149,6 +5149,396 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: clusterresourcesnapshots.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourceSnapshot
+    plural: clusterresourcesnapshots
+    shortNames:
+    - crs
+    singular: clusterresourcesnapshot
+  scope: Cluster
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: The objects that a placement selected, before overrides and without Secret values.
+        properties:
+          spec:
+            properties:
+              selectedResources:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: The objects that a placement selected, before overrides and without Secret values.
+        properties:
+          spec:
+            properties:
+              selectedResources:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourcesnapshots.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ResourceSnapshot
+    plural: resourcesnapshots
+    shortNames: []
+    singular: resourcesnapshot
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: The objects that a placement selected, before overrides and without Secret values.
+        properties:
+          spec:
+            properties:
+              selectedResources:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterschedulingpolicysnapshots.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterSchedulingPolicySnapshot
+    plural: clusterschedulingpolicysnapshots
+    shortNames:
+    - csps
+    singular: clusterschedulingpolicysnapshot
+  scope: Cluster
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: A placement's scheduling policy, and in its status the clusters that it picked.
+        properties:
+          spec:
+            properties:
+              policy:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              policyHash:
+                format: byte
+                type: string
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: A placement's scheduling policy, and in its status the clusters that it picked.
+        properties:
+          spec:
+            properties:
+              policy:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              policyHash:
+                format: byte
+                type: string
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: schedulingpolicysnapshots.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: SchedulingPolicySnapshot
+    plural: schedulingpolicysnapshots
+    shortNames:
+    - sps
+    singular: schedulingpolicysnapshot
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: A placement's scheduling policy, and in its status the clusters that it picked.
+        properties:
+          spec:
+            properties:
+              policy:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              policyHash:
+                format: byte
+                type: string
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceoverridesnapshots.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourceOverrideSnapshot
+    plural: clusterresourceoverridesnapshots
+    shortNames: []
+    singular: clusterresourceoverridesnapshot
+  scope: Cluster
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: One version of an override, without Secret values.
+        properties:
+          spec:
+            properties:
+              overrideHash:
+                format: byte
+                type: string
+              overrideSpec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: One version of an override, without Secret values.
+        properties:
+          spec:
+            properties:
+              overrideHash:
+                format: byte
+                type: string
+              overrideSpec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: One version of an override, without Secret values.
+        properties:
+          spec:
+            properties:
+              overrideHash:
+                format: byte
+                type: string
+              overrideSpec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourceoverridesnapshots.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ResourceOverrideSnapshot
+    plural: resourceoverridesnapshots
+    shortNames: []
+    singular: resourceoverridesnapshot
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: One version of an override, without Secret values.
+        properties:
+          spec:
+            properties:
+              overrideHash:
+                format: byte
+                type: string
+              overrideSpec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: One version of an override, without Secret values.
+        properties:
+          spec:
+            properties:
+              overrideHash:
+                format: byte
+                type: string
+              overrideSpec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: One version of an override, without Secret values.
+        properties:
+          spec:
+            properties:
+              overrideHash:
+                format: byte
+                type: string
+              overrideSpec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            type: object
+          status:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: wasmpolicies.leeway.dev
 spec:
   group: leeway.dev
@@ -5490,3 +5880,216 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: placementschedules.leeway.dev
+spec:
+  group: leeway.dev
+  names:
+    categories:
+    - fleet
+    kind: PlacementSchedule
+    plural: placementschedules
+    singular: placementschedule
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.revisions[0].number
+      name: Latest
+      type: integer
+    - jsonPath: .spec.lastGood
+      name: Last-Good
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for Schedule via `CustomResource`
+        properties:
+          spec:
+            description: |-
+              The hub's record of one placement. Only the hub writes it. It is cluster-scoped, so that no right in a namespace
+              reaches it.
+            properties:
+              clusters:
+                additionalProperties:
+                  properties:
+                    memberUID:
+                      description: The start of its MemberCluster's UID. Another member of the same name has to qualify for itself.
+                      type: string
+                    pickedBecause:
+                      enum:
+                      - Named
+                      - Matched
+                      - Ranked
+                      - Found
+                      type: string
+                    pickedUnder:
+                      description: A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
+                      type: string
+                    removals:
+                      description: What the guard against mass removals remembers of one placement on one cluster.
+                      properties:
+                        approved:
+                          description: The last approval that was used. It goes into the next token, so that no token comes twice.
+                          type: string
+                        at:
+                          default: 0
+                          description: The time of the last removal, in seconds since the Unix epoch.
+                          format: uint64
+                          minimum: 0.0
+                          type: integer
+                        peak:
+                          default: 0
+                          description: The most objects that the cluster had during the present run of removals.
+                          format: uint
+                          minimum: 0.0
+                          type: integer
+                      type: object
+                    state:
+                      enum:
+                      - Scheduled
+                      - Bound
+                      - Unscheduled
+                      - Withdrawing
+                      type: string
+                    target:
+                      description: What the rollout has let it have.
+                      nullable: true
+                      properties:
+                        digest:
+                          description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
+                          type: string
+                        revision:
+                          description: None for Works that were found, and that no revision renders.
+                          format: int64
+                          nullable: true
+                          type: integer
+                        since:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          type: string
+                        strategy:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        wasReady:
+                          description: Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
+                          type: boolean
+                      required:
+                      - since
+                      type: object
+                    unpickedBecause:
+                      nullable: true
+                      type: string
+                  required:
+                  - memberUID
+                  - pickedBecause
+                  - state
+                  type: object
+                default: {}
+                description: "By name: the clusters that are picked, or still hold the placement."
+                type: object
+                x-kubernetes-map-type: atomic
+              departures:
+                description: The objects that have left the selection, and that some cluster may still have.
+                items:
+                  description: Objects that left the selection together and for one reason.
+                  properties:
+                    deletesVolumes:
+                      type: boolean
+                    objects:
+                      additionalProperties:
+                        type: string
+                      description: The key of each, with the start of its UID.
+                      type: object
+                    reason:
+                      description: None until the API server has confirmed why. Until then every cluster keeps them.
+                      nullable: true
+                      type: string
+                    revision:
+                      description: The last revision that had them.
+                      format: int64
+                      type: integer
+                  required:
+                  - objects
+                  - revision
+                  type: object
+                type: array
+              lastGood:
+                description: The newest revision whose rollout succeeded.
+                format: int64
+                nullable: true
+                type: integer
+              nextResourceIndex:
+                description: The index that the next resource snapshot gets.
+                format: int64
+                type: integer
+              placement:
+                properties:
+                  name:
+                    type: string
+                  namespace:
+                    nullable: true
+                    type: string
+                required:
+                - name
+                type: object
+              placementUID:
+                type: string
+              policy:
+                description: The placement's policy when clusters were last picked.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              policyIndex:
+                description: The index of that policy's snapshot.
+                format: int64
+                type: integer
+              revisions:
+                default: []
+                description: The revisions that are kept, newest first.
+                items:
+                  properties:
+                    created:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      type: string
+                    digest:
+                      description: Names its content, and the Secrets that hold it.
+                      type: string
+                    modules:
+                      description: The stored modules of its policies.
+                      items:
+                        type: string
+                      type: array
+                    number:
+                      description: Counts from 1.
+                      format: int64
+                      type: integer
+                    resourceIndex:
+                      description: The index of the resource snapshot that shows its objects. A change to overrides or policies alone keeps it.
+                      format: int64
+                      type: integer
+                  required:
+                  - created
+                  - digest
+                  - number
+                  - resourceIndex
+                  type: object
+                type: array
+            required:
+            - nextResourceIndex
+            - placement
+            - placementUID
+            - policy
+            - policyIndex
+            type: object
+        required:
+        - spec
+        title: PlacementSchedule
+        type: object
+    served: true
+    storage: true

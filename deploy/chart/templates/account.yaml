@@ -16,6 +16,8 @@ rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
   {{- if eq .Values.role "hub" }}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [leeway-warnings], verbs: [patch]}
+  # Revisions, and the key of their digests.
+  - {apiGroups: [""], resources: [secrets], verbs: [create, delete]}
   {{- end }}
 {{- range $kind := list "Role" "ClusterRole" }}
 ---

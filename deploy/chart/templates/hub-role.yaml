@@ -13,6 +13,19 @@ rules:
     verbs: [patch]
   - {apiGroups: [cluster.kubernetes-fleet.io], resources: [memberclusters, memberclusters/status], verbs: [patch]}
   - {apiGroups: [leeway.dev], resources: [wasmpolicies/status], verbs: [patch]}
+  # Each placement's schedule, and the snapshots that show its revisions.
+  - {apiGroups: [leeway.dev], resources: [placementschedules], verbs: [create, update, delete]}
+  - apiGroups: [placement.kubernetes-fleet.io]
+    resources:
+      - clusterresourcesnapshots
+      - resourcesnapshots
+      - clusterresourceoverridesnapshots
+      - resourceoverridesnapshots
+      - clusterschedulingpolicysnapshots
+      - clusterschedulingpolicysnapshots/status
+      - schedulingpolicysnapshots
+      - schedulingpolicysnapshots/status
+    verbs: [create, patch, delete]
   # Each placement's dependent, which shows a deletion with --cascade=orphan.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, delete]}
   # The finalizers that a stock hub left behind.
@@ -34,7 +47,7 @@ rules:
   - {apiGroups: [cluster.kubernetes-fleet.io], resources: [internalmemberclusters/status], verbs: [update, patch]}
   - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch]}
   {{- if not .Values.hub.installCRDs }}
-  # For WasmPolicy, which KubeFleet's CRDs lack.
+  # For WasmPolicy and PlacementSchedule, which KubeFleet's CRDs lack.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create]}
   {{- end }}
 {{- end }}

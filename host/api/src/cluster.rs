@@ -119,9 +119,9 @@ pub struct AgentStatus {
 }
 
 impl AgentStatus {
-    pub fn has_heartbeat(&self, period_seconds: i32) -> bool {
+    pub fn has_heartbeat(&self, period_seconds: i32, now: Timestamp) -> bool {
         let patience = PATIENCE.max(SignedDuration::from_secs(2 * i64::from(period_seconds)));
-        self.last_received_heartbeat.as_ref().is_some_and(|last| Timestamp::now().duration_since(last.0) < patience)
+        self.last_received_heartbeat.as_ref().is_some_and(|last| now.duration_since(last.0) < patience)
     }
 
     pub fn released(&self) -> Vec<Released> {

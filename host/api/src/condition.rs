@@ -23,7 +23,11 @@ impl From<bool> for Truth {
 
 /// The current time, to the second, as an API server would store it.
 pub fn now() -> Time {
-    Time(Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default())
+    to_the_second(Timestamp::now())
+}
+
+pub fn to_the_second(time: Timestamp) -> Time {
+    Time(Timestamp::from_second(time.as_second()).unwrap_or_default())
 }
 
 /// A member's time can fall before the year 0 in UTC, and the server refuses a status that has such a time.
@@ -32,13 +36,26 @@ pub fn storable(time: &Time) -> Time {
 }
 
 pub fn new(kind: &str, truth: impl Into<Truth>, reason: &str, message: &str, generation: Option<i64>) -> Condition {
-    Condition {
-        type_: kind.to_owned(),
-        status: format!("{:?}", truth.into()),
-        reason: reason.to_owned(),
-        message: shortened(message, LONGEST_MESSAGE),
-        observed_generation: generation,
-        last_transition_time: now(),
+    Observation { generation, time: Timestamp::now() }.condition(kind, truth, reason, message)
+}
+
+/// The generation that some conditions speak of, and when it was looked at.
+#[derive(Clone, Copy)]
+pub struct Observation {
+    pub generation: Option<i64>,
+    pub time: Timestamp,
+}
+
+impl Observation {
+    pub fn condition(self, kind: &str, truth: impl Into<Truth>, reason: &str, message: &str) -> Condition {
+        Condition {
+            type_: kind.to_owned(),
+            status: format!("{:?}", truth.into()),
+            reason: reason.to_owned(),
+            message: shortened(message, LONGEST_MESSAGE),
+            observed_generation: self.generation,
+            last_transition_time: to_the_second(self.time),
+        }
     }
 }
 

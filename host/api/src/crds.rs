@@ -10,8 +10,9 @@ use crate::cluster::{InternalMemberCluster, MemberCluster};
 use crate::overrides::{ClusterResourceOverride, ResourceOverride};
 use crate::placement::{ClusterResourcePlacement, ResourcePlacement};
 use crate::policy::WasmPolicy;
+use crate::schedule::PlacementSchedule;
 use crate::work::{AppliedWork, Work};
-use crate::{PLACEMENT_GROUP, envelope};
+use crate::{PLACEMENT_GROUP, envelope, snapshots};
 
 /// Every CRD that a hub needs.
 pub fn for_hub() -> Vec<CustomResourceDefinition> {
@@ -24,7 +25,7 @@ pub fn for_hub() -> Vec<CustomResourceDefinition> {
         column("Last-Seen", "date", ".status.agentStatus[0].lastReceivedHeartbeat"),
     ];
     let work_columns = vec![condition_column("Applied", "Applied"), condition_column("Available", "Available")];
-    vec![
+    let kubefleets = vec![
         served::<MemberCluster>(&["v1"], member_columns),
         served::<InternalMemberCluster>(&["v1"], Vec::new()),
         served::<ClusterResourcePlacement>(&["v1"], placement_columns("ClusterResourcePlacement")),
@@ -34,19 +35,23 @@ pub fn for_hub() -> Vec<CustomResourceDefinition> {
         envelope_crd(envelope::CLUSTER_SCOPED, "Cluster"),
         envelope_crd(envelope::NAMESPACED, "Namespaced"),
         served::<Work>(&["v1"], work_columns),
-        for_policies(),
-    ]
+    ];
+    [kubefleets, snapshots::crds(), own()].concat()
 }
 
-/// The one CRD that KubeFleet does not have.
-pub fn for_policies() -> CustomResourceDefinition {
+/// The CRDs that KubeFleet does not have.
+pub fn own() -> Vec<CustomResourceDefinition> {
+    let schedule_columns = vec![
+        column("Latest", "integer", ".spec.revisions[0].number"),
+        column("Last-Good", "integer", ".spec.lastGood"),
+    ];
     let columns = vec![
         column("Module", "string", ".spec.module"),
         column("Mode", "string", ".spec.mode"),
         condition_column("Ready", "Ready"),
         column("Would-Change", "integer", ".status.shadow.objects"),
     ];
-    served::<WasmPolicy>(&[], columns)
+    vec![served::<WasmPolicy>(&[], columns), served::<PlacementSchedule>(&[], schedule_columns)]
 }
 
 /// The one CRD that a member needs.

@@ -9,12 +9,24 @@ pub mod fleet {
     pub const ENVELOPE_KIND: &str = "kubernetes-fleet.io/envelope-work";
     pub const ENVELOPE_NAME: &str = "kubernetes-fleet.io/envelope-name";
     pub const ENVELOPE_NAMESPACE: &str = "kubernetes-fleet.io/envelope-namespace";
+    pub const RESOURCE_INDEX: &str = "kubernetes-fleet.io/resource-index";
+    pub const POLICY_INDEX: &str = "kubernetes-fleet.io/policy-index";
+    pub const OVERRIDE_INDEX: &str = "kubernetes-fleet.io/override-index";
+    pub const PARENT_OVERRIDE: &str = "kubernetes-fleet.io/parent-resource-override";
+    pub const IS_LATEST_SNAPSHOT: &str = "kubernetes-fleet.io/is-latest-snapshot";
+    pub const RESOURCE_HASH: &str = "kubernetes-fleet.io/resource-hash";
+    pub const NUMBER_OF_SNAPSHOTS: &str = "kubernetes-fleet.io/number-of-resource-snapshots";
+    pub const NUMBER_OF_ENVELOPES: &str = "kubernetes-fleet.io/number-of-enveloped-object";
+    pub const SNAPSHOT_SUBINDEX: &str = "kubernetes-fleet.io/subindex-of-resource-snapshot";
+    pub const PLACEMENT_GENERATION: &str = "kubernetes-fleet.io/CRP-generation";
+    pub const NUMBER_OF_CLUSTERS: &str = "kubernetes-fleet.io/number-of-clusters";
     pub const SPEC_HASH: &str = "kubernetes-fleet.io/spec-hash";
     pub const LAST_APPLIED: &str = "kubernetes-fleet.io/last-applied-configuration";
 
     pub const WORK_FINALIZER: &str = "kubernetes-fleet.io/work-cleanup";
     pub const PLACEMENT_FINALIZER: &str = "kubernetes-fleet.io/crp-cleanup";
-    pub const SCHEDULER_FINALIZER: &str = "kubernetes-fleet.io/scheduler-cleanup";
+    /// Ours, and the other that a stock hub puts on a placement.
+    pub const PLACEMENT_FINALIZERS: [&str; 2] = [PLACEMENT_FINALIZER, "kubernetes-fleet.io/scheduler-cleanup"];
     pub const MEMBER_FINALIZER: &str = "kubernetes-fleet.io/membercluster-finalizer";
 
     /// What a stock hub puts on members, overrides and bindings. Other parties use its domain too.
@@ -58,26 +70,26 @@ pub const DELETE_VOLUMES: &str = "leeway.dev/delete-volumes";
 /// On a placement or a Work: the tokens of held mass removals that may go ahead, separated by commas.
 pub const APPROVE_REMOVAL: &str = "leeway.dev/approve-removal";
 
-/// On a Work: the hash of its spec as the hub wrote it.
+/// On a Work: what the hub tells the applier beside the manifests. The next four belong to the same value, and stand
+/// apart because an agent of version 0.1 reads them.
+pub const ORDERS: &str = "leeway.dev/orders";
+/// On a Work: the hash of its manifests as the hub wrote them.
 pub const CONTENT_HASH: &str = "leeway.dev/content-hash";
-/// On a Work: its generation after the hub last wrote its spec. A later one is someone else's edit.
-pub const WRITTEN_GENERATION: &str = "leeway.dev/written-generation";
 /// On a Work: the policies that its applier runs.
 pub const POLICIES: &str = "leeway.dev/policies";
-/// On a Work: the hub object behind each manifest.
-pub const SOURCES: &str = "leeway.dev/sources";
-/// On a Work: the manifests that an earlier hub wrote, and that stay as they are until their objects change.
-pub const INHERITED: &str = "leeway.dev/inherited";
-/// On a Work: why objects left it.
-pub const REMOVAL_REQUESTS: &str = "leeway.dev/removal-requests";
-/// On a Work: the same for an agent of version 0.1, with every removal that needs today's rules made a release.
+/// On a Work: why objects left it, with every removal that needs today's rules made a release.
 pub const REMOVALS: &str = "leeway.dev/removals";
-/// On a placement's main Work: what the guard against mass removals remembers of that cluster.
-pub const REMOVAL_HISTORY: &str = "leeway.dev/removal-history";
 /// On a Work: why the hub deleted it.
 pub const DELETED_BECAUSE: &str = "leeway.dev/deleted-because";
-/// On a Work: the selectors and the scheduling policy behind it, to tell an edited placement from a changed label.
+/// On a Work of version 0.1: its generation after the hub last wrote its spec.
+pub const WRITTEN_GENERATION: &str = "leeway.dev/written-generation";
+/// On a Work of version 0.1: the selectors and the scheduling policy behind it.
 pub const PLACED_BY: &str = "leeway.dev/placed-by";
+
+/// A label on the Secrets that hold a placement's revisions: a hash of the placement's name.
+pub const REVISION_OF: &str = "leeway.dev/revision-of";
+/// A label beside it: the revision's digest.
+pub const REVISION: &str = "leeway.dev/revision";
 
 /// A label on each placed object, by which the applier watches only those.
 pub const MANAGED: &str = "leeway.dev/managed";

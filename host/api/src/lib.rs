@@ -1,4 +1,4 @@
-//! The Kubernetes types that Leeway reads and writes: KubeFleet's API, and WasmPolicy.
+//! The Kubernetes types that Leeway reads and writes: KubeFleet's API, WasmPolicy and PlacementSchedule.
 //!
 //! Schema defaults fire only when the parent object is present, so every type applies them again when it is read.
 
@@ -11,7 +11,10 @@ pub mod keys;
 pub mod overrides;
 pub mod placement;
 pub mod policy;
+pub mod removal;
+pub mod schedule;
 pub mod selector;
+pub mod snapshots;
 pub mod strategy;
 pub mod work;
 

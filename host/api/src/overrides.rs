@@ -6,6 +6,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::selector::{ClusterSelector, ResourceSelector};
 use crate::{Kind, ObjectId, PLACEMENT_GROUP};
@@ -106,19 +107,43 @@ pub enum PatchOp {
     Replace,
 }
 
-/// An override of either kind.
-#[derive(Clone, Debug, PartialEq)]
+/// An override of either kind. Stored in revisions.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Override {
     pub id: OverrideId,
     pub placement: Option<PlacementRef>,
     pub targets: Vec<NamedResource>,
-    pub rules: Vec<OverrideRule>,
-    /// The whole spec, for policies.
-    pub spec: Value,
+    /// One for each rule.
+    pub cluster_selectors: Vec<Option<ClusterSelector>>,
+    /// The whole spec, for policies. As a tree, one with large values would take fifty times the memory.
+    pub spec: Box<RawValue>,
+    /// Of the spec, which may hold Secret values.
+    pub hash: String,
+}
+
+impl Override {
+    fn new(
+        id: OverrideId,
+        placement: Option<PlacementRef>,
+        targets: Vec<NamedResource>,
+        policy: OverridePolicy,
+        spec: &Value,
+    ) -> Self {
+        let spec = serde_json::value::to_raw_value(spec).expect("a tree serialises");
+        let cluster_selectors = policy.override_rules.into_iter().map(|rule| rule.cluster_selector).collect();
+        Self { id, placement, targets, cluster_selectors, hash: crate::hash_of(&spec), spec }
+    }
+}
+
+impl PartialEq for Override {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && self.hash == other.hash
+    }
 }
 
 /// Only a ResourceOverride has a namespace.
-#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct OverrideId {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
@@ -150,25 +175,18 @@ impl fmt::Display for OverrideId {
 
 impl From<ClusterResourceOverride> for Override {
     fn from(ClusterResourceOverride { metadata, spec }: ClusterResourceOverride) -> Self {
+        let id = OverrideId { namespace: None, name: metadata.name.unwrap_or_default() };
+        let whole = serde_json::json!(spec);
         let named = |ResourceSelector { group, version, kind, name, .. }| NamedResource { group, version, kind, name };
-        Self {
-            id: OverrideId { namespace: None, name: metadata.name.unwrap_or_default() },
-            spec: serde_json::json!(spec),
-            placement: spec.placement,
-            targets: spec.cluster_resource_selectors.into_iter().map(named).collect(),
-            rules: spec.policy.override_rules,
-        }
+        let targets = spec.cluster_resource_selectors.into_iter().map(named).collect();
+        Self::new(id, spec.placement, targets, spec.policy, &whole)
     }
 }
 
 impl From<ResourceOverride> for Override {
     fn from(ResourceOverride { metadata, spec }: ResourceOverride) -> Self {
-        Self {
-            id: OverrideId { namespace: metadata.namespace, name: metadata.name.unwrap_or_default() },
-            spec: serde_json::json!(spec),
-            placement: spec.placement,
-            targets: spec.resource_selectors,
-            rules: spec.policy.override_rules,
-        }
+        let id = OverrideId { namespace: metadata.namespace, name: metadata.name.unwrap_or_default() };
+        let whole = serde_json::json!(spec);
+        Self::new(id, spec.placement, spec.resource_selectors, spec.policy, &whole)
     }
 }

@@ -38,6 +38,9 @@ pub struct Placement {
     pub spec: PlacementSpec,
     #[serde(default)]
     pub status: PlacementStatus,
+    /// Why the spec is empty, for a placement that the server accepted and Leeway cannot read.
+    #[serde(skip)]
+    pub unreadable: Option<String>,
 }
 
 impl Placement {
@@ -48,17 +51,27 @@ impl Placement {
 
 impl From<ClusterResourcePlacement> for Placement {
     fn from(placement: ClusterResourcePlacement) -> Self {
-        Self { metadata: placement.metadata, spec: placement.spec.0, status: placement.status.unwrap_or_default() }
+        Self {
+            metadata: placement.metadata,
+            spec: placement.spec.0,
+            status: placement.status.unwrap_or_default(),
+            unreadable: None,
+        }
     }
 }
 
 impl From<ResourcePlacement> for Placement {
     fn from(placement: ResourcePlacement) -> Self {
-        Self { metadata: placement.metadata, spec: placement.spec.0, status: placement.status.unwrap_or_default() }
+        Self {
+            metadata: placement.metadata,
+            spec: placement.spec.0,
+            status: placement.status.unwrap_or_default(),
+            unreadable: None,
+        }
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Debug, Deserialize, Eq, Hash, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct PlacementId {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
@@ -105,7 +118,7 @@ pub struct PlacementSpec {
     pub policy: Option<PlacementPolicy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strategy: Option<RolloutStrategy>,
-    /// Always met, since Leeway keeps no snapshots.
+    /// How many revisions are kept, beside those that a cluster still needs. The default is 10.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 1000))]
     pub revision_history_limit: Option<i32>,
@@ -116,6 +129,10 @@ pub struct PlacementSpec {
 impl PlacementSpec {
     pub fn policy(&self) -> PlacementPolicy {
         self.policy.clone().unwrap_or_default()
+    }
+
+    pub fn history_limit(&self) -> usize {
+        self.revision_history_limit.map_or(10, |limit| limit.max(1).unsigned_abs() as usize)
     }
 
     pub fn strategy(&self) -> RolloutStrategy {
@@ -235,7 +252,7 @@ pub struct PlacementStatus {
     pub selected_resources: Vec<ResourceIdentifier>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub placement_statuses: Vec<ClusterStatus>,
-    /// Only a stock hub sets this: it numbers its snapshots.
+    /// The index of the latest revision's resource snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_resource_index: Option<String>,
 }

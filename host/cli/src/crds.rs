@@ -19,7 +19,7 @@ enum Side {
     Hub,
     /// AppliedWork, which a member needs
     Member,
-    /// WasmPolicy, for a hub that keeps KubeFleet's own CRDs
+    /// WasmPolicy and PlacementSchedule, for a hub that keeps KubeFleet's own CRDs
     Policy,
 }
 
@@ -28,7 +28,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         None => [crds::for_hub(), vec![crds::for_member()]].concat(),
         Some(Side::Hub) => crds::for_hub(),
         Some(Side::Member) => vec![crds::for_member()],
-        Some(Side::Policy) => vec![crds::for_policies()],
+        Some(Side::Policy) => crds::own(),
     };
     for definition in definitions {
         write!(std::io::stdout(), "---\n{}", output::yaml(&definition)?)?;

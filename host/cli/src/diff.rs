@@ -16,7 +16,7 @@ use leeway_controller::Inspector;
 use leeway_controller::server::Side;
 use leeway_controller::server::lease::Fence;
 use leeway_engine::judge::{self, Case, Judge, Judgement, Wanted};
-use leeway_engine::ownership::{Claim, Owner, Standing};
+use leeway_engine::ownership::{Claim, Owner, Ownership};
 use leeway_engine::pack;
 use leeway_engine::{Cluster, Object};
 use leeway_sandbox::HookName;
@@ -121,18 +121,18 @@ fn compare(
         };
         let placement = route.placement.as_ref();
         let judge = Judge { chain: &preview.chain, placement, cluster, strategy: &strategy };
-        let standing = |live: &Value| standing(placement, live);
+        let ownership = |live: &Value| ownership(placement, live);
         judged.extend(
-            rendered.items.iter().map(|item| (item.object.clone(), member.judge(judge, &item.object, &standing))),
+            rendered.items.iter().map(|item| (item.object.clone(), member.judge(judge, &item.object, &ownership))),
         );
     }
     judged
 }
 
 /// Which of a placement's Works holds an object depends on history, so any of them counts as ours.
-fn standing(placement: Option<&PlacementId>, live: &Value) -> Standing {
+fn ownership(placement: Option<&PlacementId>, live: &Value) -> Ownership {
     let is_its_work = |name: &str| placement.is_some_and(|placement| pack::is_work_of(placement, name));
-    Standing::of(live, &Owner::default(), |name| if is_its_work(name) { Claim::PassedOn } else { Claim::Held })
+    Ownership::of(live, &Owner::default(), |name| if is_its_work(name) { Claim::PassedOn } else { Claim::Held })
 }
 
 /// Reaches the member of this name. A merged kubeconfig's current context may well be another cluster.
@@ -162,15 +162,15 @@ impl Member {
         Ok(Self::Files(live.into_iter().map(|entry| (entry.object.id().clone(), entry)).collect()))
     }
 
-    fn judge(&self, judge: Judge, object: &Object, standing: &dyn Fn(&Value) -> Standing) -> Result<Judgement> {
+    fn judge(&self, judge: Judge, object: &Object, ownership: &dyn Fn(&Value) -> Ownership) -> Result<Judgement> {
         let wanted = Wanted::new(object).context("reading the rendered object")?;
         match self {
-            Self::Server(runtime, inspector) => Ok(runtime.block_on(inspector.judge(judge, &wanted, standing))?),
+            Self::Server(runtime, inspector) => Ok(runtime.block_on(inspector.judge(judge, &wanted, ownership))?),
             Self::Files(objects) => {
                 let live = objects.get(&wanted.id).map(Entry::value);
                 let live = live.as_ref();
-                let standing = live.map(standing).unwrap_or_default();
-                let case = Case { wanted: &wanted, live, standing: &standing, completed: false };
+                let ownership = live.map(ownership).unwrap_or_default();
+                let case = Case { wanted: &wanted, live, ownership: &ownership, completed: false };
                 let kinds: Vec<Kind> =
                     judge.related_kinds(&wanted.id.kind).iter().map(|it| Kind::of(&it.api_version, &it.kind)).collect();
                 let mut related: Vec<_> = objects.iter().filter(|(id, _)| kinds.contains(&id.kind)).collect();

@@ -181,12 +181,7 @@ impl Route {
             }
         }
         let candidates: Vec<Candidate> = (clusters.iter().zip(&fleet.members))
-            .map(|(cluster, member)| Candidate {
-                cluster,
-                taints: &member.spec.taints,
-                eligible: true,
-                picked_under: None,
-            })
+            .map(|(cluster, member)| Candidate { cluster, taints: &member.spec.taints, tenure: pick::Tenure::New })
             .collect();
         let picked = pick::pick(&id, &spec.policy(), &candidates);
         let mut route = Self {

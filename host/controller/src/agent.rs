@@ -24,7 +24,6 @@ use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Resource};
 use crate::supervisor;
 use crate::telemetry::health::{Health, UNHEALTHY_AFTER};
-use crate::work::WorkView;
 
 /// How often a member that is out of reach is tried.
 const RETRY_EVERY: Duration = Duration::from_secs(2);
@@ -191,7 +190,7 @@ impl Agent {
     async fn release_works(&self) -> Result<(), Error> {
         let works = Resource::of::<Work>();
         for raw in self.hub.at(&works, &self.namespace(), "").list().await? {
-            let Some(work) = WorkView::read(&raw)? else { continue };
+            let work = crate::work::read(&raw)?;
             self.hub
                 .at(&works, work.namespace(), work.name())
                 .set_finalizer(&work.metadata, keys::fleet::WORK_FINALIZER, false)

@@ -39,8 +39,8 @@ use crate::agent::Agent;
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Error, Resource};
-use crate::work::WorkView;
 use interest::Interest;
+use leeway_engine::work::WorkView;
 use pass::Memory;
 use released::ReleasedObjects;
 use volume_owners::VolumeOwners;
@@ -67,12 +67,18 @@ impl Applier {
         let interest = Arc::new(Interest::new(Queue::new("works")));
         let index = interest.clone();
         let scope = Scope::within(Resource::of::<Work>(), &agent.namespace());
-        let works = Cache::start(&agent.hub, scope, WorkView::read, move |event| match event {
-            Event::Changed { old: Some(old), new: Some(new), .. } if old.asks_the_same(new) => {}
-            Event::Changed { key: (_, name), old, new, .. } => index.work_changed(name, old, new),
-            Event::Listed => index.wake_all(),
-            Event::Failed => {}
-        });
+        let works = Cache::start(
+            &agent.hub,
+            scope,
+            |raw| crate::work::read(raw).map(Some),
+            move |event: Event<WorkView>| match event {
+                Event::Changed { old: Some(old), new: Some(new), .. }
+                    if old.asks_the_same(new) && old.metadata.finalizers == new.metadata.finalizers => {}
+                Event::Changed { key: (_, name), old, new, .. } => index.work_changed(name, old, new),
+                Event::Listed => index.wake_all(),
+                Event::Failed => {}
+            },
+        );
         let watches = Watches::new(member.clone(), interest.clone());
         Arc::new(Self {
             volume_owners: VolumeOwners::watch(member.clone(), interest.clone()),

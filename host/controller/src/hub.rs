@@ -7,10 +7,15 @@ mod membership;
 mod placement;
 mod policies;
 mod push;
+mod rendered_bytes;
+mod revisions;
+mod setup;
 mod shadows;
+mod snapshots;
 mod sources;
 mod wake;
 mod warnings;
+mod watches;
 mod works;
 
 use std::collections::HashMap;
@@ -19,31 +24,35 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use leeway_api::crds;
-use leeway_api::overrides::{ClusterResourceOverride, Override, ResourceOverride};
+use leeway_api::overrides::{ClusterResourceOverride, Override, OverrideId, ResourceOverride};
 use leeway_api::placement::{ClusterResourcePlacement, Placement, PlacementId, ResourcePlacement};
-use leeway_api::policy::WasmPolicy;
+use leeway_api::schedule::{PlacementSchedule, Schedule};
+use leeway_engine::Member;
 use leeway_engine::policy::Loader;
 use leeway_engine::render::targeting;
+use leeway_engine::revision::DigestKey;
 use leeway_engine::select::Exclusions;
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
 
 use crate::modules::folder::LocalPolicies;
 use crate::queue::Queue;
-use crate::server::cache::{Cache, Event, Scope};
-use crate::server::{Api, Catalog, Error, Raw, Resource};
+use crate::server::cache::Cache;
+use crate::server::{Api, Error};
 use crate::telemetry::health::Health;
-use members::Member;
 use policies::Registry;
+use rendered_bytes::RenderedBytes;
+use revisions::Revisions;
+use snapshots::overrides::OverrideSnapshots;
 use sources::Sources;
 use wake::Waker;
 use warnings::Warnings;
 use works::Works;
 
+const OVERRIDE_WORKERS: usize = 4;
+
 pub struct Config {
     pub api: Api,
-    /// Holds the members' credentials, the stored modules and the lease.
+    /// Holds the members' credentials, the revisions, the stored modules and the lease.
     pub namespace: String,
     pub loader: Arc<Loader>,
     pub local_policies: LocalPolicies,
@@ -64,20 +73,27 @@ struct Hub {
     /// The cluster-scoped kind, then the namespaced one.
     placements: [Cache<Placement>; 2],
     overrides: [Cache<Override>; 2],
+    schedules: Arc<Cache<PlacementSchedule>>,
     members: Arc<Cache<Member>>,
     works: Arc<Works>,
     sources: Sources,
     policies: Arc<Registry>,
+    revisions: Revisions,
+    key: DigestKey,
+    override_snapshots: OverrideSnapshots,
+    rendered_bytes: RenderedBytes,
     warnings: Warnings,
-    /// By placement. A pass takes its own out, and puts it back.
+    /// By placement. A reconcile takes its own out, and puts it back.
     memories: Mutex<HashMap<PlacementId, placement::Memory>>,
 }
 
 /// Runs until dropped. It fails at the start if the server is not set up as a hub, and later only if it has stalled.
 pub async fn run(config: &Config) -> anyhow::Result<()> {
-    let own_uid = wait_for_server(&config.api).await?;
-    let (waker, pushes, memberships) = (Arc::new(Waker::new()), Queue::new("push"), Queue::new("members"));
-    let members = Arc::new(members::watch(&config.api, waker.clone(), [pushes.clone(), memberships.clone()]));
+    let api = &config.api;
+    let own_uid = setup::wait_for_server(api).await?;
+    let waker = Arc::new(Waker::new());
+    let (pushes, memberships) = (Queue::new("push"), Queue::new("members"));
+    let members = Arc::new(members::watch(api, waker.clone(), [pushes.clone(), memberships.clone()]));
     let pusher = push::Pusher::new(config, own_uid.clone(), members.clone(), pushes);
     if config.shard.is_some() {
         return tokio::select! {
@@ -86,46 +102,26 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         };
     }
 
-    let api = &config.api;
-    let works = Arc::new(Works::watch(api, waker.clone()));
-    let policies = Registry::start(config, waker.clone(), works.clone()).await?;
-    let membership = membership::Membership::new(api, own_uid, members.clone(), policies.clone(), memberships);
-    let hub = Arc::new(Hub {
-        api: api.clone(),
-        namespace: config.namespace.clone(),
-        placements: [
-            watch_placements::<ClusterResourcePlacement>(api, &waker),
-            watch_placements::<ResourcePlacement>(api, &waker),
-        ],
-        overrides: [
-            watch_overrides::<ClusterResourceOverride>(api, &waker),
-            watch_overrides::<ResourceOverride>(api, &waker),
-        ],
-        sources: Sources::new(api, config.exclusions.clone(), waker.clone()),
-        members,
-        works,
-        policies: policies.clone(),
-        waker,
-        warnings: Warnings::default(),
-        memories: Mutex::default(),
-    });
+    let changed_overrides = Queue::new("overrides");
+    let hub = Arc::new(Hub::start(config, waker, members.clone(), &changed_overrides).await?);
+    let membership = membership::Membership::new(api, own_uid, members, hub.policies.clone(), memberships);
     tracing::info!("the hub is running");
-    let placing = hub.waker.queue.run(placement::WORKERS, |id| placement::reconcile(hub.clone(), id));
-    let failure_lasting = |duration| {
-        let of_members = pusher.failure_lasting(duration).or_else(|| membership.failure_lasting(duration));
-        of_members.or_else(|| hub.failure_lasting(duration))
-    };
     // None of these ends. They share this task, so a panic in any of them ends the process.
     let controllers = async {
         tokio::join!(
-            placing,
+            hub.waker.queue.run(placement::WORKERS, |id| placement::reconcile(hub.clone(), id)),
+            changed_overrides.run(OVERRIDE_WORKERS, |id| hub.clone().snapshot_override(id)),
             warnings::run(&hub),
             hub.sources.run(),
-            policies.run(),
+            hub.policies.clone().run(),
             membership.clone().run(),
             pusher.clone().run(),
             janitor::run(api)
         )
+    };
+    let failure_lasting = |duration| {
+        let of_members = pusher.failure_lasting(duration).or_else(|| membership.failure_lasting(duration));
+        of_members.or_else(|| hub.failure_lasting(duration))
     };
     tokio::select! {
         _ = controllers => Ok(()),
@@ -133,79 +129,50 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     }
 }
 
-/// Checks the CRDs, and returns the hub cluster's UID.
-async fn wait_for_server(api: &Api) -> anyhow::Result<String> {
-    let catalog = Catalog::new(api.clone());
-    let check = async || {
-        let policies = Resource::of::<WasmPolicy>();
-        for definition in crds::for_hub().into_iter().map(|definition| definition.spec) {
-            let (api_version, kind) =
-                (format!("{}/{}", definition.group, definition.versions[0].name), definition.names.kind);
-            match catalog.find(&api_version, &kind).await? {
-                Some(_) => {}
-                // A hub that keeps KubeFleet's CRDs lacks only this one.
-                None if kind == policies.kind.name => {
-                    api.ensure(&crds::for_policies()).await?;
-                    catalog.wait_for(&policies).await?;
-                }
-                None => return Err(Error::NotFound(format!("the server does not serve {kind} in {api_version}"))),
-            }
-        }
-        api.cluster_uid().await
-    };
-    // CRDs that were applied a moment ago are not yet served.
-    let mut patience = 0..10;
-    loop {
-        match check().await {
-            Err(error @ (Error::Unreachable(_) | Error::Failed(_))) => {
-                tracing::warn!(%error, "waiting for the hub's API server")
-            }
-            Err(Error::NotFound(_)) if patience.next().is_some() => {}
-            result => {
-                return result.context("the hub needs its CRDs; run `leeway crds | kubectl apply --server-side -f -`");
-            }
-        }
-        tokio::time::sleep(Duration::from_millis(500)).await;
-    }
-}
-
-fn watch_placements<K: kube::Resource<DynamicType = ()>>(api: &Api, waker: &Arc<Waker>) -> Cache<Placement> {
-    let read = |raw: &Raw| {
-        let mut placement: Placement = raw.parse()?;
-        placement.metadata.managed_fields = None;
-        Ok(Some(placement))
-    };
-    let waker = waker.clone();
-    Cache::start(api, Scope::all(Resource::of::<K>()), read, move |event| match event {
-        Event::Changed { old, new, .. } => waker.placement_changed(old.map(Arc::as_ref), new.map(Arc::as_ref)),
-        Event::Listed => waker.wake_all(),
-        Event::Failed => {}
-    })
-}
-
-fn watch_overrides<K>(api: &Api, waker: &Arc<Waker>) -> Cache<Override>
-where
-    K: kube::Resource<DynamicType = ()> + DeserializeOwned + Into<Override>,
-{
-    let read = |raw: &Raw| {
-        let given: K = raw.parse()?;
-        Ok(given.meta().deletion_timestamp.is_none().then(|| given.into()))
-    };
-    let waker = waker.clone();
-    Cache::start(api, Scope::all(Resource::of::<K>()), read, move |event| match event {
-        Event::Changed { old, new, .. } if old != new => {
-            waker.wake_those(|id| old.iter().chain(&new).any(|given| targeting::fits_placement(given, Some(id))));
-        }
-        Event::Listed => waker.wake_all(),
-        Event::Changed { .. } | Event::Failed => {}
-    })
-}
-
 impl Hub {
+    async fn start(
+        config: &Config,
+        waker: Arc<Waker>,
+        members: Arc<Cache<Member>>,
+        changed_overrides: &Arc<Queue<OverrideId>>,
+    ) -> anyhow::Result<Self> {
+        let api = &config.api;
+        let revisions = Revisions::new(api, &config.namespace);
+        let key = revisions.digest_key().await;
+        let key = key.with_context(|| format!("the hub must be able to create Secrets in {}", config.namespace))?;
+        let works = Arc::new(Works::watch(api, waker.clone()));
+        let schedules = Arc::new(watches::schedules(api, &waker));
+        Ok(Self {
+            api: api.clone(),
+            namespace: config.namespace.clone(),
+            policies: Registry::start(config, waker.clone(), works.clone(), schedules.clone()).await?,
+            placements: [
+                watches::placements::<ClusterResourcePlacement>(api, &waker),
+                watches::placements::<ResourcePlacement>(api, &waker),
+            ],
+            overrides: [
+                watches::overrides::<ClusterResourceOverride>(api, &waker, changed_overrides),
+                watches::overrides::<ResourceOverride>(api, &waker, changed_overrides),
+            ],
+            sources: Sources::new(api, config.exclusions.clone(), waker.clone()),
+            override_snapshots: OverrideSnapshots::new(api, key.clone()),
+            rendered_bytes: RenderedBytes::default(),
+            warnings: Warnings::default(),
+            memories: Mutex::default(),
+            waker,
+            schedules,
+            members,
+            works,
+            revisions,
+            key,
+        })
+    }
+
     /// Nothing is written until every input has been listed, nor while a watch is broken.
     fn is_current(&self) -> bool {
         self.placements.iter().all(Cache::is_current)
             && self.overrides.iter().all(Cache::is_current)
+            && self.schedules.is_current()
             && self.members.is_current()
             && self.works.cache.is_current()
     }
@@ -213,15 +180,44 @@ impl Hub {
     fn failure_lasting(&self, duration: Duration) -> Option<String> {
         let mut failures = (self.placements.iter().map(|cache| cache.failure_lasting(duration)))
             .chain(self.overrides.iter().map(|cache| cache.failure_lasting(duration)))
-            .chain([self.works.cache.failure_lasting(duration), self.policies.failure_lasting(duration)]);
+            .chain([self.schedules.failure_lasting(duration), self.works.cache.failure_lasting(duration)])
+            .chain([self.policies.failure_lasting(duration)]);
         failures.find_map(|failure| failure)
+    }
+
+    async fn snapshot_override(self: Arc<Self>, id: OverrideId) -> Result<(), Error> {
+        let overrides = self.overrides_like(&id);
+        let Some(given) = overrides.get(id.namespace.as_deref().unwrap_or_default(), &id.name) else {
+            self.override_snapshots.forget(&id);
+            return Ok(());
+        };
+        let had_failed = self.override_snapshots.was_tried(&given);
+        if self.override_snapshots.names_of(std::slice::from_ref(&given)).is_empty() {
+            self.override_snapshots.publish(overrides.resource(), &given).await?;
+            if had_failed {
+                self.waker.wake_those(|placement| targeting::fits_placement(&given, Some(placement)));
+            }
+        }
+        Ok(())
     }
 
     fn all_overrides(&self) -> Vec<Arc<Override>> {
         self.overrides.iter().flat_map(Cache::all).collect()
     }
 
+    fn overrides_like(&self, id: &OverrideId) -> &Cache<Override> {
+        &self.overrides[usize::from(id.namespace.is_some())]
+    }
+
     fn placements_like(&self, id: &PlacementId) -> &Cache<Placement> {
         &self.placements[usize::from(id.namespace.is_some())]
+    }
+
+    fn placement(&self, id: &PlacementId) -> Option<Arc<Placement>> {
+        self.placements_like(id).get(id.namespace.as_deref().unwrap_or_default(), &id.name)
+    }
+
+    fn schedule(&self, id: &PlacementId) -> Option<Arc<PlacementSchedule>> {
+        self.schedules.get("", &Schedule::name_for(id))
     }
 }

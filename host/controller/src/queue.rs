@@ -8,6 +8,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
+use leeway_api::overrides::OverrideId;
+use leeway_api::placement::PlacementId;
 use parking_lot::Mutex;
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::Notify;
@@ -32,7 +34,13 @@ impl Key for String {}
 
 impl Key for &'static str {}
 
-impl Key for leeway_api::placement::PlacementId {
+impl Key for OverrideId {
+    fn tenant(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+}
+
+impl Key for PlacementId {
     fn tenant(&self) -> Option<&str> {
         self.namespace.as_deref()
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leeway_api::{Kind, ObjectId};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::byproducts::{Maker, SLICE_MANAGER};
 use crate::{Labels, Object, kinds, strip};
@@ -21,6 +21,8 @@ pub struct Source {
     /// The kinds of its owners that Kubernetes does not define.
     pub custom_owners: Vec<Kind>,
     pub(crate) maker: Maker,
+    /// If so, the object holds only its identity, which is all that selecting needs of one that is not selected.
+    pub is_stub: bool,
 }
 
 impl Source {
@@ -44,7 +46,27 @@ impl Source {
         let custom_owners =
             owners.map(|owner| crate::id_of(owner).kind).filter(|kind| !kinds::is_built_in(kind)).collect();
         strip::for_hub(&mut object);
-        Some(Self { object: Object::from_value(&object), labels, uid, written_in, custom_owners, maker })
+        Some(Self {
+            object: Object::from_value(&object),
+            labels,
+            uid,
+            written_in,
+            custom_owners,
+            maker,
+            is_stub: false,
+        })
+    }
+
+    /// Whether a placement takes it only if a selector names it.
+    pub fn is_made_by_cluster(&self) -> bool {
+        self.maker == Maker::Cluster
+    }
+
+    pub fn into_stub(self) -> Self {
+        let ObjectId { kind, namespace, name } = self.object.id();
+        let metadata = json!({"namespace": namespace, "name": name});
+        let identity = json!({"apiVersion": self.object.api_version(), "kind": kind.name, "metadata": metadata});
+        Self { object: Object::from_value(&identity), is_stub: true, ..self }
     }
 }
 
@@ -85,6 +107,10 @@ impl Shelf {
 
     pub fn get(&self, namespace: &str, name: &str) -> Option<&Source> {
         self.objects.get(&(namespace.to_owned(), name.to_owned()))
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.objects.values()
     }
 
     /// The cluster-scoped objects are in the namespace "".

@@ -18,10 +18,10 @@ use serde_json::{Value, json};
 pub use drift::{DryRun, LastWrite, WriteOutcome};
 pub use tolerate::Tolerated;
 
-use crate::ownership::Standing;
+use crate::ownership::Ownership;
 use crate::policy::{Chain, Loaded, Policy, PolicyError};
 use crate::removal::Reason;
-use crate::secrets::Veil;
+use crate::secrets::Masker;
 use crate::{Cluster, Object, strip, volumes};
 
 /// What is the same for every object of a Work.
@@ -57,7 +57,7 @@ impl Wanted {
 pub struct Case<'a> {
     pub wanted: &'a Wanted,
     pub live: Option<&'a Value>,
-    pub standing: &'a Standing,
+    pub ownership: &'a Ownership,
     /// Whether this version is a Job that has run to its end.
     pub completed: bool,
 }
@@ -122,7 +122,7 @@ impl Judge<'_> {
         last_write: Option<LastWrite>,
     ) -> Result<Judgement, PolicyError> {
         let mut judgement = self.drift(case, tolerated, dry_run, last_write)?;
-        if let Some(live) = case.live.filter(|_| !case.standing.ours) {
+        if let Some(live) = case.live.filter(|_| !case.ownership.ours) {
             judgement.takeover = Some(self.takeover(case, tolerated.desired(case), live, &mut judgement)?);
         }
         Ok(judgement)
@@ -139,16 +139,16 @@ impl Judge<'_> {
         let mut remarks = Vec::new();
         for (position, policy) in self.policies(HookName::Takeover, &case.wanted.id.kind).enumerate() {
             let loaded = policy.loaded()?;
-            let mut veil = loaded.veil();
+            let mut masker = loaded.masker();
             let fields = json!({
-                "desired": veil.object(&case.wanted.id.kind, desired),
-                "live": veil.object(&case.wanted.id.kind, live),
-                "owners": case.standing.others,
+                "desired": masker.object(&case.wanted.id.kind, desired),
+                "live": masker.object(&case.wanted.id.kind, live),
+                "owners": case.ownership.others,
                 "differences": so_far.differences,
                 "strategy": self.strategy,
                 "previous": verdict,
             });
-            let (given, said) = self.ask::<Takeover, _>(loaded, &veil, &fields, Ok)?;
+            let (given, said) = self.ask::<Takeover, _>(loaded, &masker, &fields, Ok)?;
             if given.is_some() {
                 (verdict, remarks) = (given, said);
             }
@@ -160,7 +160,7 @@ impl Judge<'_> {
         if verdict == Some(Adoption::Adopt) {
             if self.strategy.when_to_take_over == WhenToTakeOver::Never || self.strategy.only_reports() {
                 (verdict, remarks) = (Some(Adoption::Leave), overruled("nothing is adopted under Never or ReportDiff"));
-            } else if case.standing.others.iter().any(|owner| owner.placement) {
+            } else if case.ownership.others.iter().any(|owner| owner.placement) {
                 (verdict, remarks) = (Some(Adoption::Refuse), overruled("another placement owns it"));
             }
         }
@@ -180,10 +180,10 @@ impl Judge<'_> {
         let (mut verdict, mut remarks) = (rule, Vec::new());
         for policy in self.policies(HookName::Remove, &kind) {
             let loaded = policy.loaded()?;
-            let mut veil = loaded.veil();
+            let mut masker = loaded.masker();
             let fields =
-                json!({"live": veil.object(&kind, live), "created": created, "reason": reason, "previous": verdict});
-            let (given, said) = self.ask::<Remove, _>(loaded, &veil, &fields, Ok)?;
+                json!({"live": masker.object(&kind, live), "created": created, "reason": reason, "previous": verdict});
+            let (given, said) = self.ask::<Remove, _>(loaded, &masker, &fields, Ok)?;
             if let Some(given) = given.filter(|given| *given > verdict) {
                 (verdict, remarks) = (given, said);
             }
@@ -204,13 +204,13 @@ impl Judge<'_> {
     fn ask<H: Hook<Answer = Answer<V>>, V>(
         &self,
         loaded: &Loaded,
-        veil: &Veil,
+        masker: &Masker,
         fields: &impl Serialize,
         accept: impl FnOnce(V) -> Result<V, String>,
     ) -> Result<(V, Vec<Remark>), PolicyError> {
         let request = loaded.request(&Request { placement: self.placement, cluster: self.cluster, fields });
-        loaded.call::<H, _>(veil, &request, |mut answer| {
-            loaded.vet_note(veil, &mut answer)?;
+        loaded.call::<H, _>(masker, &request, |mut answer| {
+            loaded.vet_note(masker, &mut answer)?;
             let remark = |reason| Remark { policy: loaded.name.clone(), hook: H::NAME, reason, paths: Vec::new() };
             Ok((accept(answer.verdict)?, answer.reasons.into_iter().map(remark).collect()))
         })

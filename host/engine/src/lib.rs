@@ -1,12 +1,13 @@
 //! Turns inputs into decisions, with no network. The CLI prints those decisions, and the controller carries them out.
 //!
 //! ```text
-//! Inventory ── select ──┐
-//! Clusters ──── pick ───┼─▶ render ─▶ pack ─▶ rollout ─▶ Work ─▶ judge ─▶ ownership, removal
-//! overrides, Policies ──┘
+//! select, overrides, policies ─▶ Revision ─┐
+//! members ──────────── pick ───▶ Schedule ─┼─▶ plan ─▶ Work ─▶ judge ─▶ apply, removal
+//! render ──────────────────────────────────┘
 //! ```
 
 pub mod availability;
+pub mod budget;
 mod byproducts;
 mod cluster;
 pub mod envelope;
@@ -14,20 +15,26 @@ pub mod fields;
 pub mod inventory;
 pub mod judge;
 pub mod kinds;
+mod member;
 mod object;
 pub mod ownership;
 pub mod pack;
 pub mod pick;
+pub mod plan;
 pub mod policy;
 pub mod removal;
 pub mod render;
+pub mod revision;
 pub mod rollout;
 pub mod secrets;
 pub mod select;
+pub mod snapshots;
 pub mod strip;
 pub mod validate;
 pub mod volumes;
 pub mod warnings;
+pub mod work;
 
 pub use cluster::{Cluster, Labels, label_selector_fits};
+pub use member::Member;
 pub use object::{Object, Pool, id_of};

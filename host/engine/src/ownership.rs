@@ -43,7 +43,7 @@ pub struct OtherOwner {
 
 /// How an object stands to one Work.
 #[derive(Clone, Debug, Default)]
-pub struct Standing {
+pub struct Ownership {
     pub ours: bool,
     /// Whether it is ours, and Leeway created it.
     pub created: bool,
@@ -54,7 +54,7 @@ pub struct Standing {
     kept: Vec<Value>,
 }
 
-impl Standing {
+impl Ownership {
     /// `claim` says what the AppliedWork of a given name stands for.
     pub fn of(live: &Value, owner: &Owner, claim: impl Fn(&str) -> Claim) -> Self {
         let annotations = &live["metadata"]["annotations"];
@@ -62,7 +62,7 @@ impl Standing {
         let marked = annotations[keys::OWNER].as_str().and_then(|mark| mark.split_once('/'));
         let marked = marked.map(|(name, uid)| reference_to(name, uid));
 
-        let mut standing = Self::default();
+        let mut ownership = Self::default();
         for (reference, is_real) in references.map(|real| (real, true)).chain(marked.iter().map(|mark| (mark, false))) {
             let text = |field: &str| reference[field].as_str().unwrap_or_default().to_owned();
             let (api_version, kind, name) = (text("apiVersion"), text("kind"), text("name"));
@@ -70,17 +70,17 @@ impl Standing {
             match placement.then(|| claim(&name)) {
                 // With another UID, it names an AppliedWork that was deleted. The garbage collector follows a reference
                 // to that, but what carries the annotation stays, and stays ours.
-                Some(_) if name == owner.name => standing.ours |= owner.uid == text("uid") || !is_real,
-                Some(Claim::PassedOn) => (standing.ours, standing.passed_on) = (true, true),
+                Some(_) if name == owner.name => ownership.ours |= owner.uid == text("uid") || !is_real,
+                Some(Claim::PassedOn) => (ownership.ours, ownership.passed_on) = (true, true),
                 Some(Claim::LeftBehind) => {}
                 Some(Claim::Held) | None => {
-                    standing.others.push(OtherOwner { api_version, kind, name, placement });
-                    standing.kept.extend(is_real.then(|| reference.clone()));
+                    ownership.others.push(OtherOwner { api_version, kind, name, placement });
+                    ownership.kept.extend(is_real.then(|| reference.clone()));
                 }
             }
         }
-        standing.created = standing.ours && annotations[keys::ORIGIN] == "created";
-        standing
+        ownership.created = ownership.ours && annotations[keys::ORIGIN] == "created";
+        ownership
     }
 }
 
@@ -130,12 +130,12 @@ impl Marks<'_> {
     }
 
     /// The merge patch that puts them on a live object and changes nothing else; none if they are in place.
-    pub fn claim(&self, live: &Value, standing: &Standing) -> Option<Value> {
+    pub fn claim(&self, live: &Value, ownership: &Ownership) -> Option<Value> {
         // A stock agent's object has no origin, which reads as adopted. Writing that down would raise a Deployment's
         // generation.
         let is_inherited =
-            standing.ours && !self.is_detached && live["metadata"]["annotations"][keys::ORIGIN].is_null();
-        edit_marks(live, standing.kept.iter().cloned().chain(self.reference()).collect(), |object| {
+            ownership.ours && !self.is_detached && live["metadata"]["annotations"][keys::ORIGIN].is_null();
+        edit_marks(live, ownership.kept.iter().cloned().chain(self.reference()).collect(), |object| {
             pointer::remove(object, &pointer::child("/metadata/labels", keys::RELEASED));
             if is_inherited {
                 object["metadata"]["labels"][keys::MANAGED] = "true".into();
@@ -151,10 +151,10 @@ impl Marks<'_> {
 }
 
 /// The merge patch that takes every mark of ours off a live object, and labels it as released.
-pub fn release(live: &Value, standing: &Standing) -> Option<Value> {
-    edit_marks(live, standing.kept.clone(), |object| {
+pub fn release(live: &Value, ownership: &Ownership) -> Option<Value> {
+    edit_marks(live, ownership.kept.clone(), |object| {
         // Another placement that owns it too still watches it by our label.
-        if !standing.others.iter().any(|other| other.placement) {
+        if !ownership.others.iter().any(|other| other.placement) {
             mark_paths().iter().for_each(|path| drop(pointer::remove(object, path)));
             object["metadata"]["labels"][keys::RELEASED] = "true".into();
         }

@@ -19,13 +19,13 @@ const STATUS_BYTES: usize = 600;
 
 /// The content of one Work.
 #[derive(Clone, Debug, Default)]
-pub struct Parcel {
+pub struct WorkContent {
     pub objects: Vec<Object>,
     pub envelope: Option<Arc<ObjectId>>,
     bytes: usize,
 }
 
-impl Parcel {
+impl WorkContent {
     /// Names this content. The API server tidies the manifests of a Work, so they cannot be compared with it.
     pub fn hash(&self) -> String {
         hex::encode(self.objects.iter().fold(Sha256::new(), |all, object| all.chain_update(object.digest())).finalize())
@@ -44,19 +44,19 @@ pub struct Layout<'a> {
 }
 
 /// The Works by name. The main one exists even when it is empty.
-pub fn pack(placement: &PlacementId, items: &[Item], now: &Layout) -> BTreeMap<String, Parcel> {
+pub fn pack(placement: &PlacementId, items: &[Item], now: &Layout) -> BTreeMap<String, WorkContent> {
     let base = base_name(placement);
-    let mut parcels = BTreeMap::from([(main_work(placement), Parcel::default())]);
+    let mut works = BTreeMap::from([(main_work(placement), WorkContent::default())]);
     let mut homes: Vec<Option<String>> = Vec::new();
     // Objects that may stay where they are claim their room first.
     for item in items {
         let home = now.objects.get(item.object.id()).filter(|name| {
             let envelope = now.envelopes.get(**name).copied();
-            let bytes = parcels.get(**name).map_or(0, |parcel| parcel.bytes);
+            let bytes = works.get(**name).map_or(0, |content| content.bytes);
             let stays = envelope == item.envelope.as_ref() && (bytes == 0 || bytes + weight(item) <= OVERFULL);
             if stays || now.frozen {
-                let parcel = parcels.entry((**name).to_owned()).or_default();
-                (parcel.envelope, parcel.bytes) = (envelope.cloned(), bytes + weight(item));
+                let content = works.entry((**name).to_owned()).or_default();
+                (content.envelope, content.bytes) = (envelope.cloned(), bytes + weight(item));
             }
             stays || now.frozen
         });
@@ -65,15 +65,15 @@ pub fn pack(placement: &PlacementId, items: &[Item], now: &Layout) -> BTreeMap<S
     for (item, home) in items.iter().zip(homes) {
         let name = home.unwrap_or_else(|| {
             let has_room =
-                |name: &String| parcels.get(name).is_none_or(|p| p.bytes == 0 || p.bytes + weight(item) <= FULL);
+                |name: &String| works.get(name).is_none_or(|work| work.bytes == 0 || work.bytes + weight(item) <= FULL);
             let name = names(&base, item, now).find(has_room).expect("the names never end");
-            let parcel = parcels.entry(name.clone()).or_default();
-            (parcel.envelope, parcel.bytes) = (item.envelope.clone(), parcel.bytes + weight(item));
+            let content = works.entry(name.clone()).or_default();
+            (content.envelope, content.bytes) = (item.envelope.clone(), content.bytes + weight(item));
             name
         });
-        parcels.entry(name).or_default().objects.push(item.object.clone());
+        works.entry(name).or_default().objects.push(item.object.clone());
     }
-    parcels
+    works
 }
 
 /// The name of the Work that a placement has on each of its clusters.
@@ -83,12 +83,31 @@ pub fn main_work(placement: &PlacementId) -> String {
 
 /// Whether a Work's name is one that this placement could have given it.
 pub fn is_work_of(placement: &PlacementId, name: &str) -> bool {
-    let Some(suffix) = name.strip_prefix(&format!("{}-", base_name(placement))) else { return false };
-    let part = suffix.split_once("-envelope-").map_or(suffix, |(part, _)| part);
-    part == "work" || part.parse::<usize>().is_ok()
+    base_name_of(name) == Some(&base_name(placement))
 }
 
-fn base_name(placement: &PlacementId) -> String {
+/// The part of a Work's name that stands for its placement. An agent can change a Work's labels, but not its name.
+pub fn base_name_of(work: &str) -> Option<&str> {
+    fn unnumbered(name: &str) -> Option<&str> {
+        name.rsplit_once('-').filter(|(_, last)| last.len() < 6 && last.parse::<u32>().is_ok()).map(|(base, _)| base)
+    }
+    // The second marker is that of older stock hubs.
+    let of_envelope = ["-work-envelope-", "-work-configmap-"].into_iter().find_map(|marker| {
+        let (base, id) = work.rsplit_once(marker)?;
+        (id.len() >= 16 && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit())).then_some(base)
+    });
+    work.strip_suffix("-work").or(of_envelope).or_else(|| unnumbered(work))
+}
+
+/// The placements that have this base name: a cluster-scoped one, and perhaps a namespaced one.
+pub fn placements_named(base_name: &str) -> impl Iterator<Item = PlacementId> {
+    let namespaced = base_name.split_once('.').map(|(namespace, name)| (Some(namespace), name));
+    let candidates = [(None, base_name)].into_iter().chain(namespaced);
+    candidates.map(|(namespace, name)| PlacementId { namespace: namespace.map(String::from), name: name.to_owned() })
+}
+
+/// What the names of a placement's Works start with.
+pub fn base_name(placement: &PlacementId) -> String {
     placement.to_string().replace('/', ".")
 }
 
@@ -124,15 +143,18 @@ mod tests {
     }
 
     fn packed(items: &[Item], now: &Layout) -> Vec<String> {
-        let parcels = pack(&PlacementId { namespace: None, name: "shop".into() }, items, now);
-        let names = |parcel: &Parcel| parcel.objects.iter().map(|object| object.id().name.as_str()).collect::<String>();
-        parcels.iter().map(|(work, parcel)| format!("{work}:{}", names(parcel))).collect()
+        let works = pack(&PlacementId { namespace: None, name: "shop".into() }, items, now);
+        let names =
+            |content: &WorkContent| content.objects.iter().map(|object| object.id().name.as_str()).collect::<String>();
+        works.iter().map(|(work, content)| format!("{work}:{}", names(content))).collect()
     }
 
     #[test]
     fn a_placements_works_are_known_by_name() {
         let shop = PlacementId { namespace: None, name: "shop".into() };
-        assert!(["shop-work", "shop-0", "shop-work-envelope-0a1b"].iter().all(|name| is_work_of(&shop, name)));
+        assert!(
+            ["shop-work", "shop-0", "shop-work-envelope-0a1b2c3d4e5f6071-0"].iter().all(|name| is_work_of(&shop, name))
+        );
         assert!(!["shop-b-work", "shop-0-work", "shopping-work"].iter().any(|name| is_work_of(&shop, name)));
     }
 

@@ -12,13 +12,30 @@ use crate::{Cluster, label_selector_fits};
 pub struct Candidate<'a> {
     pub cluster: &'a Cluster,
     pub taints: &'a [Taint],
-    /// Joined and alive, so that it can be newly picked.
-    pub eligible: bool,
-    /// The policy under which it was picked, if it holds the placement already.
-    pub picked_under: Option<&'a PlacementPolicy>,
+    pub tenure: Tenure,
 }
 
-#[derive(Debug, PartialEq)]
+/// What a cluster has to show in order to be picked, from the most to the least.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Tenure {
+    /// It has not joined or is not alive, and cannot be newly picked.
+    Ineligible,
+    /// It must meet the affinity, and its taints must be tolerated.
+    New,
+    /// As for a new one. It has Works of the placement, but there is no record that it was picked.
+    Unrecorded,
+    /// It was picked under another affinity or other names, and must meet today's.
+    Holding,
+    /// It was picked under today's. Affinity is ignored during execution, so it stays whatever its labels are.
+    Settled,
+}
+
+/// Names the part of a policy whose edit has picked clusters judged again.
+pub fn criteria(policy: &PlacementPolicy) -> String {
+    leeway_api::short_hash_of(&(&policy.affinity, &policy.cluster_names))
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Picked {
     /// Indexes of candidates, ascending.
     pub clusters: Vec<usize>,
@@ -28,16 +45,12 @@ pub struct Picked {
 
 /// The same inputs give the same clusters, so a restart moves nothing.
 pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Candidate]) -> Picked {
-    // Affinity is ignored during execution: only an edit to the placement has a picked cluster judged again.
-    let is_settled = |candidate: &Candidate| {
-        let is_same =
-            |old: &PlacementPolicy| old.affinity == policy.affinity && old.cluster_names == policy.cluster_names;
-        candidate.picked_under.is_some_and(is_same)
-    };
     let admits = admission(policy);
-    let may_stay = |candidate: &Candidate| match candidate.picked_under {
-        Some(_) => is_settled(candidate) || admits(candidate.cluster),
-        None => candidate.eligible && admits(candidate.cluster) && tolerates_all(policy, candidate.taints),
+    let may_stay = |candidate: &Candidate| match candidate.tenure {
+        Tenure::Settled => true,
+        Tenure::Holding => admits(candidate.cluster),
+        Tenure::Unrecorded | Tenure::New => admits(candidate.cluster) && tolerates_all(policy, candidate.taints),
+        Tenure::Ineligible => false,
     };
     let mut clusters: Vec<usize> = (0..candidates.len()).filter(|index| may_stay(&candidates[*index])).collect();
     let target = match policy.placement_type {
@@ -48,7 +61,7 @@ pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Can
     if clusters.len() > target {
         clusters.sort_by_cached_key(|index| {
             let candidate = &candidates[*index];
-            let merit = (is_settled(candidate), score(policy, candidate.cluster), candidate.picked_under.is_some());
+            let merit = (candidate.tenure == Tenure::Settled, score(policy, candidate.cluster), candidate.tenure);
             // Ties fall differently for each placement, which spreads them over the fleet.
             (Reverse(merit), leeway_api::hash_of(&(placement, &candidate.cluster.name)))
         });
@@ -108,8 +121,11 @@ mod tests {
         let candidate = |index: usize| Candidate {
             cluster: &clusters[index],
             taints: if index == 2 { &taints } else { &[] },
-            eligible: true,
-            picked_under: held.filter(|(holder, _)| *holder == index).map(|(_, under)| under),
+            tenure: match held {
+                Some((holder, under)) if holder == index && criteria(under) == criteria(policy) => Tenure::Settled,
+                Some((holder, _)) if holder == index => Tenure::Holding,
+                _ => Tenure::New,
+            },
         };
         pick(&PlacementId { namespace: None, name: "shop".into() }, policy, &[0, 1, 2].map(candidate)).clusters
     }

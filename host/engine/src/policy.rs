@@ -1,6 +1,7 @@
 //! Policies: which are in force, in what order, and how one is called.
 
 mod call;
+mod list;
 mod loader;
 mod source;
 
@@ -8,14 +9,14 @@ use std::sync::Arc;
 
 use leeway_api::Kind;
 use leeway_api::placement::PlacementId;
-use leeway_api::policy::{Match, Mode, WasmPolicySpec};
-use leeway_api::selector::FreeForm;
+use leeway_api::policy::{Mode, WasmPolicySpec};
 use leeway_sandbox::answer::RelatedKind;
 use leeway_sandbox::{Failure, HookName};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use call::Loaded;
 pub use call::{CallReport, Observer};
+pub use list::{Blob, PolicyList, describe_enforced};
 pub use loader::{Builtins, Loader, limits_of};
 pub use source::ModuleSource;
 
@@ -42,32 +43,39 @@ impl Version {
     pub fn of_module(name: &str, module: String) -> Self {
         Self { name: name.to_owned(), spec: WasmPolicySpec { module, ..WasmPolicySpec::default() } }
     }
-}
 
-/// The most that a Work's policies may take of its annotations, which hold 256 KiB in all.
-const MOST_INLINE_BYTES: usize = 128 << 10;
-/// The only key of settings that are stored like a module. Its value is their digest.
-const STORED_SETTINGS: &str = "leeway.dev/stored";
-
-impl Version {
-    /// The digest under which its settings are stored, if they are not in it.
-    pub fn stored_settings(&self) -> Option<&str> {
-        self.spec.settings.as_ref()?.0.get(STORED_SETTINGS)?.as_str()
+    pub fn is_enforced(&self) -> bool {
+        self.spec.mode == Mode::Enforce
     }
 
-    /// Its settings as they are stored.
-    pub fn settings_json(&self) -> Vec<u8> {
-        serde_json::to_vec(&self.spec.settings).expect("settings serialise")
+    /// The digest under which its module is stored; none if it is bundled, or has not been loaded.
+    pub fn stored_module(&self) -> Option<&str> {
+        Some(self.spec.module.as_str()).filter(|module| module.starts_with("sha256:"))
+    }
+
+    pub fn matches_cluster(&self, cluster: &Cluster) -> bool {
+        let Some(selector) = self.spec.matches.as_ref().and_then(|matches| matches.clusters.as_ref()) else {
+            return true;
+        };
+        // A policy whose selector cannot be read does not load, and then holds every cluster.
+        label_selector_fits(selector, &cluster.labels) || crate::validate::label_selector(selector).is_err()
+    }
+
+    pub fn matches_kind(&self, kind: &Kind) -> bool {
+        let resources = self.spec.matches.as_ref().and_then(|matches| matches.resources.as_ref());
+        resources.is_none_or(|resources| resources.iter().any(|resource| resource.fits(kind)))
     }
 }
 
-/// Names the enforced ones among these policies, settings and all. The applier puts this in the `PoliciesApplied`
-/// condition, since a change of policy leaves the Work's generation as it was.
-pub fn describe_enforced(policies: &[Version]) -> String {
-    let enforced: Vec<&Version> = policies.iter().filter(|policy| policy.spec.mode == Mode::Enforce).collect();
-    let names: String =
-        enforced.iter().take(8).map(|policy| format!(" {}={}", policy.name, policy.spec.module)).collect();
-    leeway_api::condition::shortened(&format!("{}{names}", leeway_api::short_hash_of(&enforced)), 900)
+/// A policy without its module. Stored in revisions.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Descriptor {
+    pub version: Version,
+    pub renders: bool,
+    pub runs_on_members: bool,
+    /// Why it has never loaded, if so. It then holds what it matches.
+    pub problem: Option<String>,
 }
 
 pub struct Policy {
@@ -121,20 +129,27 @@ impl Policy {
     }
 
     pub fn matches_placement(&self, placement: Option<&PlacementId>) -> bool {
-        let names = self.matches().and_then(|matches| matches.placements.as_ref());
+        let names = self.version.spec.matches.as_ref().and_then(|matches| matches.placements.as_ref());
         names.is_none_or(|names| placement.is_some_and(|placement| names.contains(&placement.to_string())))
     }
 
     pub fn matches_cluster(&self, cluster: &Cluster) -> bool {
-        let selector = self.matches().and_then(|matches| matches.clusters.as_ref());
-        // A selector that cannot be read is why the policy did not load, and it then holds every cluster.
-        let is_unreadable = |selector| self.loaded.is_err() && crate::validate::label_selector(selector).is_err();
-        selector.is_none_or(|selector| label_selector_fits(selector, &cluster.labels) || is_unreadable(selector))
+        self.version.matches_cluster(cluster)
     }
 
     pub fn matches_kind(&self, kind: &Kind) -> bool {
-        let resources = self.matches().and_then(|matches| matches.resources.as_ref());
-        resources.is_none_or(|resources| resources.iter().any(|resource| resource.fits(kind)))
+        self.version.matches_kind(kind)
+    }
+
+    /// What the planner needs to know of it.
+    pub fn descriptor(&self) -> Descriptor {
+        let is_for_members = |hook: &HookName| !matches!(hook, HookName::Describe | HookName::Render);
+        Descriptor {
+            version: self.version.clone(),
+            renders: self.joins(HookName::Render),
+            runs_on_members: self.hooks().iter().any(is_for_members),
+            problem: self.loaded.as_ref().err().cloned(),
+        }
     }
 
     /// Whether a chain of this hook must call it. One that is not loaded might have any hook.
@@ -146,10 +161,6 @@ impl Policy {
         let not_loaded =
             |problem: &String| PolicyError::NotLoaded { policy: self.name().into(), problem: problem.clone() };
         self.loaded.as_ref().map_err(not_loaded)
-    }
-
-    fn matches(&self) -> Option<&Match> {
-        self.version.spec.matches.as_ref()
     }
 }
 
@@ -183,28 +194,5 @@ impl Chain {
         let shadows =
             self.policies.iter().enumerate().filter(|(_, policy)| policy.is_shadow() && policy.loaded.is_ok());
         shadows.map(|(index, policy)| (&**policy, Self { policies: self.policies.clone(), trying: Some(index) }))
-    }
-
-    /// What a Work tells its applier to run. The hub has matched the placement and the cluster, so only kinds remain.
-    pub fn for_applier(&self, placement: &PlacementId, cluster: &Cluster) -> Vec<Version> {
-        let runs_there = |policy: &&Arc<Policy>| {
-            policy.hooks().iter().any(|hook| !matches!(hook, HookName::Describe | HookName::Render))
-                && policy.matches_placement(Some(placement))
-                && policy.matches_cluster(cluster)
-        };
-        let narrow = |policy: &Arc<Policy>| {
-            let mut version = policy.version.clone();
-            let resources = version.spec.matches.take().and_then(|matches| matches.resources);
-            version.spec.matches = resources.map(|resources| Match { resources: Some(resources), ..Match::default() });
-            version
-        };
-        let mut versions: Vec<Version> = self.custom().iter().filter(runs_there).map(narrow).collect();
-        if serde_json::to_vec(&versions).is_ok_and(|json| json.len() > MOST_INLINE_BYTES) {
-            for version in versions.iter_mut().filter(|version| version.spec.settings.is_some()) {
-                let digest = leeway_sandbox::digest_of(&version.settings_json());
-                version.spec.settings = Some(FreeForm([(STORED_SETTINGS.into(), digest.into())].into_iter().collect()));
-            }
-        }
-        versions
     }
 }

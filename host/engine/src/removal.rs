@@ -8,11 +8,12 @@ mod observed;
 mod plan;
 mod request;
 
+pub use leeway_api::removal::Reason;
 use leeway_api::{Kind, ObjectId, short_hash_of};
 use leeway_sandbox::answer::Removal;
 pub use observed::{Found, Graph, Lookup, Observed, OwnerReference};
 pub use plan::{Leaving, Outcome, Situation, Step, due, plan};
-pub use request::{Provenance, Reason, Receipts, Request, Requests, Sources};
+pub use request::{Provenance, Receipts, Request, Requests, Sources};
 
 /// Names an object in annotations, which hold thousands.
 pub fn key_of(id: &ObjectId) -> String {

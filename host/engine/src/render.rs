@@ -1,10 +1,11 @@
 //! Runs a placement's objects through the `render` chain, for many clusters at a time.
 
 mod batch;
+mod meter;
+mod shadow;
 pub mod targeting;
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use leeway_api::ObjectId;
 use leeway_api::overrides::Override;
@@ -15,12 +16,12 @@ use serde_json::value::RawValue;
 
 use crate::envelope::Item;
 use crate::policy::{Chain, Policy};
+use crate::revision::{Hold, Holds};
 use crate::{Cluster, Object};
 use batch::{Batch, Outcome, Target};
-
-/// How long one render may spend finding the clusters on which a policy fails. Without a bound, a policy that spins on
-/// every cluster would cost two calls for each.
-const TIME_TO_FIND_FAULTS: Duration = Duration::from_secs(30);
+pub use meter::Allowance;
+use meter::{Meter, Stopwatch};
+pub use shadow::compare;
 
 /// What is the same for every cluster.
 #[derive(Clone, Copy)]
@@ -43,6 +44,10 @@ pub struct Rendered {
     pub warnings: Vec<Warning>,
     /// With `explain`: each change, in the order in which it was made.
     pub edits: Vec<Edit>,
+    /// What failed. The items leave those namespaces out.
+    pub holds: Holds,
+    /// The size of the objects that the chain changed. The others share their text with the hub's.
+    pub changed_bytes: usize,
 }
 
 /// What a policy warns of.
@@ -90,6 +95,20 @@ struct DetailedEdit {
 impl Job<'_> {
     /// For each cluster, what it gets or why it must keep what it has.
     pub fn render(&self, clusters: &[&Cluster]) -> Vec<Result<Rendered, String>> {
+        let whole = |rendered: Rendered| match rendered.holds.of_all() {
+            Some(hold) => Err(hold.message.clone()),
+            None => Ok(rendered),
+        };
+        self.run(clusters, None).into_iter().map(whole).collect()
+    }
+
+    /// As the hub renders: a failure holds only its object's namespace, and so does passing the allowance.
+    pub fn render_within(&self, clusters: &[&Cluster], allowance: Allowance) -> Vec<Rendered> {
+        self.run(clusters, Some(allowance))
+    }
+
+    fn run(&self, clusters: &[&Cluster], allowance: Option<Allowance>) -> Vec<Rendered> {
+        let mut meter = allowance.map(|allowance| Meter::new(allowance, clusters.len()));
         let facts: Vec<Box<RawValue>> =
             clusters.iter().map(|cluster| serde_json::value::to_raw_value(cluster).expect("facts serialise")).collect();
         let policies: Vec<(&Policy, Vec<bool>)> = (self.chain.enforced())
@@ -97,40 +116,50 @@ impl Job<'_> {
             .map(|policy| (policy, clusters.iter().map(|cluster| policy.matches_cluster(cluster)).collect()))
             .collect();
         let index = targeting::Index::new(self.overrides, self.placement);
-        let mut results = vec![Ok(Rendered::default()); clusters.len()];
-        let mut give_up_at = None;
+        let mut results = vec![Rendered::default(); clusters.len()];
+        let mut stopwatch = Stopwatch::start();
 
         for item in self.items {
             let id = item.object.id();
+            let scope = if meter.is_some() { Holds::scope_of(id) } else { Holds::ALL };
             let targeting = index.targeting(&item.object);
             let overrides: Vec<&Override> = targeting.iter().map(|index| self.overrides[*index]).collect();
-            // Each cluster's form of the object so far; none once it is dropped or the cluster has failed.
+            // Each cluster's form of the object so far; none once it is dropped or held.
             let mut forms: Vec<Option<Object>> =
-                results.iter().map(|r| r.is_ok().then(|| item.object.clone())).collect();
+                results.iter().map(|result| (!result.holds.covers(id)).then(|| item.object.clone())).collect();
             for (policy, matches) in policies.iter().filter(|(policy, _)| policy.matches_kind(&id.kind)) {
                 let reached: Vec<usize> =
                     (0..clusters.len()).filter(|at| matches[*at] && forms[*at].is_some()).collect();
                 let target = |at: &usize| Some(Target { object: forms[*at].as_ref()?, facts: &facts[*at] });
                 let targets: Vec<Target> = reached.iter().filter_map(target).collect();
-                let mut may_search =
-                    || Instant::now() < *give_up_at.get_or_insert(Instant::now() + TIME_TO_FIND_FAULTS);
-                let outcomes = Batch { job: self, policy, overrides: &overrides }.run(&targets, &mut may_search);
+                let batch = Batch { job: self, policy, overrides: &overrides };
+                let outcomes = batch.run(&targets, &mut || stopwatch.may_search_for_faults());
+                stopwatch.lap(scope, policy);
                 for (at, outcome) in reached.into_iter().zip(outcomes) {
-                    let before = forms[at].take();
-                    match (outcome, &mut results[at], before) {
-                        (Ok(outcome), Ok(rendered), Some(before)) => {
-                            forms[at] = self.note(rendered, policy, &before, outcome, &targeting);
+                    let Some(before) = forms[at].take() else { continue };
+                    match outcome {
+                        Ok(outcome) => forms[at] = self.note(&mut results[at], policy, &before, outcome, &targeting),
+                        Err(problem) => {
+                            let message = format!("{id} on {}: {problem}", clusters[at].name);
+                            results[at].holds.add(scope, Hold::of_render(message));
                         }
-                        (Err(problem), result, _) => *result = Err(format!("{id} on {}: {problem}", clusters[at].name)),
-                        _ => {}
                     }
                 }
             }
-            for (result, form) in results.iter_mut().zip(forms) {
-                if let (Ok(rendered), Some(object)) = (result, form) {
-                    rendered.items.push(Item { object, envelope: item.envelope.clone() });
+            for (at, (result, form)) in results.iter_mut().zip(forms).enumerate() {
+                let Some(object) = form else { continue };
+                if let Some(meter) = &mut meter {
+                    if object != item.object {
+                        result.changed_bytes += object.text().len();
+                        meter.charge(at, scope, object.text().len(), result);
+                    }
+                    stopwatch.check(scope, &mut result.holds);
                 }
+                result.items.push(Item { object, envelope: item.envelope.clone() });
             }
+        }
+        for Rendered { items, holds, .. } in &mut results {
+            items.retain(|item| !holds.covers(item.object.id()));
         }
         results
     }

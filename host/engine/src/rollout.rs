@@ -1,7 +1,18 @@
-//! Which clusters may change now. It keeps no state: the Works and their status are all that a rollout needs.
+//! The rolling update: which clusters may change now. It keeps no state of its own.
+
+use std::cmp::Reverse;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use leeway_api::strategy::RollingUpdate;
+
+/// A cluster, as a rollout sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub change: Change,
+    pub health: Health,
+    /// The number of the revision that it has.
+    pub revision: Option<i64>,
+}
 
 /// What would have to happen to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,13 +23,16 @@ pub enum Change {
     Remove,
 }
 
-/// How the version that a cluster has is doing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// How the version that a cluster has is doing. Of several Works, the first of these counts.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Health {
-    Ready,
+    /// Something that was applied is not available.
+    Failing,
     /// Not yet reported on, or not yet for long enough.
     Pending,
-    Failing,
+    /// Something could not be applied. What runs there may well be serving.
+    Degraded,
+    Ready,
     /// It was out of reach before the change, so it says nothing about that change, and nothing waits for it.
     Away,
 }
@@ -34,40 +48,87 @@ pub fn resolve(bound: &IntOrString, total: usize) -> Option<usize> {
     }
 }
 
-/// Whether each cluster's change may go ahead. `target` is the number of clusters that the placement picked.
-pub fn admit(clusters: &[(Change, Health)], target: usize, rolling: &RollingUpdate) -> Vec<bool> {
-    let count = |counts: &dyn Fn(Change, Health) -> bool| clusters.iter().filter(|(c, h)| counts(*c, *h)).count();
-    let bound = |bound| resolve(bound, target).unwrap_or(0);
-    let away = count(&|change, health| health == Health::Away && change != Change::Remove);
-    let must_stay_ready = target.saturating_sub(away).saturating_sub(bound(&rolling.max_unavailable));
-    let spare = count(&|_, health| health == Health::Ready).checked_sub(must_stay_ready);
-    let mut disruptions = spare.unwrap_or(0);
-    let holding = count(&|change, health| change != Change::Add && health != Health::Away);
-    let mut additions = (target + bound(&rolling.max_surge)).saturating_sub(holding);
-
-    let spend = |budget: &mut usize| budget.checked_sub(1).map(|left| *budget = left).is_some();
+/// Whether each cluster's change may go ahead. `target` is the number of clusters that the placement asks for.
+pub fn admit(clusters: &[Candidate], target: usize, rolling: &RollingUpdate) -> Vec<bool> {
+    let mut budget = Budget::new(clusters, target, rolling);
+    let mut order: Vec<usize> = (0..clusters.len()).collect();
+    order.sort_by_key(|index| turn(&clusters[*index]));
     let mut admitted = vec![false; clusters.len()];
-    for turn in [Change::Remove, Change::Update, Change::Add] {
-        for (index, (_, health)) in clusters.iter().enumerate().filter(|(_, (change, _))| *change == turn) {
-            admitted[index] = match (turn, health) {
-                (Change::Add, _) => spend(&mut additions),
-                (Change::Update, Health::Away) => false,
-                // It serves nobody now, so changing it costs nothing, and may be the fix.
-                (_, Health::Failing | Health::Away) => true,
-                // It counts as unavailable already. Only when too many do is it unwise to change them all.
-                (_, Health::Pending) => spare.is_some(),
-                (_, Health::Ready) => spend(&mut disruptions),
-            };
-        }
+    for index in order {
+        admitted[index] = budget.admit(&clusters[index]);
     }
     admitted
+}
+
+fn turn(cluster: &Candidate) -> impl Ord + use<> {
+    // A fix goes first to the degraded cluster that tried the last version. Of the others the most outdated go first,
+    // so that a stream of edits starves none.
+    let tried_last = Some(Reverse(cluster.revision)).filter(|_| cluster.health == Health::Degraded);
+    (cluster.change != Change::Remove, tried_last, cluster.revision)
+}
+
+struct Budget {
+    /// Whether no more clusters are unready than `maxUnavailable` allows.
+    is_within_bound: bool,
+    /// How many ready clusters may yet be changed.
+    disruptions: usize,
+    /// How many degraded clusters may yet be changed while too many are unready.
+    repairs: usize,
+    additions: usize,
+}
+
+impl Budget {
+    fn new(clusters: &[Candidate], target: usize, rolling: &RollingUpdate) -> Self {
+        let count = |counts: fn(&Candidate) -> bool| clusters.iter().filter(|cluster| counts(cluster)).count();
+        let away = count(|it| it.health == Health::Away && it.change != Change::Remove);
+        let ready = count(|it| it.health == Health::Ready);
+        let holding = count(|it| it.health != Health::Away && it.change != Change::Add);
+        let down = count(|it| match it.health {
+            Health::Failing | Health::Pending => it.change != Change::Add,
+            Health::Degraded => it.change == Change::None,
+            Health::Ready | Health::Away => false,
+        });
+        let max_unavailable = resolve(&rolling.max_unavailable, target).unwrap_or(0);
+        let max_surge = resolve(&rolling.max_surge, target).unwrap_or(0);
+        let must_stay_ready = target.saturating_sub(away).saturating_sub(max_unavailable);
+        Self {
+            is_within_bound: ready >= must_stay_ready,
+            disruptions: ready.saturating_sub(must_stay_ready),
+            repairs: max_unavailable.max(1).saturating_sub(down),
+            additions: target.saturating_add(max_surge).saturating_sub(holding),
+        }
+    }
+
+    fn admit(&mut self, cluster: &Candidate) -> bool {
+        match (cluster.change, cluster.health) {
+            (Change::None, _) | (Change::Update, Health::Away) => false,
+            (Change::Add, _) => spend(&mut self.additions),
+            // It is unavailable already, so changing it costs nothing, and may be the fix.
+            (_, Health::Failing | Health::Away) => true,
+            // It counts as unavailable already. Only when too many do is it unwise to change them all.
+            (_, Health::Pending) => self.is_within_bound,
+            (_, Health::Degraded) => self.is_within_bound || spend(&mut self.repairs),
+            (_, Health::Ready) => spend(&mut self.disruptions),
+        }
+    }
+}
+
+fn spend(budget: &mut usize) -> bool {
+    let has_room = *budget > 0;
+    *budget = budget.saturating_sub(1);
+    has_room
 }
 
 #[cfg(test)]
 mod tests {
     use super::Change::{Add, Remove, Update};
-    use super::Health::{Away, Failing, Pending, Ready};
+    use super::Health::{Away, Degraded, Failing, Pending, Ready};
     use super::*;
+
+    fn admit(clusters: &[(Change, Health)], target: usize, rolling: &RollingUpdate) -> Vec<bool> {
+        let candidate = |&(change, health): &(Change, Health)| Candidate { change, health, revision: None };
+        super::admit(&clusters.iter().map(candidate).collect::<Vec<_>>(), target, rolling)
+    }
 
     fn by_default(clusters: &[(Change, Health)]) -> Vec<bool> {
         admit(clusters, clusters.len(), &RollingUpdate::default())
@@ -88,6 +149,26 @@ mod tests {
     #[test]
     fn a_failing_cluster_gets_the_fix_at_once() {
         assert_eq!(by_default(&[(Update, Ready), (Update, Failing)]), [false, true]);
+    }
+
+    #[test]
+    fn clusters_that_fail_to_apply_something_change_a_batch_at_a_time() {
+        assert_eq!(by_default(&[(Update, Degraded); 3]), [true, false, false]);
+        assert_eq!(by_default(&[(Change::None, Degraded), (Update, Degraded)]), [false; 2]);
+    }
+
+    #[test]
+    fn the_most_outdated_ready_cluster_goes_first_and_the_degraded_one_that_was_tried_last() {
+        for (health, expected) in [(Ready, [false, true]), (Degraded, [true, false])] {
+            let clusters = [5, 4].map(|number| Candidate { change: Update, health, revision: Some(number) });
+            assert_eq!(super::admit(&clusters, 2, &RollingUpdate::default()), expected);
+        }
+    }
+
+    #[test]
+    fn a_surge_of_any_size_is_a_number() {
+        let max_surge = IntOrString::String(usize::MAX.to_string());
+        assert_eq!(admit(&[(Add, Pending)], 1, &RollingUpdate { max_surge, ..RollingUpdate::default() }), [true]);
     }
 
     #[test]

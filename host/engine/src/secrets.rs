@@ -63,6 +63,12 @@ pub fn redact(secret: &mut Value) {
     each_value(secret, |_, value| *value = REDACTED.into());
 }
 
+/// The patch operations in an override's spec.
+pub(crate) fn operations(spec: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let rules = spec.pointer_mut("/policy/overrideRules").and_then(Value::as_array_mut).into_iter().flatten();
+    rules.filter_map(|rule| rule.get_mut("jsonPatchOverrides")?.as_array_mut()).flatten()
+}
+
 /// Whether the value at this path of a Secret may be or hold a secret value.
 pub fn is_secret_path(path: &str) -> bool {
     match &pointer::segments(path).collect::<Vec<_>>()[..] {
@@ -85,7 +91,7 @@ pub(crate) fn redact_difference(difference: &mut Difference) {
 /// Stands between one call and the Secrets in its request.
 ///
 /// Masks are numbered in the order in which values are met. That tells nothing about a value, and makes calls repeat.
-pub(crate) struct Veil {
+pub(crate) struct Masker {
     /// False for a policy that may read Secrets.
     masks: bool,
     has_secrets: bool,
@@ -98,7 +104,7 @@ struct Hidden {
     forms: Vec<(Slot, Value)>,
 }
 
-impl Veil {
+impl Masker {
     pub fn new(reads_secrets: bool) -> Self {
         Self { masks: !reads_secrets, has_secrets: false, hidden: Vec::new() }
     }
@@ -177,7 +183,7 @@ mod tests {
 
     use super::*;
 
-    fn masked() -> (Veil, Value, Value) {
+    fn masked() -> (Masker, Value, Value) {
         let secret = json!({
             "apiVersion": "v1", "kind": "Secret",
             "metadata": {"annotations": {keys::KUBECTL_LAST_APPLIED: "{hunter2}"}},
@@ -185,27 +191,27 @@ mod tests {
             "stringData": {"c": "hunter2", "pin": 1234},
             "stringdata": {"misspelt": "hunter2"},
         });
-        let mut veil = Veil::new(false);
-        let masked = veil.object(&Kind::new("", "Secret"), &secret).into_owned();
-        (veil, secret, masked)
+        let mut masker = Masker::new(false);
+        let masked = masker.object(&Kind::new("", "Secret"), &secret).into_owned();
+        (masker, secret, masked)
     }
 
     #[test]
     fn masks_are_equal_where_values_are_and_restore_exactly() {
-        let (veil, secret, mut masked) = masked();
+        let (masker, secret, mut masked) = masked();
         assert!(["hunter2", "aHVudGVy", "1234"].iter().all(|value| !masked.to_string().contains(value)));
         assert_eq!(masked["data"]["a"], masked["stringData"]["c"]);
         assert_ne!(masked["data"]["a"], masked["data"]["b"]);
-        veil.restore(&mut masked, true).unwrap();
+        masker.restore(&mut masked, true).unwrap();
         assert_eq!(masked, secret);
     }
 
     #[test]
     fn a_mask_moves_between_whole_values_and_nowhere_else() {
-        let (veil, _, masked) = masked();
+        let (masker, _, masked) = masked();
         let mask = masked["data"]["b"].as_str().unwrap();
         let mut moved = json!({"stringData": {"copy": mask}});
-        veil.restore(&mut moved, true).unwrap();
+        masker.restore(&mut moved, true).unwrap();
         assert_eq!(moved["stringData"]["copy"], "other");
         for mut misplaced in [
             json!({"metadata": {"labels": {"leak": mask}}}),
@@ -213,8 +219,8 @@ mod tests {
             json!({"stringData": {"url": format!("db://{mask}")}}),
             json!({"data": {"twice": STANDARD.encode(mask)}}),
         ] {
-            assert!(veil.restore(&mut misplaced, true).is_err(), "{misplaced}");
+            assert!(masker.restore(&mut misplaced, true).is_err(), "{misplaced}");
         }
-        assert!(veil.restore(&mut json!({"data": {"in-a-config-map": mask}}), false).is_err());
+        assert!(masker.restore(&mut json!({"data": {"in-a-config-map": mask}}), false).is_err());
     }
 }

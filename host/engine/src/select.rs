@@ -1,12 +1,14 @@
 //! Which objects a placement selects.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use leeway_api::selector::{ResourceSelector, SelectionScope};
 use leeway_api::{Kind, ObjectId};
 
 use crate::byproducts::{Maker, Matched};
 use crate::inventory::{Inventory, Source};
+use crate::removal::Provenance;
 use crate::{Object, kinds, label_selector_fits};
 
 /// What the operator keeps out of every placement.
@@ -36,6 +38,36 @@ impl Exclusions {
             false => Ok(()),
         }
     }
+}
+
+/// What a placement selects on a hub, with what the planner needs to know of that hub.
+#[derive(Default)]
+pub struct Selection {
+    /// In a Work's order.
+    pub objects: Vec<Object>,
+    /// For each of the objects.
+    pub provenance: Vec<Provenance>,
+    /// What the selectors match, but is for a cluster's own controllers to make.
+    pub byproducts: HashSet<ObjectId>,
+    /// Those of them that a user wrote.
+    pub written_in_vain: Vec<ObjectId>,
+    /// The kinds that could not be listed. What was placed of them stays.
+    pub unlisted: Vec<String>,
+    /// The namespaces that hold more than the hub keeps of one. Some of their objects have no content here.
+    pub oversized: BTreeSet<String>,
+    pub exclusions: Arc<Exclusions>,
+    /// The kinds that the hub serves with no namespace.
+    pub cluster_scoped: Arc<HashSet<Kind>>,
+}
+
+/// Why a placement selects nothing. Every cluster keeps what it has.
+#[derive(Clone, Debug)]
+pub enum Unselected {
+    InvalidPlacement(String),
+    InvalidSelectors(String),
+    OverBudget(String),
+    /// The hub does not know yet.
+    Pending(String),
 }
 
 #[derive(Debug, Default)]

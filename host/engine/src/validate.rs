@@ -13,6 +13,9 @@ const LONGEST_NAME: usize = 63;
 /// Says what is wrong with the first field that is.
 pub fn placement(placement: &Placement) -> Result<(), String> {
     let spec = &placement.spec;
+    if let Some(problem) = &placement.unreadable {
+        return Err(format!("its spec cannot be read: {problem}"));
+    }
     require(placement.id().name.len() <= LONGEST_NAME, "metadata.name is longer than 63 characters")?;
     require((1..=100).contains(&spec.resource_selectors.len()), "resourceSelectors needs 1 to 100 entries")?;
     for selector in &spec.resource_selectors {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Error, Result, ensure};
 use leeway_api::strategy::ApplyStrategy;
 use leeway_engine::judge::{Case, DryRun, Judge, Tolerated, Wanted};
-use leeway_engine::ownership::Standing;
+use leeway_engine::ownership::Ownership;
 use leeway_engine::policy::{CallReport, Chain, Loader, Observer, Version};
 use leeway_engine::{Cluster, Object};
 use leeway_sandbox::Sandbox;
@@ -36,8 +36,8 @@ pub fn run(fleet: &Path, native: &Path) -> Result<()> {
     let (cluster, strategy) = (Cluster::named("member-0000"), ApplyStrategy::default());
     let judge = Judge { chain: &chain, placement: None, cluster: &cluster, strategy: &strategy };
     let wanted = Wanted::new(&Object::from_value(&workload::deployment()))?;
-    let mut standing = Standing::default();
-    standing.ours = true;
+    let mut ownership = Ownership::default();
+    ownership.ours = true;
 
     measure::table(&["Decision", "Leeway, CPU", "Go", "Go ÷ Leeway"]);
     for Scenario { title, live, dry_run, action } in scenarios(&wanted) {
@@ -46,7 +46,7 @@ pub fn run(fleet: &Path, native: &Path) -> Result<()> {
         std::fs::write(&sides, json!({"hub": hub, "member": live}).to_string())?;
         let go = |times: u32| measure::run(Command::new(native).arg("drift").arg(sides.path()).arg(times.to_string()));
 
-        let case = Case { wanted: &wanted, live: Some(&live), standing: &standing, completed: false };
+        let case = Case { wanted: &wanted, live: Some(&live), ownership: &ownership, completed: false };
         let dry_run = dry_run.map(DryRun::Object);
         let decide = || Ok(judge.judge(case, &Tolerated::default(), dry_run.as_ref(), None)?);
 

@@ -54,9 +54,9 @@ pub async fn find(
             its_works.flat_map(|(_, ids)| ids.clone()).partition(|id| is_wanted.contains(id));
         let is_picked = deliveries.iter().any(|(other, _)| other.placement == route.placement);
         let examine = |id: &ObjectId, live: Value| {
-            let standing = super::standing(Some(placement), &live);
+            let ownership = super::ownership(Some(placement), &live);
             let request = request(route, is_picked, id, &live);
-            standing.ours.then(|| Leaving { id: id.clone(), live, standing, request })
+            ownership.ours.then(|| Leaving { id: id.clone(), live, ownership, request })
         };
         let judge = Judge { chain: &preview.chain, placement: Some(placement), cluster, strategy: &route.strategy };
         let steps = inspector.plan_removal(judge, &unwanted, &wanted, &examine).await?;

@@ -118,7 +118,12 @@ impl Overview {
             _ if member.metadata.deletion_timestamp.is_some() => "Leaving",
             _ if !condition::is_true(&status.conditions, "Joined") => "NotJoined",
             Some(_) => "Unhealthy",
-            None if !agent.is_some_and(|agent| agent.has_heartbeat(member.spec.heartbeat_period_seconds)) => "Silent",
+            None if !agent.is_some_and(|agent| {
+                agent.has_heartbeat(member.spec.heartbeat_period_seconds, jiff::Timestamp::now())
+            }) =>
+            {
+                "Silent"
+            }
             None => "Healthy",
         };
         let released = agent.map(AgentStatus::released).unwrap_or_default();

@@ -8,7 +8,7 @@ use leeway_controller::telemetry::Telemetry;
 use leeway_controller::telemetry::recording::Recorder;
 use leeway_engine::envelope::Item;
 use leeway_engine::judge::{Case, Judge, Tolerated, Wanted};
-use leeway_engine::ownership::Standing;
+use leeway_engine::ownership::Ownership;
 use leeway_engine::policy::{Chain, Loader, Version};
 use leeway_engine::render::Job;
 use leeway_engine::{Cluster, Object};
@@ -115,7 +115,7 @@ fn record(settings: Value) -> Folder {
     let items = &[Item { object, envelope: None }];
     Job { placement: None, items, overrides: &[], chain, explain: false }.render(&[&east, &west]);
     let judge = Judge { chain, placement: None, cluster: &east, strategy: &ApplyStrategy::default() };
-    let case = Case { wanted: &wanted, live: None, standing: &Standing::default(), completed: false };
+    let case = Case { wanted: &wanted, live: None, ownership: &Ownership::default(), completed: false };
     drop(judge.judge(case, &Tolerated::default(), None, None));
     folder
 }

@@ -6,7 +6,7 @@ use leeway_api::strategy::Comparison;
 use leeway_api::work::AppliedWork;
 use leeway_api::{ObjectId, keys};
 use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, Wanted, explain, now};
-use leeway_engine::ownership::Standing;
+use leeway_engine::ownership::Ownership;
 use leeway_engine::policy::PolicyError;
 use leeway_engine::removal::{self, Leaving, Observed, Situation, Step};
 use leeway_sandbox::HookName;
@@ -70,7 +70,7 @@ pub async fn plan_removal(
 ) -> Vec<Step> {
     call_policies(|| {
         let policies = |object: &Leaving, rule| {
-            let answer = judge.remove(&object.live, object.standing.created, object.request.reason, rule);
+            let answer = judge.remove(&object.live, object.ownership.created, object.request.reason, rule);
             let (verdict, remarks) = answer.map_err(|error| error.to_string())?;
             Ok((verdict, explain(&remarks, HookName::Remove)))
         };
@@ -143,11 +143,11 @@ impl Inspector {
         &self,
         judge: Judge<'_>,
         wanted: &Wanted,
-        standing: &dyn Fn(&Value) -> Standing,
+        ownership: &dyn Fn(&Value) -> Ownership,
     ) -> Result<Judgement, Trouble> {
         let mut attempts = 1..super::object::ATTEMPTS;
         loop {
-            match self.attempt(judge, wanted, standing).await {
+            match self.attempt(judge, wanted, ownership).await {
                 Err(Trouble::Server(Error::Stale)) if attempts.next().is_some() => {}
                 result => return result,
             }
@@ -158,10 +158,10 @@ impl Inspector {
         &self,
         by: Judge<'_>,
         wanted: &Wanted,
-        standing: &dyn Fn(&Value) -> Standing,
+        ownership: &dyn Fn(&Value) -> Ownership,
     ) -> Result<Judgement, Trouble> {
         let (id, api_version) = (&wanted.id, wanted.manifest["apiVersion"].as_str().unwrap_or_default());
-        let absent = Case { wanted, live: None, standing: &Standing::default(), completed: false };
+        let absent = Case { wanted, live: None, ownership: &Ownership::default(), completed: false };
         // A kind that the member lacks may be one whose CRD comes with the object.
         let served = self.catalog.find(api_version, &id.kind.name).await?;
         let found = match &served {
@@ -184,7 +184,7 @@ impl Inspector {
             }
         }
         let live = found.to_value(&served.resource)?;
-        let case = Case { live: Some(&live), standing: &standing(&live), ..absent };
+        let case = Case { live: Some(&live), ownership: &ownership(&live), ..absent };
         let tolerated = by.tolerate(case, &related, now())?;
         Ok(judge(&self.api, &served.resource, by, case, &tolerated).await?.0)
     }

@@ -9,7 +9,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::watches::Live;
 use crate::queue::Queue;
-use crate::work::WorkView;
+use leeway_engine::work::WorkView;
 
 pub struct Interest {
     pub queue: Arc<Queue<String>>,

@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::watches::Watch;
 use crate::server::{Api, Error, Raw};
-use crate::work::WorkView;
+use leeway_engine::work::WorkView;
 
 pub type Entries = BTreeMap<ObjectId, AppliedResource>;
 /// The Jobs that must not run again: the key of each, and the version of its manifest.
@@ -36,7 +36,7 @@ impl<'a> Ledger<'a> {
     pub async fn create(api: &'a Api, owners: &'a Watch, work: &WorkView) -> Result<Self, Error> {
         let spec = AppliedWorkSpec { work_name: work.name().into(), work_namespace: work.namespace().into() };
         let mut applied = AppliedWork::new(work.name(), spec);
-        let receipts = json!(with_wanted(Receipts::default(), work, &work.sources())).to_string();
+        let receipts = json!(with_wanted(Receipts::default(), work, &work.orders.sources.clone())).to_string();
         applied
             .annotations_mut()
             .extend([(keys::DATA_DETACHED.into(), "true".into()), (keys::RECEIPTS.into(), receipts)]);

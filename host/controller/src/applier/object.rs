@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use leeway_engine::availability::{self, Availability};
 use leeway_engine::judge::{self, Case, Wanted};
-use leeway_engine::ownership::Standing;
+use leeway_engine::ownership::Ownership;
 use leeway_engine::removal::key_of;
 use leeway_engine::{Object, kinds};
 use serde_json::Value;
@@ -153,7 +153,7 @@ impl ObjectPass<'_> {
         let mut wanted = Wanted::new(self.object).map_err(|error| Error::Unreadable(error.to_string()))?;
         // The hub's word comes from what the user wrote, where the manifest may have a policy's additions.
         if let Some(source) = self.pass.sources.get(&key_of(&wanted.id)) {
-            wanted.deletes_volumes = source.deletes_volumes || self.pass.work.deletes_volumes();
+            wanted.deletes_volumes = source.deletes_volumes || self.pass.work.orders.deletes_volumes;
         }
         Ok(wanted)
     }
@@ -182,23 +182,23 @@ impl ObjectPass<'_> {
 
         let wanted = self.wanted()?;
         let tree = live.as_ref().map(|live| live.raw.to_value(self.resource)).transpose()?;
-        let standing = tree.as_ref().map(|tree| self.pass.standing(tree, self.object.id())).unwrap_or_default();
-        let case = Case { wanted: &wanted, live: tree.as_ref(), standing: &standing, completed };
+        let ownership = tree.as_ref().map(|tree| self.pass.ownership(tree, self.object.id())).unwrap_or_default();
+        let case = Case { wanted: &wanted, live: tree.as_ref(), ownership: &ownership, completed };
         let related_trees = related.to_values()?;
         let tolerated = match call_policies(|| self.pass.judge.tolerate(case, &related_trees, judge::now())).await {
             Ok(tolerated) => tolerated,
             Err(error) => return Ok(self.memory.fail(revisions_of(live.as_deref()), 0, failure(&error.into(), case))),
         };
-        let substance_of = |live: Option<&Live>, standing: &Standing| {
-            let owners: Vec<&str> = standing.others.iter().map(|owner| owner.name.as_str()).collect();
+        let substance_of = |live: Option<&Live>, ownership: &Ownership| {
+            let owners: Vec<&str> = ownership.others.iter().map(|owner| owner.name.as_str()).collect();
             let shadows_read = self.pass.has_shadows.then_some(related.revision);
-            let outcome = (&tolerated.desired, &tolerated.paths, standing.ours, standing.passed_on, owners);
+            let outcome = (&tolerated.desired, &tolerated.paths, ownership.ours, ownership.passed_on, owners);
             hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read, owns_volume))
         };
         let wait = |at: u64| Instant::now() + Duration::from_secs(at.saturating_sub(judge::now()).min(86_400));
         let ask_again_at = tolerated.ask_again_at.map(wait);
 
-        let (revisions, substance) = (revisions_of(live.as_deref()), substance_of(live.as_deref(), &standing));
+        let (revisions, substance) = (revisions_of(live.as_deref()), substance_of(live.as_deref(), &ownership));
         if let Some(settled) = self.memory.settled.as_mut().filter(|settled| settled.substance == substance) {
             (settled.revisions, settled.ask_again_at) = (revisions, ask_again_at);
             observe_status(&mut settled.report, &wanted, tree.as_ref());
@@ -238,13 +238,13 @@ impl ObjectPass<'_> {
         let written = written.map(|raw| self.take_in(raw));
         let latest = written.as_ref().or(live.as_ref());
         let rewritten = written.as_ref().map(|live| live.raw.to_value(self.resource)).transpose()?;
-        // Without a write, the standing that was judged is the one to remember, even if another Work has changed since.
-        let standing = rewritten.as_ref().map_or(standing, |tree| self.pass.standing(tree, self.object.id()));
+        // Without a write, the ownership that was judged is the one to remember, even if another Work has changed since.
+        let ownership = rewritten.as_ref().map_or(ownership, |tree| self.pass.ownership(tree, self.object.id()));
         let tree = rewritten.or(tree);
-        report.owned = latest.filter(|_| standing.ours).map(|live| live.raw.uid().to_owned());
+        report.owned = latest.filter(|_| ownership.ours).map(|live| live.raw.uid().to_owned());
         observe_status(&mut report, &wanted, tree.as_ref());
         let (revisions, substance) =
-            (revisions_of(latest.map(Arc::as_ref)), substance_of(latest.map(Arc::as_ref), &standing));
+            (revisions_of(latest.map(Arc::as_ref)), substance_of(latest.map(Arc::as_ref), &ownership));
         self.keep_watching(tree.as_ref());
         self.note_job(&report, tree.as_ref());
         self.memory.failures = 0;
@@ -259,7 +259,7 @@ fn failure(error: &Trouble, case: Case) -> Report {
         Trouble::Server(Error::Conflict(_)) => "ApplyConflict",
         Trouble::Server(_) => "ManifestApplyFailed",
     };
-    let owned = case.live.filter(|_| case.standing.ours).and_then(|live| live["metadata"]["uid"].as_str());
+    let owned = case.live.filter(|_| case.ownership.ours).and_then(|live| live["metadata"]["uid"].as_str());
     Report { owned: owned.map(String::from), ..Report::failed(reason, error) }
 }
 

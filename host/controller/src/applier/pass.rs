@@ -10,7 +10,7 @@ use leeway_api::work::{AppliedResource, AppliedWork, conditions};
 use leeway_api::{ObjectId, condition, keys};
 use leeway_engine::judge::Judge;
 use leeway_engine::kinds;
-use leeway_engine::ownership::{Owner, Standing};
+use leeway_engine::ownership::{Owner, Ownership};
 use leeway_engine::removal::{Receipts, Sources, key_of};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -24,7 +24,7 @@ use super::watches::{Watch, Watched, hash};
 use super::{Applier, removal, status};
 use crate::queue::backoff;
 use crate::server::{Error, Resource, events};
-use crate::work::WorkView;
+use leeway_engine::work::WorkView;
 
 /// Objects of one wave that are handled at once.
 const AT_ONCE: usize = 16;
@@ -73,7 +73,7 @@ pub struct Pass<'a> {
     pub grace_until: Option<Instant>,
     pub generation_seen: Instant,
     pub completed_jobs: Mutex<CompletedJobs>,
-    pub sources: Sources,
+    pub sources: Arc<Sources>,
     pub receipts: Receipts,
     /// The UIDs of the objects that own a claim or a snapshot on the member.
     pub volume_owners: Arc<HashSet<String>>,
@@ -103,7 +103,7 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
     let is_owner_deleted = ledger.as_ref().is_some_and(Ledger::is_deleted);
     let cluster = applier.cluster.read().clone();
     let versions: Vec<_> = policies.chain.custom().iter().map(|policy| (&policy.version, policy.hooks())).collect();
-    let sources = work.sources();
+    let sources = work.orders.sources.clone();
     let pass = Pass {
         applier,
         work,
@@ -120,7 +120,7 @@ pub async fn run(applier: &Applier, work: &Arc<WorkView>, memory: &mut Memory) -
             &cluster,
             &owner.uid,
             is_owner_deleted,
-            work.deletes_volumes(),
+            work.orders.deletes_volumes,
         ))),
         owner,
         is_owner_deleted,
@@ -189,8 +189,8 @@ async fn policies_of(applier: &Applier, work: &WorkView, memory: &mut Memory) ->
 }
 
 impl Pass<'_> {
-    pub fn standing(&self, live: &Value, id: &ObjectId) -> Standing {
-        Standing::of(live, &self.owner, |owner| self.applier.claim_of(owner, id, self.work))
+    pub fn ownership(&self, live: &Value, id: &ObjectId) -> Ownership {
+        Ownership::of(live, &self.owner, |owner| self.applier.claim_of(owner, id, self.work))
     }
 
     pub async fn publish(&self, kind: events::EventType, reason: &str, message: &str) {

@@ -23,7 +23,7 @@ use super::reader::Reader;
 use super::write::conditional;
 use crate::server::events::EventType;
 use crate::server::{Error, Served};
-use crate::work::WorkView;
+use leeway_engine::work::WorkView;
 
 const AT_ONCE: usize = 8;
 /// A stock hub moves an object between Works with no word of it. This gives the other Work time to arrive.
@@ -54,7 +54,15 @@ impl Left {
 
 /// Strikes off each entry that is not wanted, once its object is gone or released.
 pub async fn remove(pass: &Pass<'_>, entries: &mut Entries, wanted: &HashSet<&ObjectId>) -> Result<Left, Error> {
-    let unwanted: Vec<ObjectId> = entries.keys().filter(|id| !wanted.contains(id)).cloned().collect();
+    let unwanted: Vec<ObjectId> = entries
+        .keys()
+        .filter(|id| {
+            !wanted.contains(id)
+                && (pass.work.is_deleted()
+                    || !pass.work.orders.held.contains(leeway_engine::revision::Holds::scope_of(id)))
+        })
+        .cloned()
+        .collect();
     if unwanted.is_empty() {
         return Ok(Left::default());
     }
@@ -134,12 +142,8 @@ pub async fn confirm_with_hub(pass: &Pass<'_>) -> Result<(), Error> {
     let Pass { applier, work, .. } = pass;
     applier.member.verify(true).await?;
     let fresh = applier.agent.hub.at(applier.works.resource(), work.namespace(), work.name()).get().await?;
-    let fresh = fresh.as_ref().map(WorkView::read).transpose()?.flatten();
-    let is_same = |fresh: &WorkView| {
-        (fresh.uid(), fresh.metadata.generation, fresh.annotations())
-            == (work.uid(), work.metadata.generation, work.annotations())
-    };
-    fresh.filter(is_same).map(drop).ok_or(Error::Stale)
+    let fresh = fresh.as_ref().map(crate::work::read).transpose()?;
+    fresh.filter(|fresh| fresh.asks_the_same(work)).map(drop).ok_or(Error::Stale)
 }
 
 struct Remover<'a> {
@@ -155,8 +159,8 @@ struct Remover<'a> {
 impl Remover<'_> {
     fn take_in(&mut self, id: &ObjectId, mut request: Request, served: Arc<Served>, live: Value) {
         let Pass { applier, work, .. } = self.pass;
-        let (standing, takers) = (self.pass.standing(&live, id), applier.others_wanting(id, work));
-        if !standing.ours {
+        let (ownership, takers) = (self.pass.ownership(&live, id), applier.others_wanting(id, work));
+        if !ownership.ours {
             self.entries.remove(id);
         } else if takers.iter().any(|taker| taker.is_sibling_of(work)) {
             // That Work takes it over as it is, origin and all, and it is then no longer ours.
@@ -167,7 +171,7 @@ impl Remover<'_> {
                 request = Reason::Moved.into();
             }
             self.served.insert(id.kind.clone(), served);
-            self.leaving.push(Leaving { id: id.clone(), live, standing, request });
+            self.leaving.push(Leaving { id: id.clone(), live, ownership, request });
         }
     }
 
@@ -218,7 +222,7 @@ impl Remover<'_> {
 
     /// Deletes or releases an object. Returns it if it is terminating.
     async fn write(&self, object: &Leaving, outcome: &Outcome) -> Result<Option<Value>, Error> {
-        let (Leaving { id, live, standing, request }, applier) = (object, self.pass.applier);
+        let (Leaving { id, live, ownership, request }, applier) = (object, self.pass.applier);
         let resource = &self.served[&id.kind].resource;
         let endpoint = applier.member.api.at(resource, &id.namespace, &id.name);
         let Outcome::Release(why) = outcome else {
@@ -229,7 +233,7 @@ impl Remover<'_> {
             return Ok(terminating);
         };
         self.try_shadows(object, Removal::Release).await;
-        if let Some(patch) = ownership::release(live, standing) {
+        if let Some(patch) = ownership::release(live, ownership) {
             endpoint.merge(&conditional(patch, Some(live))).await?;
         }
         applier.released.follow(resource);
@@ -254,11 +258,11 @@ impl Remover<'_> {
 
     /// Once the object is gone there is no status to carry what a Shadow policy would have done, so it is an event.
     async fn try_shadows(&self, object: &Leaving, enforced: Removal) {
-        let Leaving { id, live, standing, request } = object;
+        let Leaving { id, live, ownership, request } = object;
         let shadows: Vec<_> = self.pass.judge.chain.shadows().collect();
         for (policy, chain) in shadows {
             let judge = Judge { chain: &chain, ..self.pass.judge };
-            let tried = call_policies(|| judge.remove(live, standing.created, request.reason, enforced)).await;
+            let tried = call_policies(|| judge.remove(live, ownership.created, request.reason, enforced)).await;
             let verdict = tried.map_or(Removal::Hold, |(verdict, _)| verdict);
             if verdict != enforced {
                 let message =

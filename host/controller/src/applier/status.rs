@@ -15,7 +15,7 @@ use super::report::{Report, State, identifier};
 use crate::server::Error;
 use crate::server::events::EventType;
 use crate::telemetry::metrics::METRICS;
-use crate::work::{Shadowed, WorkView};
+use leeway_engine::work::{Shadowed, WorkView};
 
 /// KubeFleet's bound on a whole Work, which leaves room under etcd's 1.5 MiB.
 const LARGEST_WORK: usize = 1_415_578;
@@ -245,8 +245,12 @@ fn shadowed(pass: &Pass, reports: &[Report]) -> Option<Condition> {
 
 /// Shrinks the details of a Work that would be too large to store, and then if need be drops what is in order.
 fn trim(work: &WorkView, status: &mut WorkStatus) {
-    let fixed =
-        work.objects.iter().map(Object::stored_size).chain(work.annotations().values().map(String::len)).sum::<usize>();
+    let fixed = work
+        .objects
+        .iter()
+        .map(Object::stored_size)
+        .chain(work.orders.to_annotations().into_iter().map(|(_, value)| value.map_or(0, |it| it.len())))
+        .sum::<usize>();
     let fits = |status: &WorkStatus| fixed + serde_json::to_vec(status).map_or(0, |json| json.len()) <= LARGEST_WORK;
     // Most Works are far too small to be worth measuring.
     let has_details =

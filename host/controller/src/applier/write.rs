@@ -2,7 +2,7 @@
 
 use leeway_api::{ObjectId, keys};
 use leeway_engine::fields;
-use leeway_engine::ownership::{Marks, Standing};
+use leeway_engine::ownership::{Marks, Ownership};
 use leeway_sandbox::answer::Action;
 use serde_json::{Value, json};
 
@@ -21,8 +21,8 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Makes a live object ready for this action, and mends its marks if it is ours. None if there is nothing to do.
-    pub async fn prepare(&self, live: &Value, standing: &Standing, action: &Action) -> Result<Option<Raw>, Error> {
-        let mut patch = if standing.ours { self.marks.claim(live, standing) } else { None };
+    pub async fn prepare(&self, live: &Value, ownership: &Ownership, action: &Action) -> Result<Option<Raw>, Error> {
+        let mut patch = if ownership.ours { self.marks.claim(live, ownership) } else { None };
         if let Action::Apply { field_manager, .. } = action
             && let Some(folded) = fields::fold_updates_into_apply(live, field_manager)
         {
@@ -32,8 +32,8 @@ impl Writer<'_> {
     }
 
     /// Makes a live object ours, without touching its content. None if it has all the marks already.
-    pub async fn claim(&self, live: &Value, standing: &Standing) -> Result<Option<Raw>, Error> {
-        self.patch(live, self.marks.claim(live, standing)).await
+    pub async fn claim(&self, live: &Value, ownership: &Ownership) -> Result<Option<Raw>, Error> {
+        self.patch(live, self.marks.claim(live, ownership)).await
     }
 
     async fn patch(&self, live: &Value, patch: Option<Value>) -> Result<Option<Raw>, Error> {

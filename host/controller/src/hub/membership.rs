@@ -7,21 +7,20 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
-use kube::ResourceExt;
+use kube::{Resource as _, ResourceExt};
 use leeway_api::cluster::{InternalMemberCluster, MemberState, MemberStatus};
 use leeway_api::condition::{self, Condition, Truth};
 use leeway_api::work::Work;
 use leeway_api::{CLUSTER_GROUP, PLACEMENT_GROUP, keys};
+use leeway_engine::Member;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::janitor::is_stock;
-use super::members::Member;
 use super::policies::Registry;
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource};
-use crate::work::WorkView;
 
 const WORKERS: usize = 8;
 const AGENT_ROLE: &str = "leeway-agent";
@@ -194,7 +193,7 @@ impl Membership {
             let since =
                 member.object.metadata.deletion_timestamp.as_ref().map(|time| Timestamp::now().duration_since(time.0));
             let is_in = agent.is_some_and(|agent| condition::is_true(&agent.conditions, "Joined"));
-            if is_in && !member.is_away() && since.is_some_and(|since| since < TIME_TO_LEAVE) {
+            if is_in && !member.is_away(Timestamp::now()) && since.is_some_and(|since| since < TIME_TO_LEAVE) {
                 self.queue.wake_after(name.to_owned(), Duration::from_secs(1));
                 return Ok(false);
             }
@@ -213,11 +212,9 @@ impl Membership {
 
     async fn discard_works(&self, namespace: &str) -> Result<(), Error> {
         let works = Resource::of::<Work>();
-        for raw in self.api.at(&works, namespace, "").list().await? {
-            let (Some(work), endpoint) = (WorkView::read(&raw)?, self.api.at(&works, namespace, raw.name())) else {
-                continue;
-            };
-            let freed = endpoint.edit_metadata(&work.metadata, json!({"finalizers": null})).await?;
+        for raw in self.api.at(&works, namespace, "").list_metadata("").await? {
+            let endpoint = self.api.at(&works, namespace, raw.name());
+            let freed = endpoint.edit_metadata(raw.meta(), json!({"finalizers": null})).await?;
             endpoint.delete(freed.uid(), Some(freed.resource_version())).await?;
         }
         Ok(())

@@ -11,7 +11,8 @@ use kube::ResourceExt;
 use leeway_api::condition;
 use leeway_api::placement::PlacementId;
 use leeway_api::policy::{WasmPolicy, WasmPolicySpec, WasmPolicyStatus};
-use leeway_engine::policy::{Chain, DEFAULT_POLICY, Loader, Policy, Version};
+use leeway_api::schedule::PlacementSchedule;
+use leeway_engine::policy::{Blob, Chain, DEFAULT_POLICY, Descriptor, Loader, Policy, Version};
 use parking_lot::RwLock;
 use tokio::time::Instant;
 
@@ -48,6 +49,7 @@ pub struct Registry {
     queue: Arc<Queue<String>>,
     waker: Arc<Waker>,
     works: Arc<Works>,
+    schedules: Arc<Cache<PlacementSchedule>>,
 }
 
 #[derive(Clone)]
@@ -63,7 +65,12 @@ struct Entry {
 }
 
 impl Registry {
-    pub async fn start(config: &Config, waker: Arc<Waker>, works: Arc<Works>) -> anyhow::Result<Arc<Self>> {
+    pub async fn start(
+        config: &Config,
+        waker: Arc<Waker>,
+        works: Arc<Works>,
+        schedules: Arc<Cache<PlacementSchedule>>,
+    ) -> anyhow::Result<Arc<Self>> {
         let builtin = async |name| {
             crate::modules::compile(&config.loader, Version::builtin(name), None).await.map_err(anyhow::Error::msg)
         };
@@ -95,6 +102,7 @@ impl Registry {
             queue,
             waker,
             works,
+            schedules,
         }))
     }
 
@@ -137,16 +145,33 @@ impl Registry {
         Some(Chain::new(self.fleet.clone(), policies))
     }
 
-    /// Puts these policies' modules and stored settings where an agent can read them: in its own namespace, or else in the hub's.
-    pub async fn publish(&self, chain: &Chain, named: &[Version], agents_namespace: Option<&str>) -> Result<(), Error> {
+    /// The `render` chain of a revision. A version that is no longer in the `live` chain is loaded from the store.
+    pub async fn chain_of(&self, policies: &[Descriptor], live: &Chain) -> Result<Chain, String> {
+        let mut loaded = Vec::new();
+        for Descriptor { version, problem, .. } in policies.iter().filter(|policy| policy.renders) {
+            let is_same = |it: &&Arc<Policy>| it.version == *version && it.check_loaded().is_ok() == problem.is_none();
+            loaded.push(match (live.custom().iter().find(is_same), problem) {
+                (Some(policy), _) => policy.clone(),
+                (None, Some(problem)) => Arc::new(Policy::not_loaded(version.clone(), problem.clone())),
+                (None, None) => store::load(&self.loader, &self.api, &self.namespace, version.clone()).await?,
+            });
+        }
+        Ok(Chain::new(self.fleet.clone(), loaded))
+    }
+
+    /// Puts modules and stored settings where an agent can read them: in its own namespace, or else in the hub's.
+    pub async fn publish(&self, live: &Chain, blobs: &[Blob], agents_namespace: Option<&str>) -> Result<(), Error> {
         let namespace = agents_namespace.unwrap_or(&self.namespace);
-        for policy in chain.custom() {
-            let Some(version) = named.iter().find(|version| version.name == policy.name()) else { continue };
-            if let Some(bytes) = policy.bytes() {
-                self.store.keep(namespace, &policy.version.spec.module, bytes).await?;
-            }
-            if let Some(digest) = version.stored_settings() {
-                self.store.keep(namespace, digest, &policy.version.settings_json()).await?;
+        for blob in blobs {
+            match blob {
+                Blob::Settings { digest, json } => self.store.keep(namespace, digest, json).await?,
+                Blob::Module { digest } => {
+                    let policy = live.custom().iter().find(|policy| policy.version.spec.module == *digest);
+                    match policy.and_then(|policy| policy.bytes()) {
+                        Some(bytes) => self.store.keep(namespace, digest, bytes).await?,
+                        None => self.store.copy(&self.namespace, namespace, digest).await?,
+                    }
+                }
             }
         }
         Ok(())

@@ -7,11 +7,11 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use leeway_api::keys;
+use leeway_engine::Member;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::members::Member;
 use super::{Config, kubeconfig};
 use crate::agent::Agent;
 use crate::queue::Queue;
@@ -48,7 +48,9 @@ impl Pusher {
             // The second is where Cluster API puts it.
             Ok(data.remove("kubeconfig").or_else(|| data.remove("value")).map(|bytes| bytes.0))
         };
-        let (scope, woken) = (Scope::within(Resource::of::<Secret>(), &config.namespace), queue.clone());
+        let scope =
+            Scope::within(Resource::of::<Secret>(), &config.namespace).labelled(&format!("!{}", keys::REVISION));
+        let woken = queue.clone();
         let kubeconfigs = Cache::start(&config.api, scope, read, move |_: Event<Vec<u8>>| woken.wake(EVERYONE.into()));
         let (hub, module_namespace, loader) = (config.api.clone(), config.namespace.clone(), config.loader.clone());
         let hub_uid = Some(own_uid.clone());

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use leeway_api::placement::PlacementId;
 use leeway_api::policy::{ShadowSample, ShadowStatus};
+use leeway_engine::work::Shadowed;
 use parking_lot::Mutex;
-
-use crate::work::Shadowed;
 
 const SAMPLES: usize = 10;
 

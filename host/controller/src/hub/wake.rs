@@ -1,6 +1,6 @@
 //! Which placements a change wakes. For a selected object an index answers, so that no change costs a scan.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +21,8 @@ pub struct Waker {
     pub queue: Arc<Queue<PlacementId>>,
     /// Told when the warnings may have changed.
     pub warnings: Notify,
+    /// Told when some namespace may no longer be selected from.
+    pub namespace_unselected: Notify,
     index: RwLock<Index>,
 }
 
@@ -30,6 +32,8 @@ struct Index {
     placements: HashMap<PlacementId, Vec<Key>>,
     /// With selectors, an object must also fit one of them.
     by_key: HashMap<Key, HashMap<PlacementId, Vec<ResourceSelector>>>,
+    /// How many keys of placements are in each.
+    by_namespace: HashMap<String, usize>,
 }
 
 #[derive(Clone, Eq, Hash, PartialEq)]
@@ -42,7 +46,12 @@ enum Key {
 
 impl Waker {
     pub fn new() -> Self {
-        Self { queue: Queue::new("placements"), warnings: Notify::new(), index: RwLock::default() }
+        Self {
+            queue: Queue::new("placements"),
+            warnings: Notify::new(),
+            namespace_unselected: Notify::new(),
+            index: RwLock::default(),
+        }
     }
 
     pub fn wake(&self, id: &PlacementId) {
@@ -63,7 +72,10 @@ impl Waker {
         let Some(id) = new.or(old).map(Placement::id) else { return };
         match new {
             Some(_) => drop(self.index.write().placements.entry(id.clone()).or_default()),
-            None => self.index.write().remove(&id),
+            None => {
+                self.index.write().remove(&id);
+                self.namespace_unselected.notify_one();
+            }
         }
         let [old, new] = [old, new]
             .map(|placement| placement.map(|it| (&it.metadata.uid, it.metadata.generation, &it.metadata.annotations)));
@@ -74,21 +86,26 @@ impl Waker {
 
     /// Wakes the placements that select the object now, or selected it before.
     pub fn source_changed(&self, old: Option<&Source>, new: Option<&Source>) {
-        let Some(id) = new.or(old).map(|source| source.object.id()) else { return };
-        let keys = [
-            Key::Named(id.clone()),
-            Key::OfKind(id.kind.clone(), id.namespace.clone()),
-            Key::Inside(id.namespace.clone()),
-        ];
         let index = self.index.read();
-        for (placement, selectors) in keys.iter().filter_map(|key| index.by_key.get(key)).flatten() {
-            let fits = |source: &Source| {
-                selectors.is_empty() || selectors.iter().any(|selector| select::fits(selector, source))
-            };
-            if old.into_iter().chain(new).any(fits) {
-                self.wake(placement);
-            }
+        for source in old.into_iter().chain(new) {
+            index.matching(source).for_each(|(_, placement)| self.wake(placement));
         }
+    }
+
+    /// Whether some placement may need the object's content.
+    pub fn selects(&self, source: &Source) -> bool {
+        self.index.read().matching(source).any(|(key, _)| matches!(key, Key::Named(_)) || !source.is_made_by_cluster())
+    }
+
+    /// Whether some placement selects from a namespace. The cluster scope always counts.
+    pub fn is_selected_from(&self, namespace: &str) -> bool {
+        namespace.is_empty() || self.index.read().by_namespace.contains_key(namespace)
+    }
+
+    /// The namespaces that a placement selected from when it was last filed.
+    pub fn namespaces_of(&self, id: &PlacementId) -> BTreeSet<String> {
+        let index = self.index.read();
+        index.placements.get(id).into_iter().flatten().filter_map(Key::namespace).map(String::from).collect()
     }
 
     /// Files a placement under what it selects. The caller holds the inventory, so that no change slips between.
@@ -119,21 +136,66 @@ impl Waker {
             keys.extend(namespaces.into_iter().map(|name| (Key::Inside(name.clone()), Vec::new())));
         }
         let mut index = self.index.write();
-        if index.placements.contains_key(id) {
-            index.remove(id);
-            index.placements.insert(id.clone(), keys.keys().cloned().collect());
-            keys.into_iter()
-                .for_each(|(key, selectors)| drop(index.by_key.entry(key).or_default().insert(id.clone(), selectors)));
+        if !index.placements.contains_key(id) {
+            return;
+        }
+        let before = index.remove(id);
+        index.placements.insert(id.clone(), keys.keys().cloned().collect());
+        for (key, selectors) in keys {
+            if let Some(namespace) = key.namespace() {
+                *index.by_namespace.entry(namespace.to_owned()).or_default() += 1;
+            }
+            index.by_key.entry(key).or_default().insert(id.clone(), selectors);
+        }
+        if before.iter().filter_map(Key::namespace).any(|namespace| !index.by_namespace.contains_key(namespace)) {
+            self.namespace_unselected.notify_one();
+        }
+    }
+}
+
+impl Key {
+    fn namespace(&self) -> Option<&str> {
+        match self {
+            Self::Named(id) => id.namespace(),
+            Self::OfKind(_, namespace) | Self::Inside(namespace) => {
+                Some(namespace.as_str()).filter(|it| !it.is_empty())
+            }
         }
     }
 }
 
 impl Index {
-    fn remove(&mut self, id: &PlacementId) {
-        for key in self.placements.remove(id).unwrap_or_default() {
-            let mut filed = self.by_key.remove(&key).unwrap_or_default();
+    /// The placements whose selectors match the object, each with the key by which they do.
+    fn matching<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = (&'a Key, &'a PlacementId)> {
+        let id = source.object.id();
+        let keys = [
+            Key::Named(id.clone()),
+            Key::OfKind(id.kind.clone(), id.namespace.clone()),
+            Key::Inside(id.namespace.clone()),
+        ];
+        let fits = move |selectors: &[ResourceSelector]| {
+            selectors.is_empty() || selectors.iter().any(|it| select::fits(it, source))
+        };
+        keys.into_iter().filter_map(|key| self.by_key.get_key_value(&key)).flat_map(move |(key, placements)| {
+            placements.iter().filter(move |(_, selectors)| fits(selectors)).map(move |(placement, _)| (key, placement))
+        })
+    }
+
+    /// Returns the keys that the placement was filed under.
+    fn remove(&mut self, id: &PlacementId) -> Vec<Key> {
+        let keys = self.placements.remove(id).unwrap_or_default();
+        for key in &keys {
+            let filed = self.by_key.entry(key.clone()).or_default();
             filed.remove(id);
-            self.by_key.extend((!filed.is_empty()).then_some((key, filed)));
+            if filed.is_empty() {
+                self.by_key.remove(key);
+            }
+            if let Some(namespace) = key.namespace()
+                && let Some(count @ 2..) = self.by_namespace.remove(namespace)
+            {
+                self.by_namespace.insert(namespace.to_owned(), count - 1);
+            }
         }
+        keys
     }
 }

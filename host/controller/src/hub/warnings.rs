@@ -1,6 +1,6 @@
 //! Reports what `leeway render` would warn of: on the placements that it affects, and on the object at fault.
 //!
-//! Whether an override reaches anything depends on every placement, so this runs apart from their passes.
+//! Whether an override reaches anything depends on every placement, so this runs apart from their reconciles.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -122,7 +122,7 @@ fn tell_placements(hub: &Hub, known: impl Iterator<Item = PlacementId>, found: &
     let new: HashMap<PlacementId, Vec<String>> = known.map(of).collect();
     let old = std::mem::replace(&mut *hub.warnings.lines.lock(), new.clone());
     let has_condition = |id: &PlacementId| {
-        let placement = hub.placements_like(id).get(id.namespace.as_deref().unwrap_or_default(), &id.name);
+        let placement = hub.placement(id);
         placement.is_some_and(|it| it.status.conditions.iter().any(|it| it.type_ == leeway_api::placement::WARNINGS))
     };
     for (id, lines) in &new {

@@ -107,6 +107,15 @@ impl Store {
         Ok(())
     }
 
+    /// As [`Self::keep`], for a module that is at hand only in the namespace `from`.
+    pub async fn copy(&self, from: &str, to: &str, digest: &str) -> Result<(), Error> {
+        if from == to || self.stored.lock().await.contains(&(to.to_owned(), label_of(digest).to_owned())) {
+            return Ok(());
+        }
+        let module = fetch(&self.api, from, digest).await.map_err(|error| Error::Failed(format!("{error:#}")))?;
+        self.keep(to, digest, &module).await
+    }
+
     /// Deletes each module that `is_needed`, given a namespace and a label, turns down.
     pub async fn sweep(&self, is_needed: impl Fn(&str, &str) -> bool) -> Result<(), Error> {
         let mut stored = self.stored.lock().await;

@@ -1,5 +1,4 @@
 use k8s_openapi::api::core::v1::ConfigMap;
-use leeway_api::placement::PlacementId;
 use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 

@@ -139,6 +139,15 @@ impl<'a> Endpoint<'a> {
         self.start_deleting(uid, resource_version).await.map(drop)
     }
 
+    /// Deletes whatever object has the name. It is only for objects that Leeway names for itself.
+    pub async fn delete_if_present(&self) -> Result<(), Error> {
+        match self.api.send::<Value>(Method::DELETE, &self.path, (ACCEPT, JSON), Vec::new(), self.holds_secrets()).await
+        {
+            Ok(_) | Err(Error::NotFound(_)) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
     /// As [`Self::delete`]. Returns the object if it is terminating, and so still there.
     pub async fn start_deleting(&self, uid: &str, resource_version: Option<&str>) -> Result<Option<Value>, Error> {
         self.delete_with("Background", uid, resource_version).await

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Case, Judge, Judgement, Shown, Tolerated, harm, identity};
 use crate::policy::{Loaded, PolicyError};
-use crate::secrets::{self, Slot, Veil};
+use crate::secrets::{self, Masker, Slot};
 
 /// The member's answer to a forced apply that writes nothing.
 #[derive(Clone, Debug)]
@@ -67,33 +67,33 @@ impl Judge<'_> {
         let (mut so_far, mut remarks): (Option<Decision>, _) = (None, Vec::new());
         for policy in self.policies(HookName::Drift, kind) {
             let loaded = policy.loaded()?;
-            let mut veil = loaded.veil();
+            let mut masker = loaded.masker();
             let (mut hash, mut previous) = (json!(case.wanted.hash), so_far.clone());
             if kind.is_secret() {
-                veil.hide(Slot::Annotation, &mut hash);
+                masker.hide(Slot::Annotation, &mut hash);
                 if let Some(body) = previous.as_mut().and_then(|previous| previous.action.body_mut()) {
-                    *body = veil.secret(body).into_owned();
+                    *body = masker.secret(body).into_owned();
                 }
             }
             let fields = Fields {
-                manifest: veil.object(kind, &case.wanted.manifest),
-                desired: tolerated.desired.as_ref().map(|desired| veil.object(kind, desired)),
+                manifest: masker.object(kind, &case.wanted.manifest),
+                desired: tolerated.desired.as_ref().map(|desired| masker.object(kind, desired)),
                 tolerated: &tolerated.paths,
                 hash,
-                live: case.live.map(|live| veil.object(kind, live)),
+                live: case.live.map(|live| masker.object(kind, live)),
                 dry_run: dry_run.map(|dry_run| match dry_run {
-                    DryRun::Object(object) => ShownDryRun::Object(veil.object(kind, object)),
+                    DryRun::Object(object) => ShownDryRun::Object(masker.object(kind, object)),
                     DryRun::Refused => ShownDryRun::Refused(true),
                 }),
                 strategy: self.strategy,
-                ours: case.standing.ours,
+                ours: case.ownership.ours,
                 completed: case.completed,
                 last_write,
                 previous,
             };
             let accept =
-                |decision: Option<Decision>| decision.map(|decision| vet(decision, case, loaded, &veil)).transpose();
-            let (given, said) = self.ask::<Drift, _>(loaded, &veil, &fields, accept)?;
+                |decision: Option<Decision>| decision.map(|decision| vet(decision, case, loaded, &masker)).transpose();
+            let (given, said) = self.ask::<Drift, _>(loaded, &masker, &fields, accept)?;
             if given.is_some() {
                 (so_far, remarks) = (given, said);
             }
@@ -113,17 +113,17 @@ impl Judge<'_> {
 }
 
 /// Redacts the differences, and makes sure that the action is one that the host may carry out.
-fn vet(mut decision: Decision, case: Case, loaded: &Loaded, veil: &Veil) -> Result<Decision, String> {
+fn vet(mut decision: Decision, case: Case, loaded: &Loaded, masker: &Masker) -> Result<Decision, String> {
     let id = &case.wanted.id;
     for difference in &mut decision.differences {
-        if loaded.may_quote_secrets(veil) || (id.kind.is_secret() && secrets::is_secret_path(&difference.path)) {
+        if loaded.may_quote_secrets(masker) || (id.kind.is_secret() && secrets::is_secret_path(&difference.path)) {
             secrets::redact_difference(difference);
         }
         let values = difference.value_in_hub.iter().chain(&difference.value_in_member);
-        values.chain([&difference.path]).try_for_each(|text| veil.check(text))?;
+        values.chain([&difference.path]).try_for_each(|text| masker.check(text))?;
     }
     if let Some(body) = decision.action.body_mut() {
-        veil.restore(body, id.kind.is_secret())?;
+        masker.restore(body, id.kind.is_secret())?;
     }
     let is_reason = |text: &str| {
         text.len() <= 128
@@ -132,7 +132,7 @@ fn vet(mut decision: Decision, case: Case, loaded: &Loaded, veil: &Veil) -> Resu
     };
     match &mut decision.action {
         Action::Hold(reason) if !is_reason(reason) => Err("the reason of a hold must be one CamelCase word".into()),
-        Action::Hold(reason) => veil.check(reason),
+        Action::Hold(reason) => masker.check(reason),
         Action::None => Ok(()),
         Action::Apply { field_manager, .. } if field_manager.is_empty() => Err("an apply needs a field manager".into()),
         Action::Create(_) if case.live.is_some() => Err("it creates an object that exists".into()),

@@ -86,7 +86,7 @@ impl<'a> Write<'a> {
             _ => keys::fleet::FIELD_MANAGER,
         };
         let managers = fields::managers_of(self.live, path);
-        self.case.standing.ours && (managers.is_empty() || managers.contains(&manager))
+        self.case.ownership.ours && (managers.is_empty() || managers.contains(&manager))
     }
 
     fn rebinds(&self) -> Option<String> {
@@ -102,7 +102,7 @@ impl<'a> Write<'a> {
 
     /// `Retain` is how a member's administrator keeps data while deleting what holds it.
     fn lifts_retention(&self, path: &str) -> Option<String> {
-        let is_allowed = self.case.wanted.deletes_volumes && self.case.standing.created;
+        let is_allowed = self.case.wanted.deletes_volumes && self.case.ownership.created;
         let lifts = *self.live.pointer(path)? == "Retain" && *self.outcome(path)? != "Retain";
         (lifts && !is_allowed)
             .then(|| format!("{path} is Retain, and the manifest's value would let data be erased; make the two agree"))
@@ -140,7 +140,7 @@ mod tests {
     use super::*;
     use crate::Object;
     use crate::judge::Wanted;
-    use crate::ownership::Standing;
+    use crate::ownership::Ownership;
 
     /// Applies `spec` to an object of ours whose present spec `writer` set.
     fn harm(api_version: &str, kind: &str, writer: &str, present: Value, spec: Value) -> Option<String> {
@@ -148,9 +148,9 @@ mod tests {
         let managers = json!([{"manager": writer, "fieldsV1": {"f:spec": fields}}]);
         let live = json!({"metadata": {"managedFields": managers}, "spec": present});
         let body = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "db"}, "spec": spec});
-        let (wanted, mut standing) = (Wanted::new(&Object::from_value(&body)).unwrap(), Standing::default());
-        standing.ours = true;
-        let case = Case { wanted: &wanted, live: Some(&live), standing: &standing, completed: false };
+        let (wanted, mut ownership) = (Wanted::new(&Object::from_value(&body)).unwrap(), Ownership::default());
+        ownership.ours = true;
+        let case = Case { wanted: &wanted, live: Some(&live), ownership: &ownership, completed: false };
         of_update(case, &Action::Apply { body, field_manager: "us".into(), force: true })
     }
 

@@ -49,7 +49,7 @@ impl Judge<'_> {
         so_far.desired = volumes::with_members_binding(&id.kind, &case.wanted.manifest, live);
         for policy in self.policies(HookName::Tolerate, &id.kind) {
             let loaded = policy.loaded()?;
-            let mut veil = loaded.veil();
+            let mut masker = loaded.masker();
             let is_its_own = |object: &&Value| {
                 let other = crate::id_of(object);
                 policy.related().iter().any(|related| Kind::of(&related.api_version, &related.kind) == other.kind)
@@ -57,22 +57,26 @@ impl Judge<'_> {
             };
             let desired = so_far.desired(case);
             let fields = Fields {
-                desired: veil.object(&id.kind, desired),
+                desired: masker.object(&id.kind, desired),
                 paths: &so_far.paths,
-                live: veil.object(&id.kind, live),
-                related: related.iter().filter(is_its_own).map(|it| veil.object(&crate::id_of(it).kind, it)).collect(),
+                live: masker.object(&id.kind, live),
+                related: related
+                    .iter()
+                    .filter(is_its_own)
+                    .map(|it| masker.object(&crate::id_of(it).kind, it))
+                    .collect(),
                 now,
             };
             let (tolerance, mut remarks) =
-                self.ask::<Tolerate, _>(loaded, &veil, &fields, |mut tolerance: Tolerance| {
+                self.ask::<Tolerate, _>(loaded, &masker, &fields, |mut tolerance: Tolerance| {
                     for path in &tolerance.paths {
-                        veil.check(path)?;
+                        masker.check(path)?;
                         if !path.starts_with('/') {
                             return Err(format!("the path {path:?} is not a JSON pointer"));
                         }
                     }
                     if let Some(desired) = &mut tolerance.desired {
-                        veil.restore(desired, id.kind.is_secret())?;
+                        masker.restore(desired, id.kind.is_secret())?;
                     } else if !tolerance.paths.is_empty() {
                         let desired = tolerance.desired.insert(desired.clone());
                         copy_all(&id.kind, live, desired, &tolerance.paths);

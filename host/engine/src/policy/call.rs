@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::PolicyError;
-use crate::secrets::Veil;
+use crate::secrets::Masker;
 
 const WITHHELD: &str = "(withheld, because the policy was reading a Secret)";
 
@@ -47,8 +47,8 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    pub fn veil(&self) -> Veil {
-        Veil::new(self.reads_secrets)
+    pub fn masker(&self) -> Masker {
+        Masker::new(self.reads_secrets)
     }
 
     /// These fields and the policy's settings, as a request.
@@ -65,15 +65,15 @@ impl Loaded {
     /// Calls a hook. `accept` checks the answer and may refuse it, which counts as the policy's failure.
     pub fn call<H: Hook, T>(
         &self,
-        veil: &Veil,
+        masker: &Masker,
         request: &[u8],
         accept: impl FnOnce(H::Answer) -> Result<T, String>,
     ) -> Result<T, PolicyError> {
         let Call { result, usage, mut log } = self.module.call::<H>(request, &self.limits);
-        let exchange = (self.observer.records() && !veil.exposes_secrets())
+        let exchange = (self.observer.records() && !masker.exposes_secrets())
             .then(|| (request, result.as_ref().ok().and_then(|answer| serde_json::to_value(answer).ok())));
         let mut result = result.and_then(|answer| accept(answer).map_err(Failure::BadOutput));
-        if veil.exposes_secrets() && !log.is_empty() {
+        if masker.exposes_secrets() && !log.is_empty() {
             log = WITHHELD.to_owned();
         }
         if let Err(failure) = &mut result {
@@ -83,7 +83,7 @@ impl Loaded {
                 if trapped && !log.trim().is_empty() {
                     *text = format!("{text}: {}", last_words(&log));
                 }
-                self.withhold(veil, text);
+                self.withhold(masker, text);
             }
         }
         let (policy, digest, failure) = (&self.name, self.module.digest(), result.as_ref().err());
@@ -92,25 +92,25 @@ impl Loaded {
     }
 
     /// Whether the policy's own words might quote a Secret. No search for values would catch every encoding.
-    pub fn may_quote_secrets(&self, veil: &Veil) -> bool {
-        veil.exposes_secrets() && !self.trusted
+    pub fn may_quote_secrets(&self, masker: &Masker) -> bool {
+        masker.exposes_secrets() && !self.trusted
     }
 
-    pub fn withhold(&self, veil: &Veil, text: &mut String) {
-        if self.may_quote_secrets(veil) {
+    pub fn withhold(&self, masker: &Masker, text: &mut String) {
+        if self.may_quote_secrets(masker) {
             *text = WITHHELD.to_owned();
         }
     }
 
     /// Makes an answer's reasons and details fit to show.
-    pub fn vet_note<V>(&self, veil: &Veil, answer: &mut Answer<V>) -> Result<(), String> {
-        if self.may_quote_secrets(veil) {
+    pub fn vet_note<V>(&self, masker: &Masker, answer: &mut Answer<V>) -> Result<(), String> {
+        if self.may_quote_secrets(masker) {
             answer.reasons.truncate(1);
             answer.details = None;
         }
-        answer.reasons.iter_mut().for_each(|reason| self.withhold(veil, reason));
+        answer.reasons.iter_mut().for_each(|reason| self.withhold(masker, reason));
         let details = answer.details.as_deref().map(RawValue::get);
-        answer.reasons.iter().map(String::as_str).chain(details).try_for_each(|text| veil.check(text))
+        answer.reasons.iter().map(String::as_str).chain(details).try_for_each(|text| masker.check(text))
     }
 }
 

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{Loaded, ModuleSource, Observer, Policy, Version};
-use crate::secrets::Veil;
+use crate::secrets::Masker;
 
 /// The components that the binary embeds, by name.
 pub type Builtins = &'static [(&'static str, &'static [u8])];
@@ -76,7 +76,7 @@ impl Loader {
             related: Vec::new(),
             observer: self.observer.clone(),
         };
-        let description = loaded.call::<Describe, _>(&Veil::new(false), &loaded.request(&json!({})), Ok);
+        let description = loaded.call::<Describe, _>(&Masker::new(false), &loaded.request(&json!({})), Ok);
         loaded.related = description.map_err(|error| format!("checking its settings, {error}"))?.related;
         Ok(Policy { version, loaded: Ok(loaded) })
     }

@@ -1,27 +1,14 @@
 //! Holds a mass removal until a user approves that very removal.
 
 use kube::api::ObjectMeta;
+pub use leeway_api::removal::History;
 use leeway_api::{ObjectId, keys, short_hash_of};
-use serde::{Deserialize, Serialize};
 
 /// A removal of no more than this many objects or clusters is never held.
 const FEW: usize = 10;
 /// Removals count as one until none has come for this long.
 const WINDOW_SECONDS: u64 = 3600;
 const MOST_NAMED: usize = 5;
-
-/// What the guard remembers of one placement on one cluster.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-pub struct History {
-    /// The most objects that the cluster had during the present run of removals.
-    peak: usize,
-    /// The time of the last removal, in seconds since the Unix epoch.
-    at: u64,
-    /// The last approval that was used. It goes into the next token, so that no token comes twice.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    approved: String,
-}
 
 /// A change to what one cluster has of a placement.
 pub struct Change<'a> {

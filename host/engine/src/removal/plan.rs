@@ -11,7 +11,7 @@ use leeway_sandbox::answer::Removal;
 use serde_json::Value;
 
 use super::{Facts, Observed, Request, reason_to_keep};
-use crate::ownership::Standing;
+use crate::ownership::Ownership;
 use crate::{kinds, volumes};
 
 /// An object of ours that is on the member and is no longer wanted.
@@ -19,7 +19,7 @@ use crate::{kinds, volumes};
 pub struct Leaving {
     pub id: ObjectId,
     pub live: Value,
-    pub standing: Standing,
+    pub ownership: Ownership,
     pub request: Request,
 }
 
@@ -112,13 +112,13 @@ pub fn due(steps: &[Step]) -> impl Iterator<Item = &Step> {
 }
 
 fn outcome_alone(object: &Leaving, situation: &Situation) -> Outcome {
-    let Leaving { id, live, standing, request } = object;
+    let Leaving { id, live, ownership, request } = object;
     let volume_owners = &situation.observed.volume_owners;
     let owns_volume = volume_owners.as_ref().is_ok_and(|owners| owners.contains(object.uid()));
     let facts = Facts {
         kind: &id.kind,
-        created: standing.created,
-        has_other_owners: !standing.others.is_empty(),
+        created: ownership.created,
+        has_other_owners: !ownership.others.is_empty(),
         is_volume: owns_volume || volumes::is_volume(&id.kind, live),
     };
     let kept = reason_to_keep(facts, request);

@@ -1,73 +1,10 @@
 //! What a hub and an applier store about removals. All of it is in annotations, keyed by [`key_of`](super::key_of).
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use leeway_api::Kind;
+use leeway_api::removal::Reason;
 use serde::{Deserialize, Serialize};
-
-/// Why an object is no longer wanted.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reason {
-    /// A user deleted it on the hub.
-    Deleted,
-    PlacementEdited,
-    PlacementDeleted,
-    /// It or its placement was deleted under `Abandon`, or with `--cascade=orphan`.
-    Abandoned,
-    /// By an override or a policy.
-    Dropped,
-    /// A label changed, on it, its Namespace or the cluster.
-    Relabelled,
-    /// Another Work wants it.
-    Moved,
-    /// It is still on the hub, but is of a kind that is skipped, or was made by a controller.
-    Excluded,
-    /// It went with its CRD, or in a restore.
-    Unrequested,
-    /// A stock hub gives no reasons.
-    #[default]
-    #[serde(other)]
-    Unknown,
-}
-
-impl Reason {
-    pub fn is_a_users(self) -> bool {
-        matches!(self, Self::Deleted | Self::PlacementEdited | Self::PlacementDeleted)
-    }
-
-    pub fn may_delete(self) -> bool {
-        !matches!(self, Self::Abandoned | Self::Moved | Self::Excluded | Self::Unrequested)
-    }
-
-    /// One of the reasons that the WIT lists.
-    pub(crate) fn for_policies(self) -> Self {
-        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Unknown } else { self }
-    }
-
-    /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
-    pub fn for_old_agents(self) -> Self {
-        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Abandoned } else { self }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Deleted => "it was deleted on the hub",
-            Self::PlacementEdited => "the placement was edited",
-            Self::PlacementDeleted => "the placement was deleted",
-            Self::Abandoned => "it was abandoned",
-            Self::Dropped => "an override or a policy drops it",
-            Self::Relabelled => "a label changed",
-            Self::Moved => "another Work wants it",
-            Self::Excluded => "objects like it are no longer placed",
-            Self::Unrequested => "no user asked for its removal",
-            Self::Unknown => "the hub gave no reason",
-        })
-    }
-}
 
 /// The hub object behind a manifest: itself, or its envelope.
 #[derive(Clone, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -83,10 +20,7 @@ pub struct Provenance {
     pub owners: Vec<Kind>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deletes_volumes: bool,
-    /// Whether it has been deleted with `--cascade=orphan`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub orphaned: bool,
-    /// Whether the object that had its name before was deleted that way.
+    /// Whether the object that had its name before was deleted with `--cascade=orphan`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub follows_orphan: bool,
 }

@@ -48,7 +48,7 @@ impl<'a> Finder<'a> {
         let is_unused = |summary: &&Summary| summary.is_rendered && !summary.fitted.contains(&given.id);
         if misses.len() == given.targets.len() {
             reaches_nothing(misses.join("; "))
-        } else if idle.len() == given.rules.len() {
+        } else if idle.len() == given.cluster_selectors.len() {
             reaches_nothing(idle.join("; "))
         } else if is_certain && self.affected(given).iter().all(is_unused) {
             reaches_nothing("no cluster that it fits gets its objects".into())
@@ -115,8 +115,8 @@ impl<'a> Finder<'a> {
 
     /// For each rule whose selector no cluster's labels meet, why.
     fn idle_rules(&self, given: &Override) -> Vec<String> {
-        let idle = (1..).zip(&given.rules).filter_map(|(number, rule)| {
-            let Some(selector) = &rule.cluster_selector else {
+        let idle = (1..).zip(&given.cluster_selectors).filter_map(|(number, selector)| {
+            let Some(selector) = selector else {
                 return Some(format!(
                     "rule {number} has no clusterSelector; for every cluster, write clusterSelectorTerms: []"
                 ));

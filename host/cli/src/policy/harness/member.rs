@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, ensure};
 use leeway_api::strategy::ApplyStrategy;
 use leeway_engine::judge::{self, DryRun, Judge, LastWrite, Remark, Tolerated, Wanted};
-use leeway_engine::ownership::{Claim, Owner, Standing};
+use leeway_engine::ownership::{Claim, Owner, Ownership};
 use leeway_engine::policy::{Chain, PolicyError};
 use leeway_engine::removal::{self, Facts, Reason, Request};
 use leeway_engine::{Object, id_of, volumes};
@@ -31,12 +31,12 @@ pub fn run(harness: &Harness, case: &Case, given: &OnMember, chain: &Chain) -> R
 
     let claim = |_: &str| if ours { Claim::PassedOn } else { Claim::Held };
     let nobody = Owner::default();
-    let mut standing = live.as_ref().map(|live| Standing::of(live, &nobody, claim)).unwrap_or_default();
-    standing.ours = ours && live.is_some();
-    standing.created = standing.ours && given.created.unwrap_or(true);
+    let mut ownership = live.as_ref().map(|live| Ownership::of(live, &nobody, claim)).unwrap_or_default();
+    ownership.ours = ours && live.is_some();
+    ownership.created = ownership.ours && given.created.unwrap_or(true);
 
     let situation =
-        judge::Case { wanted: &wanted, live: live.as_ref(), standing: &standing, completed: given.completed };
+        judge::Case { wanted: &wanted, live: live.as_ref(), ownership: &ownership, completed: given.completed };
     Ok(harness.twice(|| outcome_of(case.hook, judge, situation, given).unwrap_or_else(outcome::failed)))
 }
 
@@ -47,8 +47,8 @@ fn outcome_of(hook: HookName, judge: Judge, case: judge::Case, given: &OnMember)
     };
     if let (HookName::Remove, Some(live)) = (hook, case.live) {
         let (kind, created, reason) =
-            (&case.wanted.id.kind, case.standing.created, given.reason.unwrap_or(Reason::Deleted));
-        let has_other_owners = !case.standing.others.is_empty();
+            (&case.wanted.id.kind, case.ownership.created, given.reason.unwrap_or(Reason::Deleted));
+        let has_other_owners = !case.ownership.others.is_empty();
         let facts = Facts { kind, created, has_other_owners, is_volume: volumes::is_volume(kind, live) };
         let rule = removal::rule(facts, &Request { deletes_volumes: case.wanted.deletes_volumes, ..reason.into() });
         let (verdict, remarks) = judge.remove(live, created, reason, rule)?;
@@ -72,7 +72,7 @@ fn outcome_of(hook: HookName, judge: Judge, case: judge::Case, given: &OnMember)
 
 /// The object as this chain would have created it, with the hashes by which policies know their own writes.
 fn as_created(judge: Judge, wanted: &Wanted) -> Value {
-    let absent = judge::Case { wanted, live: None, standing: &Standing::default(), completed: false };
+    let absent = judge::Case { wanted, live: None, ownership: &Ownership::default(), completed: false };
     let creation =
         Judge { strategy: &ApplyStrategy::default(), ..judge }.judge(absent, &Tolerated::default(), None, None);
     // A policy that cannot create the object may still have something to say about one that exists.

@@ -115,7 +115,7 @@ fn per_question(hook: HookName, answer: Value, questions: usize) -> Result<Vec<V
 /// What an answer decides. Reasons are left out, and a pass is the same as repeating the result so far.
 fn decision(hook: HookName, request: &Value, answer: &Value) -> Value {
     let verdict = &answer["verdict"];
-    let standing = if verdict.is_null() { &request["previous"] } else { verdict };
+    let ownership = if verdict.is_null() { &request["previous"] } else { verdict };
     let edits = |before, after: Option<&Value>| after.map(|after| outcome::edits(before, after)).unwrap_or_default();
     match hook {
         HookName::Describe => outcome::of([json!({"related": answer["related"]})]),
@@ -134,8 +134,8 @@ fn decision(hook: HookName, request: &Value, answer: &Value) -> Value {
                 edits(&request["desired"], verdict.get("desired").or(Some(&copied))),
             ])
         }
-        HookName::Drift => outcome::decision(&request["manifest"], &standing["differences"], &standing["action"]),
-        HookName::Takeover => json!({"verdict": standing.as_str().unwrap_or("leave")}),
+        HookName::Drift => outcome::decision(&request["manifest"], &ownership["differences"], &ownership["action"]),
+        HookName::Takeover => json!({"verdict": ownership.as_str().unwrap_or("leave")}),
         HookName::Remove => {
             let most_cautious_first = ["hold", "release", "delete"];
             json!({"verdict": most_cautious_first.into_iter().find(|it| verdict == it || request["previous"] == *it)})

@@ -72,7 +72,7 @@ impl ObjectPass<'_> {
             let lapses_at = Some(Instant::now() + LOOK_AGAIN);
             return Ok(Outcome { lapses_at, ..stopped(harm::WOULD_LOSE_DATA, harm).into() });
         }
-        let has_lost_marks = case.live.is_some_and(|live| self.marks(case).claim(live, case.standing).is_some());
+        let has_lost_marks = case.live.is_some_and(|live| self.marks(case).claim(live, case.ownership).is_some());
         let is_repair =
             self.memory.in_order == Some(self.basis()) && (has_lost_marks || !judgement.differences.is_empty());
         if has_lost_marks || judgement.action.body().is_some() {
@@ -123,7 +123,7 @@ impl ObjectPass<'_> {
             // Only a full comparison can find differences in what was just written.
             (Some(raw), Some(_)) if self.pass.work.strategy.comparison_option == Comparison::FullComparison => {
                 let live = raw.to_value(self.resource)?;
-                let case = Case { live: Some(&live), standing: &self.pass.standing(&live, &case.wanted.id), ..case };
+                let case = Case { live: Some(&live), ownership: &self.pass.ownership(&live, &case.wanted.id), ..case };
                 applied.with_differences(
                     &call_policies(|| self.pass.judge.judge(case, tolerated, None, last_write)).await?.differences,
                 )
@@ -135,7 +135,7 @@ impl ObjectPass<'_> {
     }
 
     fn marks(&self, case: Case) -> Marks<'_> {
-        let created = case.live.is_none() || case.standing.created;
+        let created = case.live.is_none() || case.ownership.created;
         Marks { owner: &self.pass.owner, created, is_detached: self.is_detached(case) }
     }
 
@@ -166,7 +166,7 @@ impl ObjectPass<'_> {
         member.verify(false).await?;
 
         let prepared = match case.live {
-            Some(live) => writer.prepare(live, case.standing, &judgement.action).await?,
+            Some(live) => writer.prepare(live, case.ownership, &judgement.action).await?,
             None => None,
         };
         let prepared_tree: Option<Value> = prepared.as_ref().map(|raw| raw.to_value(self.resource)).transpose()?;
@@ -176,8 +176,8 @@ impl ObjectPass<'_> {
         let mut action = judgement.action.name();
         let written = match writer.write(&judgement.action, live).await {
             Err(refusal @ (Error::Invalid(_) | Error::Immutable(_))) => {
-                let standing = live.map(|live| self.pass.standing(live, id)).unwrap_or_default();
-                let case = Case { live, standing: &standing, ..case };
+                let ownership = live.map(|live| self.pass.ownership(live, id)).unwrap_or_default();
+                let case = Case { live, ownership: &ownership, ..case };
                 let refused = Some(LastWrite { action, outcome: WriteOutcome::Refused });
                 let second = call_policies(|| self.pass.judge.judge(case, tolerated, dry_run, refused)).await?.action;
                 if second.name() == action || second.body().is_none() {
@@ -195,7 +195,7 @@ impl ObjectPass<'_> {
         let written = written.or(prepared);
         let Some(judged) = foreign else { return Ok((written, last_write)) };
         let latest = written.as_ref().map(|raw| raw.to_value(self.resource)).transpose()?;
-        let claimed = writer.claim(latest.as_ref().unwrap_or(judged), case.standing).await?;
+        let claimed = writer.claim(latest.as_ref().unwrap_or(judged), case.ownership).await?;
         self.pass.publish(EventType::Normal, "Adopted", &format!("took over {id}")).await;
         Ok((claimed.or(written), last_write))
     }
@@ -216,7 +216,7 @@ impl ObjectPass<'_> {
             .filter(was_tolerated)
             .take(5)
             .collect();
-        if paths.is_empty() || !case.standing.ours {
+        if paths.is_empty() || !case.ownership.ours {
             return None;
         }
         let message = format!(

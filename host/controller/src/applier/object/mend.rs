@@ -12,7 +12,7 @@ use crate::server::{Error, is_unconvertible};
 impl ObjectPass<'_> {
     /// If it writes, it fails with [`Error::Stale`], to have the object read again.
     pub(super) async fn mend_metadata(&self, case: Case<'_>, tolerated: &Tolerated) -> Result<(), Error> {
-        let Some(live) = case.live.filter(|_| case.standing.ours) else { return Ok(()) };
+        let Some(live) = case.live.filter(|_| case.ownership.ours) else { return Ok(()) };
         // An owner reference that endangers data comes off under any strategy, and whatever the policies say.
         let mut patch = self.is_detached(case).then(|| ownership::detach(live, &self.pass.owner)).flatten();
         if patch.is_none() && !self.pass.work.strategy.only_reports() {
@@ -27,7 +27,7 @@ impl ObjectPass<'_> {
 
     /// New `managedFields`, if the present ones would keep an apply from having its effect.
     async fn managed_fields(&self, case: Case<'_>, live: &Value, desired: &Value) -> Option<Value> {
-        if !case.standing.created
+        if !case.ownership.created
             && let Some(entries) = fields::take_departing_fields(live, desired, FIELD_MANAGER)
         {
             return Some(entries);

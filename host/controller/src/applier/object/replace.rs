@@ -2,7 +2,7 @@
 
 use leeway_api::keys;
 use leeway_engine::judge::{Case, Tolerated};
-use leeway_engine::ownership::Standing;
+use leeway_engine::ownership::Ownership;
 use leeway_engine::removal::{Leaving, Outcome, Reason, key_of};
 
 use super::ObjectPass;
@@ -32,7 +32,7 @@ impl ObjectPass<'_> {
         if id.kind.is_storage() || id.kind.is_container() {
             return Ok(Some("Undo the change, or save its data and delete it on the member".into()));
         }
-        let is_made_again = case.standing.ours && pass.receipts.is_made_again(&key_of(id), &pass.sources);
+        let is_made_again = case.ownership.ours && pass.receipts.is_made_again(&key_of(id), &pass.sources);
         let Some(live) = case.live.filter(|_| is_made_again) else {
             return Ok(Some("To have it made again, delete it on the member".into()));
         };
@@ -40,7 +40,7 @@ impl ObjectPass<'_> {
         let old = [Leaving {
             id: id.clone(),
             live: live.clone(),
-            standing: case.standing.clone(),
+            ownership: case.ownership.clone(),
             request: Reason::Deleted.into(),
         }];
         let observed = Reader { api: &member.api, catalog: &member.catalog }.observe(&old).await?;
@@ -49,7 +49,7 @@ impl ObjectPass<'_> {
                 return Ok(Some(format!("It is not made again, since {why}; you can delete it on the member")));
             }
         }
-        let absent = Case { live: None, standing: &Standing::default(), ..case };
+        let absent = Case { live: None, ownership: &Ownership::default(), ..case };
         let creation = call_policies(|| pass.judge.judge(absent, &Tolerated::default(), None, None)).await?.action;
         let Some(new) = creation.body() else { return Ok(Some("No policy would create it again".into())) };
         let collection = member.api.at(self.resource, &id.namespace, "").managed_by(keys::fleet::FIELD_MANAGER);

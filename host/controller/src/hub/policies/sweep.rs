@@ -1,9 +1,7 @@
-//! Deletes the stored modules that no policy and no Work refers to any more.
+//! Deletes the stored modules that no policy, no revision and no Work refers to any more.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
-
-use leeway_api::keys;
 
 use super::Registry;
 use crate::modules::store::label_of;
@@ -38,8 +36,10 @@ pub async fn run(registry: &Registry) {
 
 /// None while that is not known, or a policy is loading and may have stored a module that nothing names yet.
 fn uses(registry: &Registry) -> Option<Uses> {
-    let objects =
-        (registry.objects.is_current() && registry.works.cache.is_current()).then(|| registry.objects.all())?;
+    if !(registry.objects.is_current() && registry.works.cache.is_current() && registry.schedules.is_current()) {
+        return None;
+    }
+    let objects = registry.objects.all();
     let entries = registry.entries.read().clone();
     let mut modules: Vec<(String, String)> = Vec::new();
     for object in objects {
@@ -51,17 +51,15 @@ fn uses(registry: &Registry) -> Option<Uses> {
         );
     }
     modules.extend(registry.local.borrow().iter().map(|policy| (policy.version.spec.module.clone(), String::new())));
-    for work in registry
-        .works
-        .cache
-        .all()
-        .iter()
-        .filter(|work| work.annotation(keys::POLICIES).is_some_and(|it| it.contains("sha256:")))
-    {
-        for version in work.policies().ok()? {
-            let digests = version.stored_settings().into_iter().chain([version.spec.module.as_str()]);
+    for work in registry.works.cache.all() {
+        for version in &work.orders.policies.versions {
+            let digests = version.stored_settings().into_iter().chain(version.stored_module());
             modules.extend(digests.map(|digest| (digest.to_owned(), work.namespace().to_owned())));
         }
+    }
+    for schedule in registry.schedules.all() {
+        let digests = schedule.spec.revisions.iter().flat_map(|revision| &revision.modules);
+        modules.extend(digests.map(|digest| (digest.clone(), registry.namespace.clone())));
     }
     Some(modules.into_iter().map(|(module, user)| (label_of(&module).to_owned(), user)).collect())
 }

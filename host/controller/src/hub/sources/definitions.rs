@@ -12,7 +12,8 @@ use crate::server::cache::{Cache, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 
 #[derive(PartialEq)]
-pub struct Definition {
+pub struct Crd {
+    pub name: String,
     pub kind: Kind,
     pub uid: String,
     generation: Option<i64>,
@@ -20,21 +21,15 @@ pub struct Definition {
     pub is_deleted: bool,
 }
 
-impl Definition {
-    /// From the server itself. None for a kind that no CRD defines.
-    pub async fn read(api: &Api, resource: &Resource) -> Result<Option<Self>, Error> {
-        let name = format!("{}.{}", resource.plural, resource.kind.group);
-        api.at(&Resource::of::<CustomResourceDefinition>(), "", &name)
-            .get()
-            .await?
-            .as_ref()
-            .map(Self::parse)
-            .transpose()
+impl Crd {
+    /// From the server itself.
+    pub async fn read(api: &Api, name: &str) -> Result<Option<Self>, Error> {
+        api.at(&Resource::of::<CustomResourceDefinition>(), "", name).get().await?.as_ref().map(Self::parse).transpose()
     }
 
     fn parse(raw: &Raw) -> Result<Self, Error> {
         #[derive(Deserialize)]
-        struct Crd {
+        struct Stored {
             metadata: ObjectMeta,
             spec: Spec,
         }
@@ -47,8 +42,9 @@ impl Definition {
         struct Names {
             kind: String,
         }
-        let Crd { metadata, spec } = raw.parse()?;
+        let Stored { metadata, spec } = raw.parse()?;
         Ok(Self {
+            name: raw.name().to_owned(),
             kind: Kind::new(&spec.group, &spec.names.kind),
             uid: raw.uid().to_owned(),
             generation: metadata.generation,
@@ -57,7 +53,7 @@ impl Definition {
     }
 }
 
-pub fn watch(api: &Api, changed: Arc<Notify>) -> Cache<Definition> {
+pub fn watch(api: &Api, changed: Arc<Notify>) -> Cache<Crd> {
     let scope = Scope::all(Resource::of::<CustomResourceDefinition>());
-    Cache::start(api, scope, |raw| Definition::parse(raw).map(Some), move |_| changed.notify_one())
+    Cache::start(api, scope, |raw| Crd::parse(raw).map(Some), move |_| changed.notify_one())
 }

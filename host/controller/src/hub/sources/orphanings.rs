@@ -1,6 +1,7 @@
 //! Remembers the hub's objects that were seen being deleted with `--cascade=orphan`, which shows only for a moment.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use leeway_api::{ObjectId, keys};
 use leeway_engine::id_of;
@@ -9,7 +10,7 @@ use leeway_engine::removal::Provenance;
 use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 
-/// An orphaning is written into the Works within moments, so it need not be remembered for long.
+/// An orphaning is written into the schedule within moments, so it need not be remembered for long.
 const MOST: usize = 100_000;
 
 /// All UIDs here are [shortened](Provenance::shorten).
@@ -18,7 +19,7 @@ pub struct Orphanings(Mutex<Seen>);
 
 #[derive(Default)]
 struct Seen {
-    uids: HashSet<String>,
+    uids: Arc<HashSet<String>>,
     /// The names of those that have not been made again.
     vacant: HashSet<ObjectId>,
     /// The UIDs of the objects that took such a name.
@@ -61,12 +62,12 @@ impl Orphanings {
         if seen.uids.len() > MOST {
             *seen = Seen::default();
         }
-        seen.uids.extend(uids);
+        Arc::make_mut(&mut seen.uids).extend(uids);
         seen.vacant.insert(id);
     }
 
-    pub fn contains(&self, uid: &str) -> bool {
-        self.0.lock().uids.contains(uid)
+    pub fn uids(&self) -> Arc<HashSet<String>> {
+        self.0.lock().uids.clone()
     }
 
     pub fn is_successor(&self, uid: &str) -> bool {

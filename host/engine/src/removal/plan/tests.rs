@@ -95,10 +95,10 @@ impl Member {
     fn plan(&self, can_list: bool) -> Vec<Step> {
         let spec = json!({"group": "example.com", "names": {"kind": "Widget"}});
         let leaving = self.present().filter(|at| !self.released.contains(at)).filter_map(|at| {
-            let mut standing = Standing::default();
-            (standing.ours, standing.created) = (true, self.things[at].created);
+            let mut ownership = Ownership::default();
+            (ownership.ours, ownership.created) = (true, self.things[at].created);
             let live = json!({"metadata": {"uid": at.to_string()}, "spec": spec});
-            Some(Leaving { id: self.found(at).id, live, standing, request: self.things[at].request.clone()? })
+            Some(Leaving { id: self.found(at).id, live, ownership, request: self.things[at].request.clone()? })
         });
         let contents = |container: usize| {
             let listed = if can_list { Ok(self.graph(|at| self.is_inside(at, container))) } else { Err("no".into()) };

@@ -1,0 +1,82 @@
+//! What schedules and Works store about removals.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Why an object is no longer wanted.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    /// A user deleted it on the hub.
+    Deleted,
+    PlacementEdited,
+    PlacementDeleted,
+    /// It or its placement was deleted under `Abandon`, or with `--cascade=orphan`.
+    Abandoned,
+    /// By an override or a policy.
+    Dropped,
+    /// A label changed, on it, its Namespace or the cluster.
+    Relabelled,
+    /// Another Work wants it.
+    Moved,
+    /// It is still on the hub, but is of a kind that is skipped, or was made by a controller.
+    Excluded,
+    /// It went with its CRD, or in a restore.
+    Unrequested,
+    /// A stock hub gives no reasons.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+impl Reason {
+    pub fn is_a_users(self) -> bool {
+        matches!(self, Self::Deleted | Self::PlacementEdited | Self::PlacementDeleted)
+    }
+
+    pub fn may_delete(self) -> bool {
+        !matches!(self, Self::Abandoned | Self::Moved | Self::Excluded | Self::Unrequested)
+    }
+
+    /// One of the reasons that the WIT lists.
+    pub fn for_policies(self) -> Self {
+        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Unknown } else { self }
+    }
+
+    /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
+    pub fn for_old_agents(self) -> Self {
+        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Abandoned } else { self }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Deleted => "it was deleted on the hub",
+            Self::PlacementEdited => "the placement was edited",
+            Self::PlacementDeleted => "the placement was deleted",
+            Self::Abandoned => "it was abandoned",
+            Self::Dropped => "an override or a policy drops it",
+            Self::Relabelled => "a label changed",
+            Self::Moved => "another Work wants it",
+            Self::Excluded => "objects like it are no longer placed",
+            Self::Unrequested => "no user asked for its removal",
+            Self::Unknown => "the hub gave no reason",
+        })
+    }
+}
+
+/// What the guard against mass removals remembers of one placement on one cluster.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default)]
+pub struct History {
+    /// The most objects that the cluster had during the present run of removals.
+    pub peak: usize,
+    /// The time of the last removal, in seconds since the Unix epoch.
+    pub at: u64,
+    /// The last approval that was used. It goes into the next token, so that no token comes twice.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub approved: String,
+}

@@ -1,0 +1,166 @@
+//! PlacementSchedule: which clusters a placement has picked, and which revision each should have.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::placement::{PlacementId, PlacementPolicy};
+use crate::removal::{History, Reason};
+use crate::selector::FreeForm;
+use crate::strategy::ApplyStrategy;
+
+/// The hub's record of one placement. Only the hub writes it. It is cluster-scoped, so that no right in a namespace
+/// reaches it.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[kube(group = "leeway.dev", version = "v1alpha1", kind = "PlacementSchedule", category = "fleet")]
+#[serde(rename_all = "camelCase")]
+pub struct Schedule {
+    pub placement: PlacementId,
+    #[serde(rename = "placementUID")]
+    pub placement_uid: String,
+    /// The placement's policy when clusters were last picked.
+    #[schemars(with = "FreeForm")]
+    pub policy: PlacementPolicy,
+    /// The index of that policy's snapshot.
+    pub policy_index: i64,
+    /// The index that the next resource snapshot gets.
+    pub next_resource_index: i64,
+    /// The revisions that are kept, newest first.
+    #[serde(default)]
+    pub revisions: Vec<RevisionRef>,
+    /// The newest revision whose rollout succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_good: Option<i64>,
+    /// By name: the clusters that are picked, or still hold the placement.
+    #[serde(default)]
+    #[schemars(extend("x-kubernetes-map-type" = "atomic"))]
+    pub clusters: BTreeMap<String, ClusterEntry>,
+    /// The objects that have left the selection, and that some cluster may still have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub departures: Vec<Departures>,
+}
+
+impl Schedule {
+    /// A namespace's name has no dot, so no two placements get the same.
+    pub fn name_for(placement: &PlacementId) -> String {
+        match &placement.namespace {
+            Some(namespace) => format!("rp-{namespace}.{}", placement.name),
+            None => format!("crp-{}", placement.name),
+        }
+    }
+
+    pub fn latest(&self) -> Option<&RevisionRef> {
+        self.revisions.first()
+    }
+
+    pub fn revision(&self, number: i64) -> Option<&RevisionRef> {
+        self.revisions.iter().find(|revision| revision.number == number)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RevisionRef {
+    /// Counts from 1.
+    pub number: i64,
+    /// Names its content, and the Secrets that hold it.
+    pub digest: String,
+    /// The index of the resource snapshot that shows its objects. A change to overrides or policies alone keeps it.
+    pub resource_index: i64,
+    pub created: Time,
+    /// The stored modules of its policies.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub modules: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterEntry {
+    pub state: ClusterState,
+    /// The start of its MemberCluster's UID. Another member of the same name has to qualify for itself.
+    #[serde(rename = "memberUID")]
+    pub member_uid: String,
+    pub picked_because: PickReason,
+    /// A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub picked_under: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub unpicked_because: Option<Reason>,
+    /// What the rollout has let it have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub removals: History,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum ClusterState {
+    /// Picked, and waiting for its first target.
+    Scheduled,
+    /// Picked, with a target.
+    Bound,
+    /// No longer picked. It keeps its Works until the rollout lets them go.
+    Unscheduled,
+    /// Its Works are being deleted.
+    Withdrawing,
+}
+
+impl ClusterState {
+    pub fn is_picked(self) -> bool {
+        matches!(self, Self::Scheduled | Self::Bound)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum PickReason {
+    /// `PickFixed` names it.
+    Named,
+    /// It met the affinity of `PickAll`.
+    Matched,
+    /// It was among the best for `PickN`.
+    Ranked,
+    /// It had the placement's Works when the schedule was built.
+    Found,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Target {
+    /// None for Works that were found, and that no revision renders.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<i64>,
+    /// Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub digest: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "FreeForm")]
+    pub strategy: ApplyStrategy,
+    pub since: Time,
+    /// Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_ready: bool,
+}
+
+/// Objects that left the selection together and for one reason.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Departures {
+    /// The last revision that had them.
+    pub revision: i64,
+    /// None until the API server has confirmed why. Until then every cluster keeps them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub reason: Option<Reason>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deletes_volumes: bool,
+    /// The key of each, with the start of its UID.
+    pub objects: BTreeMap<String, String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,76 @@
+//! The hub's view of a member.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use kube::ResourceExt;
+use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
+use leeway_api::{condition, keys};
+
+use crate::Cluster;
+
+pub struct Member {
+    pub object: MemberCluster,
+    pub cluster: Arc<Cluster>,
+}
+
+impl From<MemberCluster> for Member {
+    fn from(mut object: MemberCluster) -> Self {
+        object.metadata.managed_fields = None;
+        Self { cluster: Arc::new(Cluster::from(&object)), object }
+    }
+}
+
+impl Member {
+    pub fn name(&self) -> &str {
+        &self.cluster.name
+    }
+
+    pub fn uid(&self) -> &str {
+        self.object.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> String {
+        keys::fleet::member_namespace(self.name())
+    }
+
+    /// The Secret with its kubeconfig, if it is served by push.
+    pub fn kubeconfig_secret(&self) -> Option<&str> {
+        self.object.annotations().get(keys::KUBECONFIG_SECRET).map(String::as_str)
+    }
+
+    pub fn pinned_uid(&self) -> Option<&str> {
+        self.object.annotations().get(keys::CLUSTER_UID).map(String::as_str)
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.object.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Whether it can be newly picked.
+    pub fn is_eligible(&self, now: Timestamp) -> bool {
+        let Some(agent) = self.live_agent(now) else { return false };
+        let Some(healthy) = condition::find(&agent.conditions, "Healthy") else { return false };
+        // The time is the member's own word, so adding to it could overflow.
+        let was_healthy_lately = now.duration_since(healthy.last_transition_time.0) < PATIENCE;
+        condition::is_true(&agent.conditions, "Joined") && (healthy.status == "True" || was_healthy_lately)
+    }
+
+    /// Whether a change sent now would not arrive.
+    pub fn is_away(&self, now: Timestamp) -> bool {
+        self.live_agent(now).is_none_or(|agent| !condition::is_true(&agent.conditions, "Healthy"))
+    }
+
+    /// False for a stock agent, which runs no policy and keeps no removal rule.
+    pub fn enforces(&self) -> bool {
+        self.kubeconfig_secret().is_some() || self.agent().is_some_and(AgentStatus::enforces_policies)
+    }
+
+    fn live_agent(&self, now: Timestamp) -> Option<&AgentStatus> {
+        self.agent().filter(|agent| agent.has_heartbeat(self.object.spec.heartbeat_period_seconds, now))
+    }
+
+    fn agent(&self) -> Option<&AgentStatus> {
+        self.object.status.as_ref().and_then(MemberStatus::member_agent)
+    }
+}

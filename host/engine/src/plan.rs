@@ -1,0 +1,137 @@
+//! The planner: from a snapshot of the hub to all that is to be written for one placement.
+//!
+//! It has no client, queue or clock. What it needs beyond the snapshot, it asks for in its result.
+//!
+//! | Step | Decides |
+//! |---|---|
+//! | [`picks`] | Which clusters the schedule has |
+//! | [`revisions`] | Whether to cut a revision, and which to keep |
+//! | [`departures`] | Why objects left the selection |
+//! | [`assess`] | For each cluster, what it has, how that is doing, and what it should move to |
+//! | [`rolling`] | Which clusters move now. This is the rollout strategy. |
+//! | [`sync`] | The writes that give each cluster's Works its target |
+//! | [`status`] | What the placement says |
+
+mod assess;
+mod context;
+mod decision;
+mod departures;
+mod finalize;
+mod health;
+mod inherited;
+mod migrate;
+mod output;
+mod picks;
+mod reads;
+mod revisions;
+mod rolling;
+mod status;
+mod sync;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use context::Context;
+pub use decision::{ClusterWrites, Decision, Event, Finalizer, Marks, Memory, WorkOp};
+use departures::Departures;
+use jiff::Timestamp;
+use leeway_api::overrides::{Override, OverrideId};
+use leeway_api::placement::Placement;
+use leeway_api::schedule::Schedule;
+pub use reads::{Definition, HubObject, NeedsReads, PublishedIndexes, Read, Reads, Rendering, ServerReads, Witness};
+
+use crate::policy::Descriptor;
+use crate::revision::DigestKey;
+use crate::select::{Selection, Unselected};
+use crate::work::WorkView;
+use crate::{Member, budget};
+
+/// One placement's Works, by cluster.
+pub type WorksByCluster = BTreeMap<String, Vec<Arc<WorkView>>>;
+
+/// What the hub's caches hold about one placement. Any of it may be a little behind.
+#[derive(Clone, Copy)]
+pub struct Snapshot<'a> {
+    pub placement: &'a Placement,
+    pub schedule: Option<&'a Schedule>,
+    /// Not looked at for a placement that is being deleted.
+    pub selection: &'a Result<Selection, Unselected>,
+    /// The overrides and policies that fit the placement.
+    pub overrides: &'a [Arc<Override>],
+    pub policies: &'a [Descriptor],
+    /// The overrides that name another placement, and those that cannot be read.
+    pub other_overrides: &'a [Arc<Override>],
+    pub unreadable_overrides: &'a [OverrideId],
+    /// The name of each override's latest snapshot.
+    pub override_snapshots: &'a HashMap<OverrideId, String>,
+    /// The whole fleet, by name.
+    pub members: &'a [Arc<Member>],
+    pub works: &'a WorksByCluster,
+    /// The shortened UIDs of the hub objects that were seen being deleted with `--cascade=orphan`.
+    pub orphans: &'a HashSet<String>,
+    /// None if they are not known yet.
+    pub warnings: Option<&'a [String]>,
+    /// By cluster: why its last writes failed. With no message, they lost a race and will simply be made again.
+    pub write_failures: &'a BTreeMap<String, Option<String>>,
+    pub memory: &'a Memory,
+    pub key: &'a DigestKey,
+}
+
+/// Equal arguments give an equal result. Once its writes have been made and reported on, a further plan has none.
+pub fn plan(snapshot: &Snapshot, reads: &Reads, now: Timestamp) -> Result<Decision, NeedsReads> {
+    let context = Context::new(snapshot, reads, now);
+    let mut decision = Decision::new(snapshot.memory.clone());
+    if snapshot.placement.metadata.deletion_timestamp.is_some() {
+        finalize::plan(&context, &mut decision)?;
+    } else {
+        let planned = match snapshot.selection {
+            Ok(selection) => deliver(&context, selection, &mut decision)?,
+            Err(problem) => Err(problem.clone()),
+        };
+        if let Err(problem) = planned {
+            status::set(&context, status::unscheduled(&context, &problem), &mut decision);
+        }
+    }
+    decision.clusters.retain(|writes| !writes.works.is_empty() || !writes.blobs.is_empty());
+    decision.requeue_at = context.requeue_at();
+    Ok(decision)
+}
+
+fn deliver(
+    context: &Context,
+    selection: &Selection,
+    decision: &mut Decision,
+) -> Result<Result<(), Unselected>, NeedsReads> {
+    let mut schedule = match context.schedule {
+        Some(schedule) => schedule.clone(),
+        None => migrate::rebuild_schedule(context)?,
+    };
+    let mut departures = Departures::of(&schedule, context);
+    let picked = picks::update(context, &mut schedule);
+    if schedule.clusters.len() > budget::CLUSTERS {
+        let problem = format!("the placement is over its budget of {} clusters; split it", budget::CLUSTERS);
+        return Ok(Err(Unselected::OverBudget(problem)));
+    }
+    let latest = match revisions::update(context, selection, &mut schedule, &mut departures, decision)? {
+        Ok(latest) => latest,
+        Err(problem) => return Ok(Err(Unselected::OverBudget(problem))),
+    };
+    departures.confirm(context, selection, &schedule, &decision.memory)?;
+
+    let rollout = assess::Rollout::new(context, &schedule, &latest, &departures);
+    let mut clusters = rollout.assess()?;
+    let last_good = rolling::advance(&rollout, &mut clusters, picked.target)?;
+    decision.clusters = sync::writes(&rollout, &clusters)?;
+    status::set(context, status::of_delivery(&rollout, &clusters, &decision.clusters, selection, &picked), decision);
+
+    let entries: Vec<_> = clusters.into_iter().map(|cluster| (cluster.view.name().to_owned(), cluster.entry)).collect();
+    schedule.clusters.extend(entries);
+    schedule.last_good = last_good;
+    departures.put_into(&mut schedule, context)?;
+    revisions::prune(context, &mut schedule);
+    decision.picked = Some(picked);
+    if context.schedule != Some(&schedule) {
+        decision.schedule = Some(schedule);
+    }
+    Ok(Ok(()))
+}

@@ -1,0 +1,153 @@
+//! The objects that have left the selection. Each stays on every cluster until the hub knows why it left.
+
+mod reasons;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use leeway_api::ObjectId;
+use leeway_api::schedule::{self, Schedule};
+pub use reasons::goes_with_a_crd;
+
+use super::context::{Context, POLL, QUIET};
+use super::reads::all;
+use super::{Memory, NeedsReads};
+use crate::Object;
+use crate::removal::{Reason, key_of};
+use crate::revision::Revision;
+use crate::select::Selection;
+
+/// Deletions are judged together, so that the guard sees their whole size. If they never pause, they go after this long.
+const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(60);
+
+#[derive(Default)]
+pub struct Departures {
+    /// See [`key_of`].
+    by_key: BTreeMap<String, Departure>,
+    /// Whether this plan has asked the server why.
+    pub were_asked_about: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Departure {
+    /// The last revision that had the object.
+    revision: i64,
+    pub uid: String,
+    pub deletes_volumes: bool,
+    /// None until it is confirmed.
+    pub reason: Option<Reason>,
+}
+
+impl Departures {
+    pub fn of(schedule: &Schedule, context: &Context) -> Self {
+        // After a restore the placement is another object, and a user's request was made of the one before.
+        let is_restored = schedule.placement_uid != context.uid();
+        let mut by_key = BTreeMap::new();
+        for schedule::Departures { revision, reason, deletes_volumes, objects } in schedule.departures.iter().cloned() {
+            let reason = if is_restored { Some(Reason::Unrequested) } else { reason };
+            by_key.extend(
+                objects.into_iter().map(|(key, uid)| (key, Departure { revision, uid, deletes_volumes, reason })),
+            );
+        }
+        Self { by_key, were_asked_about: false }
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<&Departure> {
+        self.by_key.get(&key_of(id))
+    }
+
+    /// Takes in what a new revision lacks of the one before, which comes with its number.
+    pub fn note_cut(&mut self, context: &Context, previous: Option<(i64, &Arc<Revision>)>, new: &Revision) {
+        for source in new.sources.values() {
+            self.by_key.remove(&source.key);
+        }
+        let Some((revision, previous)) = previous else { return };
+        for (_, source) in previous.sources.iter().filter(|(id, _)| !new.sources.contains_key(id)) {
+            let (uid, deletes_volumes) = (source.provenance.uid.clone(), source.provenance.deletes_volumes);
+            let reason = context.orphans.contains(&uid).then_some(Reason::Abandoned);
+            self.by_key.insert(source.key.clone(), Departure { revision, uid, deletes_volumes, reason });
+        }
+    }
+
+    /// Once deletions have paused, finds out from the server why each object left.
+    pub fn confirm(
+        &mut self,
+        context: &Context,
+        selection: &Selection,
+        schedule: &Schedule,
+        memory: &Memory,
+    ) -> Result<(), NeedsReads> {
+        let mut revisions: Vec<i64> =
+            self.by_key.values().filter(|it| it.reason.is_none()).map(|it| it.revision).collect();
+        revisions.sort_unstable();
+        revisions.dedup();
+        let Some(oldest) = revisions.first() else { return Ok(()) };
+        let next = schedule.revisions.iter().rev().find(|revision| revision.number > *oldest);
+        let is_overdue = || next.is_none_or(|next| context.has_elapsed(LONGEST_WAIT, next.created.0));
+        if !(memory.shrank_at.is_none_or(|at| context.has_elapsed(QUIET, at)) || is_overdue()) {
+            return Ok(());
+        }
+        self.were_asked_about = true;
+
+        let load = |number: &i64| schedule.revision(*number).map(|stored| context.reads.revision(stored)).transpose();
+        let loaded = all(revisions.iter().map(load))?;
+        let mut answers = Vec::new();
+        for (number, revision) in revisions.into_iter().zip(loaded) {
+            let is_open = |departure: &Departure| departure.reason.is_none() && departure.revision == number;
+            let Some(revision) = revision.flatten() else {
+                // Without the revision, nothing says which objects these are.
+                let lost = self.by_key.iter().filter(|(_, departure)| is_open(departure));
+                answers.extend(lost.map(|(key, _)| Ok((key.clone(), Some(Reason::Unrequested)))));
+                continue;
+            };
+            for item in &revision.items {
+                let key = &revision.sources[item.object.id()].key;
+                if self.by_key.get(key).is_some_and(is_open) {
+                    answers.push(reasons::find(context, selection, revision, item).map(|reason| (key.clone(), reason)));
+                }
+            }
+        }
+        for (key, reason) in all(answers)? {
+            if reason.is_none() {
+                context.requeue_after(POLL);
+            }
+            self.by_key.entry(key).and_modify(|departure| departure.reason = reason);
+        }
+        Ok(())
+    }
+
+    /// Keeps each departure for as long as some cluster has the object, or may yet be given it.
+    pub fn put_into(mut self, schedule: &mut Schedule, context: &Context) -> Result<(), NeedsReads> {
+        if self.by_key.is_empty() {
+            schedule.departures.clear();
+            return Ok(());
+        }
+        let works = context.works.values().flatten();
+        let placed: HashSet<&ObjectId> = works.flat_map(|work| &work.objects).map(Object::id).collect();
+        let mut wanted: HashSet<String> = placed.into_iter().map(key_of).collect();
+        // The Works of a cluster that is away say all that it has. Its revision need not be read.
+        let is_near = |name: &str| context.cluster(name).is_some_and(|cluster| !cluster.member.is_away(context.now));
+        let entries = schedule.clusters.iter().filter(|(name, entry)| entry.state.is_picked() && is_near(name));
+        let targets = entries.filter_map(|(_, entry)| entry.target.as_ref()?.revision);
+        let numbers: HashSet<i64> = targets.chain(schedule.last_good).collect();
+        let older = schedule.revisions.iter().skip(1).filter(|revision| numbers.contains(&revision.number));
+        for revision in all(older.map(|stored| context.reads.revision(stored)))?.into_iter().flatten() {
+            wanted.extend(revision.sources.values().map(|source| source.key.clone()));
+        }
+        self.by_key.retain(|key, _| wanted.contains(key));
+
+        let mut groups: BTreeMap<_, BTreeMap<String, String>> = BTreeMap::new();
+        for (key, Departure { revision, uid, deletes_volumes, reason }) in self.by_key {
+            groups.entry((revision, reason, deletes_volumes)).or_default().insert(key, uid);
+        }
+        let group = |((revision, reason, deletes_volumes), objects)| schedule::Departures {
+            revision,
+            reason,
+            deletes_volumes,
+            objects,
+        };
+        schedule.departures = groups.into_iter().map(group).collect();
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! How the version that a cluster has is doing, as far as a rollout is concerned.
+
+use jiff::{SignedDuration, Timestamp};
+use leeway_api::condition::{self, Condition, Truth};
+use leeway_api::work::{ManifestCondition, conditions};
+
+use super::context::{ClusterView, Context};
+use crate::Member;
+use crate::rollout::Health;
+use crate::work::WorkView;
+
+/// Times are in whole seconds, and those of one report may straddle two.
+const SAME_REPORT: SignedDuration = SignedDuration::from_millis(1500);
+
+/// Whether something newer than a cluster's Works is waiting for it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Version {
+    Current,
+    Outdated,
+}
+
+/// A Work's condition, if the agent reached it on the current spec and under the current policies.
+pub fn reported<'a>(member: &Member, work: &'a WorkView, kind: &str) -> Option<&'a Condition> {
+    let ran_policies =
+        work.current(conditions::POLICIES_APPLIED).is_some_and(|it| it.message == work.orders.policies.description);
+    work.current(kind).filter(|_| ran_policies || !member.enforces())
+}
+
+pub fn is_untrackable(available: &Condition) -> bool {
+    matches!(available.reason.as_str(), "WorkNotTrackable" | "SomeManifestsAreNotAvailabilityTrackable")
+}
+
+/// `since` is when the cluster got its target.
+pub fn of_cluster(context: &Context, cluster: ClusterView, since: Timestamp, version: Version) -> Health {
+    let member = cluster.member;
+    let reports: Vec<Option<Health>> =
+        cluster.live_works().map(|work| Report { context, member, work, since }.health()).collect();
+    if member.is_away(context.now) {
+        // The hub's own agent does not try a new version on a member that is away. A silent agent may have tried it.
+        let was_not_tried = member.kubeconfig_secret().is_some() && reports.iter().all(Option::is_none);
+        // A cluster that went away on a version which never came up may have been cut off by it, and keeps counting.
+        let was_well = reports.iter().all(|health| matches!(health, Some(Health::Ready | Health::Pending)));
+        let is_left_out = was_not_tried || (version == Version::Outdated && was_well);
+        return if is_left_out { Health::Away } else { Health::Pending };
+    }
+    // With no Work, nothing will ever be reported, and the objects may still be there.
+    reports.into_iter().map(|health| health.unwrap_or(Health::Pending)).min().unwrap_or(Health::Degraded)
+}
+
+/// What an agent says of one Work.
+struct Report<'a> {
+    context: &'a Context<'a>,
+    member: &'a Member,
+    work: &'a WorkView,
+    since: Timestamp,
+}
+
+impl Report<'_> {
+    /// None if the agent has not reported on this version.
+    fn health(&self) -> Option<Health> {
+        let said = |kind| reported(self.member, self.work, kind);
+        if self.work.strategy.only_reports() {
+            return Some(match condition::truth(said(conditions::DIFF_REPORTED)?) {
+                Truth::True => Health::Ready,
+                Truth::False => Health::Degraded,
+                Truth::Unknown => Health::Pending,
+            });
+        }
+        let applied = said(conditions::APPLIED)?;
+        let available = said(conditions::AVAILABLE);
+        Some(match (condition::truth(applied), available.map(|it| (it, condition::truth(it)))) {
+            (Truth::False, _) => self.when_not_applied(applied),
+            (_, Some((available, Truth::False))) => self.when_unavailable(available),
+            (Truth::True, Some((available, Truth::True))) if is_untrackable(available) => self.after_period(available),
+            (Truth::True, Some((_, Truth::True))) => Health::Ready,
+            _ => Health::Pending,
+        })
+    }
+
+    /// Such a Work has no `Available` condition, so its manifests' own conditions decide.
+    fn when_not_applied(&self, applied: &Condition) -> Health {
+        let manifests = &self.work.status.manifest_conditions;
+        if let Some(unavailable) = manifests.iter().find_map(|manifest| failure_of(manifest, conditions::AVAILABLE)) {
+            return self.when_unavailable(unavailable);
+        }
+        let mut unapplied = manifests.iter().filter(|it| failure_of(it, conditions::APPLIED).is_some()).peekable();
+        let is_whole = condition::find(&self.work.status.conditions, conditions::STATUS_TRIMMED).is_none();
+        if is_whole && unapplied.peek().is_some() && unapplied.all(is_left_to_member) {
+            // Whether those objects are available is not tracked.
+            self.after_period(self.first_report().unwrap_or(applied))
+        } else {
+            Health::Degraded
+        }
+    }
+
+    /// A failing cluster gets the next version outside the budget. So that a halted rollout does not spread to each
+    /// cluster that scales up or drains a node, a failure that began after the version had worked has to last first.
+    fn when_unavailable(&self, failure: &Condition) -> Health {
+        let failed_at = failure.last_transition_time.0;
+        let is_relapse = self
+            .first_report()
+            .is_some_and(|first| failed_at.duration_since(first.last_transition_time.0) > SAME_REPORT);
+        if is_relapse && !self.has_period_passed(failed_at) { Health::Pending } else { Health::Failing }
+    }
+
+    /// What cannot be tracked counts as ready once `unavailablePeriodSeconds` have passed.
+    fn after_period(&self, said: &Condition) -> Health {
+        // A stock agent keeps a condition's time from one version to the next.
+        let since = said.last_transition_time.0.max(self.since);
+        if self.has_period_passed(since) { Health::Ready } else { Health::Pending }
+    }
+
+    /// A condition whose time is that of the first report on this version. A stock agent has none.
+    fn first_report(&self) -> Option<&Condition> {
+        self.work.current(conditions::POLICIES_APPLIED).filter(|_| self.member.enforces())
+    }
+
+    fn has_period_passed(&self, since: Timestamp) -> bool {
+        let period = SignedDuration::from_secs(self.context.rolling.unavailable_period_seconds);
+        !period.is_positive() || self.context.has_elapsed(period, since)
+    }
+}
+
+fn failure_of<'a>(manifest: &'a ManifestCondition, kind: &str) -> Option<&'a Condition> {
+    condition::find(&manifest.conditions, kind).filter(|it| condition::truth(it) == Truth::False)
+}
+
+/// Whether a policy chose to leave the member's object as it is, as with held drift. That is no failure of the version.
+fn is_left_to_member(manifest: &ManifestCondition) -> bool {
+    let is_not_taken_over = failure_of(manifest, conditions::APPLIED).is_some_and(|it| it.reason == "NotTakenOver");
+    manifest.drift_details.is_some() || manifest.diff_details.is_some() || is_not_taken_over
+}

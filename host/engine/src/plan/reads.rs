@@ -1,0 +1,169 @@
+//! What the planner asks for beyond its snapshot, and the answers.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use leeway_api::placement::PlacementId;
+use leeway_api::schedule::{RevisionRef, Schedule};
+use leeway_api::{Kind, ObjectId};
+
+use super::WorksByCluster;
+use crate::Cluster;
+use crate::inventory::Source;
+use crate::render::Rendered;
+use crate::revision::Revision;
+
+/// The caller makes these reads, adds the answers to its [`Reads`], and plans again. The same read may come twice.
+#[derive(Debug, Default)]
+pub struct NeedsReads(pub Vec<Read>);
+
+#[derive(Debug)]
+pub enum Read {
+    /// A stored revision, by its digest.
+    Revision(String),
+    Render(Arc<Revision>, Arc<Cluster>),
+    /// An object on the hub, past every cache.
+    Object(ObjectId),
+    /// The CRD of a kind, past every cache.
+    Definition(Kind),
+    /// Whether the server still has the placement's UID and spec as the snapshot does.
+    Placement,
+    Witness,
+    PublishedIndexes,
+    WorksOf(PlacementId),
+}
+
+#[derive(Default)]
+pub struct Reads {
+    /// By digest. None for one that is lost.
+    pub revisions: HashMap<String, Option<Arc<Revision>>>,
+    /// By the revision's digest, and then by cluster.
+    pub renders: HashMap<String, HashMap<String, Rendering>>,
+    pub server: ServerReads,
+}
+
+/// These answers hold for one reconcile. An answer of none means that the server could not be asked.
+#[derive(Default)]
+pub struct ServerReads {
+    pub objects: HashMap<ObjectId, Option<HubObject>>,
+    pub definitions: HashMap<Kind, Option<Definition>>,
+    pub is_placement_current: Option<bool>,
+    pub witness: Option<Witness>,
+    pub published: Option<PublishedIndexes>,
+    pub works_of: HashMap<PlacementId, WorksByCluster>,
+}
+
+pub struct Rendering {
+    /// The facts that it was rendered for.
+    pub cluster: Arc<Cluster>,
+    pub rendered: Rendered,
+}
+
+pub enum HubObject {
+    /// The hub serves no version of its kind.
+    NotServed,
+    Absent,
+    Present {
+        /// None if it is terminating, or is of a sort that no selector picks.
+        source: Option<Box<Source>>,
+        is_terminating: bool,
+        is_namespaced: bool,
+        owners: Vec<Kind>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Definition {
+    /// No CRD defines the kind.
+    Absent,
+    /// The server is deleting all objects of the kind.
+    Deleted,
+    Present {
+        uid: String,
+    },
+}
+
+/// The placement's dependent. The garbage collector takes its owner reference off in a deletion with `--cascade=orphan`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Witness {
+    /// It has its owner, or had until it went with a foreground deletion or with its namespace.
+    Owned,
+    Orphaned,
+    /// It is gone, and this process never saw it.
+    Unknown,
+}
+
+/// The highest index among the placement's snapshots of each kind, which a stock hub or a lost schedule may have left.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PublishedIndexes {
+    pub resources: Option<i64>,
+    pub policy: Option<i64>,
+}
+
+impl From<Read> for NeedsReads {
+    fn from(read: Read) -> Self {
+        Self(vec![read])
+    }
+}
+
+/// All the results, or else all that they need, so that one round of reads serves them together.
+pub(super) fn all<T>(results: impl IntoIterator<Item = Result<T, NeedsReads>>) -> Result<Vec<T>, NeedsReads> {
+    let mut values = Vec::new();
+    let mut needs = NeedsReads::default();
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(NeedsReads(reads)) => needs.0.extend(reads),
+        }
+    }
+    if needs.0.is_empty() { Ok(values) } else { Err(needs) }
+}
+
+impl Reads {
+    /// Forgets what the next reconcile must read afresh, and the revisions and renders that the schedule has no use for.
+    pub fn expire(&mut self, schedule: Option<&Schedule>) {
+        self.server = ServerReads::default();
+        let digest_of = |number: Option<i64>| Some(schedule?.revision(number?)?.digest.as_str());
+        let for_all = [schedule.and_then(Schedule::latest).map(|it| it.number), schedule.and_then(|it| it.last_good)];
+        let [latest, last_good] = for_all.map(digest_of);
+        for (digest, renders) in &mut self.renders {
+            renders.retain(|cluster, _| {
+                let Some(entry) = schedule.and_then(|schedule| schedule.clusters.get(cluster)) else { return false };
+                let own = entry.target.as_ref().map_or(last_good, |target| digest_of(target.revision));
+                [latest, own].contains(&Some(digest))
+            });
+        }
+        self.renders.retain(|_, renders| !renders.is_empty());
+        let departures = schedule.iter().flat_map(|schedule| &schedule.departures);
+        let unconfirmed: Vec<_> =
+            departures.filter(|it| it.reason.is_none()).map(|it| digest_of(Some(it.revision))).collect();
+        self.revisions.retain(|digest, _| {
+            self.renders.contains_key(digest)
+                || [latest, last_good].iter().chain(&unconfirmed).any(|it| *it == Some(digest))
+        });
+    }
+
+    pub(super) fn revision(&self, stored: &RevisionRef) -> Result<Option<&Arc<Revision>>, NeedsReads> {
+        let found = self.revisions.get(&stored.digest).ok_or_else(|| Read::Revision(stored.digest.clone()))?;
+        Ok(found.as_ref())
+    }
+
+    pub(super) fn render(&self, revision: &Arc<Revision>, cluster: &Arc<Cluster>) -> Result<&Rendered, NeedsReads> {
+        match self.renders.get(&revision.digest).and_then(|renders| renders.get(&cluster.name)) {
+            Some(found) if Arc::ptr_eq(&found.cluster, cluster) || found.cluster == *cluster => Ok(&found.rendered),
+            _ => Err(Read::Render(revision.clone(), cluster.clone()).into()),
+        }
+    }
+
+    pub(super) fn object(&self, id: &ObjectId) -> Result<Option<&HubObject>, NeedsReads> {
+        Ok(self.server.objects.get(id).ok_or_else(|| Read::Object(id.clone()))?.as_ref())
+    }
+
+    pub(super) fn definition(&self, kind: &Kind) -> Result<Option<&Definition>, NeedsReads> {
+        Ok(self.server.definitions.get(kind).ok_or_else(|| Read::Definition(kind.clone()))?.as_ref())
+    }
+
+    pub(super) fn is_placement_current(&self) -> Result<bool, NeedsReads> {
+        Ok(self.server.is_placement_current.ok_or(Read::Placement)?)
+    }
+}

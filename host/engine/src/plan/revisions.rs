@@ -1,0 +1,172 @@
+//! Decides when a revision is cut, and which are kept.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use leeway_api::ObjectId;
+use leeway_api::condition::to_the_second;
+use leeway_api::overrides::{Override, PlacementScope};
+use leeway_api::placement::PlacementId;
+use leeway_api::schedule::{RevisionRef, Schedule};
+
+use super::context::{Context, POLL, QUIET};
+use super::departures::Departures;
+use super::{Decision, Memory, NeedsReads, Read};
+use crate::Object;
+use crate::revision::{Inputs, Revision};
+use crate::select::Selection;
+
+/// How long an edit waits for the deletions around it to stop. After that it goes ahead, and they follow.
+const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(3);
+/// Each revision is stored whole, so a large placement is cut less often.
+const BYTES_PER_SECOND: usize = 2 << 20;
+
+/// The newest revision, which may have been cut in this plan.
+pub struct Latest {
+    pub number: i64,
+    pub revision: Arc<Revision>,
+    /// Set if the hub holds something newer. No cluster moves meanwhile, since that may take back what this one gives.
+    pub delay: Option<Delay>,
+}
+
+pub enum Delay {
+    Brief,
+    /// A placement that is renamed loses its overrides before it is deleted. Its objects must not change in between,
+    /// or their pods would be replaced twice. This names the placement that takes its place.
+    Rename(PlacementId),
+}
+
+/// The inner error says how the placement is over its budget.
+pub fn update(
+    context: &Context,
+    selection: &Selection,
+    schedule: &mut Schedule,
+    departures: &mut Departures,
+    decision: &mut Decision,
+) -> Result<Result<Latest, String>, NeedsReads> {
+    let stored = schedule.latest().cloned();
+    let previous = stored.as_ref().map(|stored| context.reads.revision(stored)).transpose()?.flatten();
+    let inputs = Inputs {
+        placement: context.placement,
+        selection,
+        overrides: context.overrides,
+        unreadable_overrides: context.unreadable_overrides,
+        policies: context.policies,
+        previous,
+        key: context.key,
+    };
+    let memory = &mut decision.memory;
+    let draft = match memory.draft.clone().filter(|draft| draft.fingerprint == inputs.fingerprint()) {
+        Some(draft) => draft,
+        None => match inputs.draft() {
+            Ok(draft) => Arc::new(draft),
+            Err(problem) => return Ok(Err(problem)),
+        },
+    };
+    let before = memory.draft.replace(draft.clone());
+    if before.as_ref().map(|draft| &draft.revision).or(previous).is_some_and(|before| shrinks(before, &draft.revision))
+    {
+        memory.shrank_at = Some(context.now);
+    }
+
+    if let Some((stored, previous)) = stored.as_ref().zip(previous) {
+        if previous.digest == draft.revision.digest {
+            memory.changed_since = None;
+            return Ok(Ok(Latest { number: stored.number, revision: draft.revision.clone(), delay: None }));
+        }
+        let delay = delay(context, stored, previous, &draft.revision, memory)?;
+        if delay.is_some() {
+            return Ok(Ok(Latest { number: stored.number, revision: previous.clone(), delay }));
+        }
+    }
+    memory.changed_since = None;
+    departures.note_cut(context, stored.as_ref().map(|stored| stored.number).zip(previous), &draft.revision);
+    let has_same_objects = previous.is_some_and(|it| it.selection_digest == draft.revision.selection_digest);
+    let number = add(context, schedule, &draft.revision, has_same_objects);
+    decision.revision = Some(draft.revision.clone());
+    Ok(Ok(Latest { number, revision: draft.revision.clone(), delay: None }))
+}
+
+fn add(context: &Context, schedule: &mut Schedule, revision: &Revision, has_same_objects: bool) -> i64 {
+    let number = schedule.latest().map_or(1, |latest| latest.number + 1);
+    let resource_index = match schedule.latest() {
+        Some(latest) if has_same_objects => latest.resource_index,
+        _ => schedule.next_resource_index,
+    };
+    schedule.next_resource_index = resource_index + 1;
+    let (digest, modules) = (revision.digest.clone(), revision.modules());
+    let created = to_the_second(context.now);
+    schedule.revisions.insert(0, RevisionRef { number, digest, resource_index, created, modules });
+    number
+}
+
+/// Whether an object or an override has left.
+fn shrinks(before: &Revision, after: &Revision) -> bool {
+    before.digest != after.digest
+        && (before.sources.keys().any(|id| !after.sources.contains_key(id))
+            || lost_overrides(before, after).next().is_some())
+}
+
+fn lost_overrides<'a>(before: &'a Revision, after: &'a Revision) -> impl Iterator<Item = &'a Arc<Override>> {
+    before.overrides.iter().filter(|given| after.overrides.iter().all(|kept| kept.id != given.id))
+}
+
+fn delay(
+    context: &Context,
+    stored: &RevisionRef,
+    previous: &Revision,
+    draft: &Revision,
+    memory: &mut Memory,
+) -> Result<Option<Delay>, NeedsReads> {
+    let changed_since = *memory.changed_since.get_or_insert(context.now);
+    if let Some(successor) = successor(context, previous, draft)? {
+        context.requeue_after(POLL);
+        return Ok(Some(Delay::Rename(successor)));
+    }
+    // Only this process knows of an orphaning until it is in the schedule.
+    if previous.sources.values().any(|source| context.orphans.contains(&source.provenance.uid)) {
+        return Ok(None);
+    }
+    let is_quiet = memory.shrank_at.is_none_or(|at| context.has_elapsed(QUIET, at));
+    let pause = SignedDuration::from_secs((draft.size() / BYTES_PER_SECOND) as i64);
+    let is_due = (is_quiet || context.has_elapsed(LONGEST_WAIT, changed_since))
+        && (pause.is_zero() || context.has_elapsed(pause, stored.created.0.min(changed_since)));
+    Ok((!is_due).then_some(Delay::Brief))
+}
+
+/// The placement that a lost override names now, if it wants any of the same objects on the same cluster.
+fn successor(context: &Context, previous: &Revision, draft: &Revision) -> Result<Option<PlacementId>, NeedsReads> {
+    for lost in lost_overrides(previous, draft) {
+        let moved = context.other_overrides.iter().find(|given| given.id == lost.id);
+        let Some(other) = moved.and_then(|given| placement_named_by(given)) else { continue };
+        let theirs = context.reads.server.works_of.get(&other).ok_or_else(|| Read::WorksOf(other.clone()))?;
+        for (name, works) in theirs {
+            let wanted: HashSet<&ObjectId> = works.iter().flat_map(|work| &work.objects).map(Object::id).collect();
+            let mut ours = context.cluster(name).into_iter().flat_map(|cluster| cluster.placed());
+            if ours.any(|(_, object)| !object.id().kind.is_namespace() && wanted.contains(object.id())) {
+                return Ok(Some(other));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn placement_named_by(given: &Override) -> Option<PlacementId> {
+    let reference = given.placement.as_ref()?;
+    let namespace = given.id.namespace.clone().filter(|_| reference.scope == PlacementScope::Namespaced);
+    Some(PlacementId { namespace, name: reference.name.clone() })
+}
+
+/// Keeps the newest revisions up to `revisionHistoryLimit`, and any older one that is still needed.
+pub fn prune(context: &Context, schedule: &mut Schedule) {
+    let limit = context.placement.spec.history_limit();
+    if schedule.revisions.len() <= limit {
+        return;
+    }
+    let targets = schedule.clusters.values().filter_map(|entry| entry.target.as_ref()?.revision);
+    let unconfirmed = schedule.departures.iter().filter(|group| group.reason.is_none()).map(|group| group.revision);
+    let needed: BTreeSet<i64> = targets.chain(unconfirmed).chain(schedule.last_good).collect();
+    let older = schedule.revisions.split_off(limit);
+    schedule.revisions.extend(older.into_iter().filter(|revision| needed.contains(&revision.number)));
+}

@@ -1,0 +1,228 @@
+//! A placement's status, in KubeFleet's stages.
+
+mod cluster;
+mod removals;
+mod trim;
+
+use std::collections::HashMap;
+
+use leeway_api::condition::{self, Condition, Observation, Truth};
+use leeway_api::placement::{self, ClusterStatus, PlacementStatus, ResourceIdentifier};
+use leeway_api::work::conditions;
+
+use super::assess::{ClusterPlan, Rollout};
+use super::context::{ClusterView, Context, POLL};
+use super::{ClusterWrites, Decision, Event};
+use crate::Object;
+use crate::pick::Picked;
+use crate::removal::guard::first_few;
+use crate::select::{Selection, Unselected};
+
+/// Each stage after `Scheduled`, with the placement's reasons when it is True, False and Unknown.
+const STAGES: [(&str, [&str; 3]); 6] = [
+    ("RolloutStarted", ["RolloutStarted", "RolloutNotStartedYet", "RolloutStartedUnknown"]),
+    ("Overridden", ["OverriddenSucceeded", "OverriddenFailed", "OverriddenPending"]),
+    ("WorkSynchronized", ["WorkSynchronized", "WorkNotSynchronizedYet", "WorkSynchronizedUnknown"]),
+    ("Applied", ["ApplySucceeded", "ApplyFailed", "ApplyPending"]),
+    ("Available", ["ResourceAvailable", "ResourceNotAvailableYet", "ResourceAvailableUnknown"]),
+    ("DiffReported", ["DiffReportingCompleted", "DiffReportingIncompleteOrFailed", "DiffReportingPending"]),
+];
+/// The reasons that also get an event.
+const WARNED_OF: [&str; 7] = [
+    "InvalidPlacement",
+    "InvalidResourceSelectors",
+    "OverBudget",
+    "OverriddenFailed",
+    "WorkNotSynchronizedYet",
+    "ApplyFailed",
+    "RemovalHeld",
+];
+
+/// `writes` has an entry for each of the `plans`.
+pub fn of_delivery(
+    rollout: &Rollout,
+    plans: &[ClusterPlan],
+    writes: &[ClusterWrites],
+    selection: &Selection,
+    picked: &Picked,
+) -> PlacementStatus {
+    let context = rollout.context;
+    let index = rollout.schedule.latest().map(|latest| latest.resource_index.to_string());
+    let mut clusters: Vec<ClusterStatus> = (plans.iter().zip(writes))
+        .filter(|(plan, _)| plan.entry.state.is_picked())
+        .map(|(plan, writes)| ClusterStatus {
+            observed_resource_index: index.clone(),
+            ..cluster::status(rollout, plan, writes)
+        })
+        .collect();
+    let is_fulfilled = picked.clusters.len() >= picked.target;
+    let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
+    let message = format!("picked {} of {} clusters", picked.clusters.len(), picked.target);
+    let mut conditions = vec![context.stage("Scheduled", is_fulfilled, reason, &message)];
+    conditions.extend(over_clusters(context, &clusters));
+    conditions.extend(removals::held(rollout, plans));
+    conditions.extend(removals::under_way(context, plans));
+    conditions.extend(unlisted_kinds(context, selection));
+    conditions.extend(stock_agents(context, plans));
+    conditions.extend(warnings(context));
+
+    for name in &rollout.schedule.policy.cluster_names {
+        if clusters.iter().all(|cluster| cluster.cluster_name != *name) {
+            let failed =
+                context.condition("Scheduled", false, "ScheduleFailed", "no such member has joined and is alive");
+            clusters.push(ClusterStatus {
+                cluster_name: name.clone(),
+                conditions: vec![failed],
+                ..ClusterStatus::default()
+            });
+        }
+    }
+    let mut status = PlacementStatus {
+        conditions,
+        selected_resources: selection.objects.iter().map(identify).collect(),
+        placement_statuses: clusters,
+        observed_resource_index: index,
+    };
+    if let Some(left_out) = trim::fit(&mut status) {
+        status.conditions.push(context.condition("StatusTrimmed", true, "Oversized", &left_out));
+    }
+    status
+}
+
+pub fn unscheduled(context: &Context, problem: &Unselected) -> PlacementStatus {
+    context.requeue_after(POLL);
+    let (truth, reason, message) = match problem {
+        Unselected::InvalidPlacement(message) => (Truth::False, "InvalidPlacement", message),
+        Unselected::InvalidSelectors(message) => (Truth::False, "InvalidResourceSelectors", message),
+        Unselected::OverBudget(message) => (Truth::False, "OverBudget", message),
+        Unselected::Pending(message) => (Truth::Unknown, "SchedulePending", message),
+    };
+    let conditions = vec![context.stage("Scheduled", truth, reason, message)];
+    PlacementStatus { conditions, ..context.placement.status.clone() }
+}
+
+pub fn deleting(context: &Context, awaited: &[ClusterView], held_by_policy: Option<String>) -> PlacementStatus {
+    let names = first_few(awaited.iter().map(|cluster| cluster.name()));
+    let object =
+        awaited.iter().find_map(|cluster| removals::awaited_by_applier(*cluster)).map(|what| format!("; on {what}"));
+    let message = format!("waiting for {} clusters: {names}{}", awaited.len(), object.unwrap_or_default());
+    let mut conditions = vec![context.condition("Deleting", true, "WaitingForClusters", &message)];
+    if let Some(why) = held_by_policy.or_else(|| awaited.iter().find_map(|cluster| removals::held_by_applier(*cluster)))
+    {
+        conditions.push(context.condition(conditions::REMOVAL_HELD, true, "RemovalHeld", &why));
+    }
+    PlacementStatus { conditions, ..context.placement.status.clone() }
+}
+
+/// Puts the status in the decision if it says anything new, with an event for each new problem.
+pub fn set(context: &Context, mut status: PlacementStatus, decision: &mut Decision) {
+    let earlier = &context.placement.status;
+    condition::keep_times(&mut status.conditions, &earlier.conditions);
+    let by_name: HashMap<_, _> =
+        earlier.placement_statuses.iter().map(|it| (&it.cluster_name, &it.conditions)).collect();
+    for cluster in &mut status.placement_statuses {
+        condition::keep_times(&mut cluster.conditions, by_name.get(&cluster.cluster_name).map_or(&[], |it| it));
+    }
+    if status == *earlier {
+        return;
+    }
+    for problem in status.conditions.iter().filter(|it| WARNED_OF.contains(&it.reason.as_str())) {
+        if condition::find(&earlier.conditions, &problem.type_).is_none_or(|old| old.reason != problem.reason) {
+            decision.events.push(Event {
+                is_warning: true,
+                reason: problem.reason.clone(),
+                note: problem.message.clone(),
+            });
+        }
+    }
+    decision.status = Some(status);
+}
+
+impl Context<'_> {
+    fn condition(&self, kind: &str, truth: impl Into<Truth>, reason: &str, message: &str) -> Condition {
+        Observation { generation: self.placement.metadata.generation, time: self.now }
+            .condition(kind, truth, reason, message)
+    }
+
+    /// The placement's own condition for a stage has its kind in front.
+    fn stage(&self, stage: &str, truth: impl Into<Truth>, reason: &str, message: &str) -> Condition {
+        self.condition(&format!("{}{stage}", self.id.kind()), truth, reason, message)
+    }
+}
+
+fn identify(object: &Object) -> ResourceIdentifier {
+    let id = object.id().clone();
+    ResourceIdentifier {
+        group: id.kind.group,
+        version: object.version().to_owned(),
+        kind: id.kind.name,
+        namespace: id.namespace,
+        name: id.name,
+        envelope: None,
+    }
+}
+
+/// Each stage over all clusters, up to the first that is not True.
+fn over_clusters(context: &Context, clusters: &[ClusterStatus]) -> Vec<Condition> {
+    let mut conditions = Vec::new();
+    for (stage, reasons) in STAGES {
+        let found: Vec<(&ClusterStatus, &Condition)> = clusters
+            .iter()
+            .filter_map(|cluster| Some((cluster, condition::find(&cluster.conditions, stage)?)))
+            .collect();
+        let Some(truth) = found.iter().map(|(_, it)| condition::truth(it)).max() else { continue };
+        let worst: Vec<_> =
+            found.iter().filter(|(_, it)| truth != Truth::True && condition::truth(it) == truth).collect();
+        let message = match worst.first() {
+            Some((first, it)) => {
+                format!("{} of {} clusters; {}: {}", worst.len(), clusters.len(), first.cluster_name, it.message)
+            }
+            None => String::new(),
+        };
+        let has_no_override = found.iter().all(|(_, it)| it.reason == "NoOverrideSpecified");
+        let reason = if has_no_override { "NoOverrideSpecified" } else { reasons[truth as usize] };
+        conditions.push(context.stage(stage, truth, reason, &message));
+        // A rollout that has stopped must still show the failure that stopped it.
+        if truth != Truth::True && stage != "RolloutStarted" {
+            break;
+        }
+    }
+    if conditions.first().is_some_and(|started| started.status != "True") {
+        let started = conditions.remove(0);
+        conditions.retain(|later| later.status == "False");
+        conditions.insert(0, started);
+    }
+    conditions
+}
+
+fn unlisted_kinds(context: &Context, selection: &Selection) -> Option<Condition> {
+    if selection.unlisted.is_empty() {
+        return None;
+    }
+    let message = format!("the hub cannot list {}; what was placed of those stays", selection.unlisted.join(", "));
+    Some(context.condition("SelectionComplete", false, "KindsUnavailable", &message))
+}
+
+fn stock_agents(context: &Context, plans: &[ClusterPlan]) -> Option<Condition> {
+    let stock: Vec<&ClusterPlan> = plans.iter().filter(|plan| !plan.view.member.enforces()).collect();
+    let first = stock.first()?.view;
+    let policies = context.applier_policies(context.policies, first.member).list;
+    let policies: String =
+        policies.versions.iter().map(|version| format!(", nor the policy {}", version.name)).collect();
+    let message = format!(
+        "{} clusters, such as {}, have a stock agent, which does not keep the removal rules{policies}",
+        stock.len(),
+        first.name()
+    );
+    Some(context.condition("PoliciesEnforced", false, "StockAgent", &message))
+}
+
+fn warnings(context: &Context) -> Option<Condition> {
+    let message = match context.warnings {
+        Some([]) => return None,
+        Some(lines) => lines.join("\n"),
+        // After a restart they are not known at once.
+        None => condition::find(&context.placement.status.conditions, placement::WARNINGS)?.message.clone(),
+    };
+    Some(Condition { message, ..context.condition(placement::WARNINGS, true, "Misconfigured", "") })
+}

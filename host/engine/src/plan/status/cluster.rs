@@ -1,0 +1,216 @@
+//! One cluster's entry in a placement's status.
+
+use leeway_api::condition::{self, Condition, Truth, storable};
+use leeway_api::placement::{
+    ClusterStatus, DiffedPlacement, DriftedPlacement, EnvelopeIdentifier, FailedPlacement, NamespacedName,
+    ResourceIdentifier,
+};
+use leeway_api::work::{Identifier, conditions};
+
+use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
+use crate::plan::context::{ClusterView, Context};
+use crate::plan::health::{is_untrackable, reported};
+use crate::plan::revisions::Delay;
+use crate::plan::{ClusterWrites, WorkOp, sync};
+use crate::revision::{Hold, Stage};
+use crate::work::WorkView;
+
+/// KubeFleet's bound on a cluster's failed, drifted and diffed objects.
+const MOST_LISTED: usize = 100;
+
+/// Why a cluster's Works do not have the latest revision.
+enum Stop {
+    Waiting(String),
+    Failed(Hold),
+    RemovalHeld(String),
+    UnderWay,
+}
+
+pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> ClusterStatus {
+    let (context, view) = (rollout.context, plan.view);
+    let mut status = ClusterStatus { cluster_name: view.name().to_owned(), ..ClusterStatus::default() };
+    list_overrides(rollout, view, &mut status);
+    let has_overrides =
+        !status.applicable_resource_overrides.is_empty() || !status.applicable_cluster_resource_overrides.is_empty();
+    let stages = [
+        ("Scheduled", "Scheduled"),
+        ("RolloutStarted", "RolloutStarted"),
+        ("Overridden", if has_overrides { "OverriddenSucceeded" } else { "NoOverrideSpecified" }),
+        ("WorkSynchronized", "AllWorkSynced"),
+    ];
+    let stopped = stop(rollout, plan, writes).map(|stop| stop.into_condition(context));
+    let passed = stages.iter().take_while(|(stage, _)| stopped.as_ref().is_none_or(|it| it.type_ != *stage));
+    status.conditions = passed.map(|(stage, reason)| context.condition(stage, true, reason, "")).collect();
+    match stopped {
+        Some(condition) => status.conditions.push(condition),
+        None => status.conditions.extend(over_works(context, view, writes)),
+    }
+    if !view.member.enforces() {
+        status.conditions.push(context.condition("PoliciesEnforced", false, "StockAgent", ""));
+    }
+    view.live_works().for_each(|work| list_objects(work, &mut status));
+    let listed = [status.failed_placements.len(), status.drifted_placements.len(), status.diffed_placements.len()];
+    if listed.contains(&MOST_LISTED) {
+        let message = format!("each list stops at {MOST_LISTED} objects; the Works have the rest");
+        status.conditions.push(context.condition("StatusTrimmed", true, "TooManyObjects", &message));
+    }
+    status
+}
+
+fn list_overrides(rollout: &Rollout, cluster: ClusterView, status: &mut ClusterStatus) {
+    let (context, revision) = (rollout.context, &rollout.latest.revision);
+    let rendered = context.reads.render(revision, &cluster.member.cluster);
+    for id in rendered.iter().flat_map(|rendered| &rendered.overrides).map(|index| &revision.overrides[*index].id) {
+        let name = context.override_snapshots.get(id).unwrap_or(&id.name).clone();
+        match id.namespace.clone() {
+            Some(namespace) => status.applicable_resource_overrides.push(NamespacedName { namespace, name }),
+            None => status.applicable_cluster_resource_overrides.push(name),
+        }
+    }
+}
+
+fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option<Stop> {
+    let (context, view) = (rollout.context, plan.view);
+    let not_synchronized = |message| Stop::Failed(Hold { stage: Stage::WorkSynchronized, message });
+    if let Some(failure) = context.write_failures.get(view.name()).filter(|_| !writes.works.is_empty()) {
+        return Some(failure.clone().map_or(Stop::UnderWay, not_synchronized));
+    }
+    let waiting = || match view.member.is_away(context.now) {
+        true => Stop::Waiting("the member is out of reach".into()),
+        false => Stop::Waiting("waiting for other clusters to become available".into()),
+    };
+    let stop = match &plan.next {
+        Next::Blocked(Blocked::Failed(hold)) => Stop::Failed(hold.clone()),
+        Next::Blocked(Blocked::MassRemoval(held)) => Stop::RemovalHeld(held.message(&context.id.kubectl_name())),
+        Next::Blocked(Blocked::Delayed) => match &rollout.latest.delay {
+            Some(Delay::Rename(successor)) => not_synchronized(format!(
+                "its overrides now name {successor}, which wants the same objects; delete one of the two placements"
+            )),
+            Some(Delay::Brief) | None => Stop::UnderWay,
+        },
+        Next::Blocked(Blocked::AwaitingRollout) => {
+            Stop::Waiting("the cluster is new, and waits for the rollout to succeed on the others".into())
+        }
+        Next::Move(_) | Next::Withdraw | Next::Blocked(Blocked::StockAgent(_)) => waiting(),
+        Next::Nothing => {
+            if let Some(hold) = plan.latest.as_ref()?.holds.first() {
+                return Some(Stop::Failed(hold.clone()));
+            }
+            match &plan.current {
+                Some(current) if current.revision.digest != rollout.latest.revision.digest => waiting(),
+                Some(current) if !sync::is_put_off(view, current) => return None,
+                _ => Stop::UnderWay,
+            }
+        }
+    };
+    Some(stop)
+}
+
+impl Stop {
+    fn into_condition(self, context: &Context) -> Condition {
+        match self {
+            Self::Waiting(message) => context.condition("RolloutStarted", false, "RolloutNotStartedYet", &message),
+            Self::Failed(Hold { stage: Stage::Overridden, message }) => {
+                context.condition("Overridden", false, "OverriddenFailed", &message)
+            }
+            Self::Failed(Hold { stage: Stage::WorkSynchronized, message }) => {
+                context.condition("WorkSynchronized", false, "SyncWorkFailed", &message)
+            }
+            Self::RemovalHeld(message) => context.condition("WorkSynchronized", false, "RemovalHeld", &message),
+            Self::UnderWay => context.condition(
+                "WorkSynchronized",
+                Truth::Unknown,
+                "WorkSynchronizedUnknown",
+                "a change is under way",
+            ),
+        }
+    }
+}
+
+fn over_works(context: &Context, cluster: ClusterView, writes: &ClusterWrites) -> Vec<Condition> {
+    let stages: &[(&str, [&str; 3])] = match context.strategy.only_reports() {
+        true => &[(
+            conditions::DIFF_REPORTED,
+            ["AllWorkHaveDiffReported", "NotAllWorkHaveDiffReported", "DiffReportingPending"],
+        )],
+        false => &[
+            (conditions::APPLIED, ["AllWorkHaveBeenApplied", "NotAllWorkHaveBeenApplied", "ApplyPending"]),
+            (conditions::AVAILABLE, ["AllWorkAreAvailable", "NotAllWorkAreAvailable", "ResourceAvailableUnknown"]),
+        ],
+    };
+    let is_about_to_change = writes.works.iter().any(|op| match op {
+        WorkOp::Patch { work, marks } => {
+            marks.strategy != work.strategy || marks.orders.policies.description != work.orders.policies.description
+        }
+        WorkOp::Put { .. } | WorkOp::Delete { .. } => true,
+    });
+    let mut conditions = Vec::new();
+    for (stage, [yes, no, unknown]) in stages {
+        let said: Vec<Option<&Condition>> = match is_about_to_change {
+            true => Vec::new(),
+            false => cluster.live_works().map(|work| reported(cluster.member, work, stage)).collect(),
+        };
+        let is_true = |it: &Option<&Condition>| it.is_some_and(|it| condition::truth(it) == Truth::True);
+        if let Some(failed) = said.iter().flatten().find(|it| condition::truth(it) == Truth::False) {
+            conditions.push(context.condition(stage, false, no, &failed.message));
+            break;
+        }
+        if said.is_empty() || !said.iter().all(is_true) {
+            conditions.push(context.condition(
+                stage,
+                Truth::Unknown,
+                unknown,
+                "the member has not reported on this version",
+            ));
+            break;
+        }
+        let is_untracked = said.iter().flatten().any(|it| is_untrackable(it));
+        conditions.push(context.condition(
+            stage,
+            true,
+            if is_untracked { "NotAllWorkAreAvailabilityTrackable" } else { yes },
+            "",
+        ));
+    }
+    conditions
+}
+
+/// Adds a Work's failed, drifted and diffed objects to its cluster's entry.
+fn list_objects(work: &WorkView, status: &mut ClusterStatus) {
+    let identify = |Identifier { group, version, kind, namespace, name, .. }: Identifier| {
+        let envelope = work.envelope.as_ref();
+        let envelope = envelope.map(|it| EnvelopeIdentifier {
+            kind: it.kind.name.clone(),
+            namespace: it.namespace.clone(),
+            name: it.name.clone(),
+        });
+        ResourceIdentifier { group, version, kind, namespace, name, envelope }
+    };
+    for manifest in &work.status.manifest_conditions {
+        let resource = || identify(manifest.identifier.clone());
+        let failed = manifest.conditions.iter().find(|it| condition::truth(it) == Truth::False);
+        if let Some(condition) = failed.filter(|_| status.failed_placements.len() < MOST_LISTED) {
+            let last_transition_time = storable(&condition.last_transition_time);
+            let condition = Condition { last_transition_time, ..condition.clone() };
+            status.failed_placements.push(FailedPlacement { resource: resource(), condition });
+        }
+        if let Some(drift) = manifest.drift_details.clone().filter(|_| status.drifted_placements.len() < MOST_LISTED) {
+            status.drifted_placements.push(DriftedPlacement {
+                resource: resource(),
+                observation_time: storable(&drift.observation_time),
+                first_drifted_observed_time: storable(&drift.first_drifted_observed_time),
+                target_cluster_observed_generation: drift.observed_in_member_cluster_generation,
+                observed_drifts: drift.observed_drifts,
+            });
+        }
+        if let Some(diff) = manifest.diff_details.clone().filter(|_| status.diffed_placements.len() < MOST_LISTED) {
+            status.diffed_placements.push(DiffedPlacement {
+                resource: resource(),
+                observation_time: storable(&diff.observation_time),
+                first_diffed_observed_time: storable(&diff.first_diffed_observed_time),
+                target_cluster_observed_generation: diff.observed_in_member_cluster_generation,
+                observed_diffs: diff.observed_diffs,
+            });
+        }
+    }
+}

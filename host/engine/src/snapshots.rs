@@ -1,0 +1,173 @@
+//! What users and KubeFleet's tools see of a revision: its snapshots, with no Secret value in them.
+//!
+//! A stock hub that takes over may deliver from these for a moment. So each Secret value is replaced with one that no
+//! API server accepts, and the member keeps the value that it has.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use jiff::Timestamp;
+use kube::api::ObjectMeta;
+use leeway_api::condition::Observation;
+use leeway_api::keys::fleet;
+use leeway_api::overrides::Override;
+use leeway_api::placement::{Placement, PlacementPolicy, PlacementType};
+use leeway_api::schedule::{PickReason, Schedule};
+use leeway_api::snapshots::{SnapshotKind, VERSION};
+use leeway_api::{Kind, PLACEMENT_GROUP, envelope, short_hash_of};
+use serde_json::{Value, json};
+
+use crate::revision::Draft;
+use crate::{Object, id_of, secrets};
+
+/// KubeFleet's bounds.
+const PART_BYTES: usize = 800 << 10;
+const MOST_DECISIONS: usize = 1000;
+
+/// The parts of a resource snapshot. The last is the one that tools find it by, and so is to be created last.
+pub fn of_resources(placement: &Placement, draft: &Draft, index: i64) -> Vec<Value> {
+    let mut parts: Vec<Vec<Value>> = vec![Vec::new()];
+    let mut bytes = 0;
+    for object in &draft.selected {
+        if bytes > 0 && bytes + object.stored_size() > PART_BYTES {
+            parts.push(Vec::new());
+            bytes = 0;
+        }
+        bytes += object.stored_size();
+        parts.last_mut().expect("there is a first").push(redacted(object));
+    }
+    let id = placement.id();
+    let count = parts.len();
+    let envelopes = draft.selected.iter().filter(|object| envelope::is_envelope(&object.id().kind)).count();
+    let part = |(position, objects): (usize, Vec<Value>)| {
+        let subindex = position.checked_sub(1).map(|subindex| subindex.to_string());
+        let name = format!("{}-{index}-{}", id.name, subindex.as_deref().unwrap_or("snapshot"));
+        let mut snapshot = owned_by(id.kind(), &placement.metadata, SnapshotKind::Resource, &name);
+        let metadata = &mut snapshot["metadata"];
+        metadata["labels"] = json!({fleet::PARENT_PLACEMENT: id.name, fleet::RESOURCE_INDEX: index.to_string()});
+        if let Some(subindex) = subindex {
+            metadata["annotations"] = json!({fleet::SNAPSHOT_SUBINDEX: subindex});
+        } else {
+            metadata["labels"][fleet::IS_LATEST_SNAPSHOT] = "true".into();
+            metadata["annotations"] = json!({
+                fleet::RESOURCE_HASH: draft.revision.selection_digest,
+                fleet::NUMBER_OF_SNAPSHOTS: count.to_string(),
+                fleet::NUMBER_OF_ENVELOPES: envelopes.to_string(),
+            });
+        }
+        snapshot["spec"]["selectedResources"] = objects.into();
+        snapshot
+    };
+    parts.into_iter().enumerate().map(part).rev().collect()
+}
+
+/// The part of a policy whose change makes a new snapshot.
+pub fn snapshotted(policy: &PlacementPolicy) -> PlacementPolicy {
+    PlacementPolicy { number_of_clusters: None, ..policy.clone() }
+}
+
+pub fn of_policy(placement: &Placement, schedule: &Schedule) -> Value {
+    let id = placement.id();
+    let index = schedule.policy_index;
+    let name = format!("{}-{index}", id.name);
+    let mut snapshot = owned_by(id.kind(), &placement.metadata, SnapshotKind::SchedulingPolicy, &name);
+    let metadata = &mut snapshot["metadata"];
+    metadata["labels"] = json!({
+        fleet::PARENT_PLACEMENT: id.name,
+        fleet::POLICY_INDEX: index.to_string(),
+        fleet::IS_LATEST_SNAPSHOT: "true",
+    });
+    metadata["annotations"][fleet::PLACEMENT_GENERATION] =
+        placement.metadata.generation.unwrap_or(0).to_string().into();
+    if let Some(number) = schedule.policy.number_of_clusters {
+        metadata["annotations"][fleet::NUMBER_OF_CLUSTERS] = number.to_string().into();
+    }
+    snapshot["spec"]["policyHash"] = STANDARD.encode(short_hash_of(&snapshotted(&schedule.policy))).into();
+    if placement.spec.policy.is_some() {
+        snapshot["spec"]["policy"] = json!(schedule.policy);
+    }
+    snapshot
+}
+
+/// The status of the policy's snapshot: which clusters are picked, and why.
+pub fn decisions(placement: &Placement, schedule: &Schedule, time: Timestamp) -> Value {
+    let picked: Vec<_> = schedule.clusters.iter().filter(|(_, entry)| entry.state.is_picked()).collect();
+    let decisions = picked.iter().take(MOST_DECISIONS).map(|(name, entry)| {
+        let reason = match entry.picked_because {
+            PickReason::Named => "the policy names it",
+            PickReason::Matched => "it met the policy's affinity",
+            PickReason::Ranked => "it was among the best that met the policy's affinity",
+            PickReason::Found => "it had the placement already",
+        };
+        json!({"clusterName": name, "selected": true, "reason": reason})
+    });
+    let is_fulfilled = match schedule.policy.placement_type {
+        PlacementType::PickAll => true,
+        PlacementType::PickN => schedule.policy.number_of_clusters.is_none_or(|wanted| picked.len() >= wanted as usize),
+        PlacementType::PickFixed => {
+            schedule.policy.cluster_names.iter().all(|name| picked.iter().any(|it| it.0 == name))
+        }
+    };
+    let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
+    let scheduled = Observation { generation: Some(1), time }.condition("Scheduled", is_fulfilled, reason, "");
+    json!({
+        "observedCRPGeneration": placement.metadata.generation.unwrap_or(0),
+        "conditions": [scheduled],
+        "targetClusters": decisions.collect::<Vec<_>>(),
+    })
+}
+
+/// `digest` names this version of the override, whose metadata is `parent`.
+pub fn of_override(given: &Override, parent: &ObjectMeta, digest: &str, index: i64) -> Value {
+    let name = format!("{}-{index}", given.id.name);
+    let mut snapshot = owned_by(given.id.kind(), parent, SnapshotKind::Override, &name);
+    snapshot["metadata"]["labels"] = json!({
+        fleet::PARENT_OVERRIDE: given.id.name,
+        fleet::OVERRIDE_INDEX: index.to_string(),
+        fleet::IS_LATEST_SNAPSHOT: "true",
+    });
+    let aims_at = |is: fn(&Kind) -> bool| given.targets.iter().any(|it| is(&Kind::new(&it.group, &it.kind)));
+    let mut spec: Value = serde_json::from_str(given.spec.get()).unwrap_or_default();
+    for operation in secrets::operations(&mut spec) {
+        // An override of a Namespace reaches its Secrets too, but a Secret has no `spec`.
+        let path = operation["path"].as_str().unwrap_or_default();
+        let reaches_secrets = aims_at(Kind::is_secret) || (aims_at(Kind::is_namespace) && !path.starts_with("/spec/"));
+        if reaches_secrets && secrets::is_secret_path(path) && !operation["value"].is_null() {
+            operation["value"] = json!({"redacted": true});
+        }
+    }
+    snapshot["spec"] = json!({"overrideSpec": spec, "overrideHash": STANDARD.encode(digest)});
+    snapshot
+}
+
+fn owned_by(parent_kind: &str, parent: &ObjectMeta, kind: SnapshotKind, name: &str) -> Value {
+    let api_version = format!("{PLACEMENT_GROUP}/{VERSION}");
+    let owner = json!({"apiVersion": api_version, "kind": parent_kind, "name": parent.name, "uid": parent.uid, "controller": true});
+    let metadata = json!({"name": name, "namespace": parent.namespace, "ownerReferences": [owner]});
+    json!({"apiVersion": api_version, "kind": kind.name(parent.namespace.as_deref()), "metadata": metadata})
+}
+
+fn redacted(object: &Object) -> Value {
+    let mut tree = object.to_value().unwrap_or_default();
+    redact(&mut tree);
+    tree
+}
+
+fn redact(object: &mut Value) {
+    let kind = id_of(object).kind;
+    if kind.is_secret() {
+        redact_secret(object);
+    } else if envelope::is_envelope(&kind) {
+        let wrapped = object.get_mut("data").and_then(Value::as_object_mut);
+        wrapped.into_iter().flat_map(|data| data.values_mut()).for_each(redact);
+    }
+}
+
+fn redact_secret(secret: &mut Value) {
+    secrets::redact(secret);
+    // The replacement is not base64, so it is refused in `data`. It would be accepted in `stringData`.
+    let Some(fields) = secret.as_object_mut() else { return };
+    if let Some(Value::Object(plain)) = fields.remove("stringData") {
+        let data = fields.remove("data").and_then(|data| data.as_object().cloned()).unwrap_or_default();
+        fields.insert("data".into(), data.into_iter().chain(plain).collect());
+    }
+}

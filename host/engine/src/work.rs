@@ -1,0 +1,134 @@
+//! A Work as the hub and the applier both read it. It is all that passes between them.
+
+mod interner;
+mod orders;
+
+use std::sync::{Arc, LazyLock};
+
+use kube::api::ObjectMeta;
+use leeway_api::condition::{self, Condition};
+use leeway_api::placement::PlacementId;
+use leeway_api::policy::ShadowSample;
+use leeway_api::strategy::{ApplyStrategy, ReportBackType};
+use leeway_api::work::{Work, WorkStatus};
+use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, keys};
+pub use orders::{Annotations, Format, Orders};
+use serde::{Deserialize, Serialize};
+
+use crate::{Object, Pool, pack};
+
+#[derive(Clone, Debug)]
+pub struct WorkView {
+    /// Without the annotations that make up the orders.
+    pub metadata: ObjectMeta,
+    /// As its labels have it. An agent can change those, so the hub goes by the Work's name.
+    pub placement: Option<PlacementId>,
+    pub envelope: Option<Arc<ObjectId>>,
+    pub strategy: ApplyStrategy,
+    pub asks_for_mirror: bool,
+    pub objects: Vec<Object>,
+    pub orders: Orders,
+    pub status: WorkStatus,
+}
+
+/// What one Shadow policy would change through one Work. The `Shadowed` condition holds these by policy.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Shadowed {
+    pub objects: usize,
+    pub samples: Vec<ShadowSample>,
+}
+
+impl From<Work> for WorkView {
+    fn from(Work { metadata, spec, status }: Work) -> Self {
+        /// One for the process, so that the hub and the appliers of its push members share too.
+        static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
+
+        let objects = spec.workload.manifests.iter().map(|manifest| POOL.object_of(manifest)).collect();
+        Self {
+            asks_for_mirror: spec.report_back_strategy.is_some_and(|back| back.report_type == ReportBackType::Mirror),
+            status: status.unwrap_or_default(),
+            ..Self::new(metadata, spec.apply_strategy.unwrap_or_default(), objects)
+        }
+    }
+}
+
+impl WorkView {
+    pub fn new(mut metadata: ObjectMeta, strategy: ApplyStrategy, objects: Vec<Object>) -> Self {
+        metadata.managed_fields = None;
+        let orders = Orders::take_from(&mut metadata, &objects);
+        Self {
+            placement: PlacementId::of_work(&metadata),
+            envelope: envelope_of(&metadata).map(Arc::new),
+            asks_for_mirror: false,
+            status: WorkStatus::default(),
+            metadata,
+            strategy,
+            objects,
+            orders,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> &str {
+        self.metadata.namespace.as_deref().unwrap_or_default()
+    }
+
+    pub fn uid(&self) -> &str {
+        self.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Whether it is being deleted, or the hub has said why it is about to be.
+    pub fn is_withdrawn(&self) -> bool {
+        self.is_deleted() || self.orders.withdrawal.is_some()
+    }
+
+    /// Whether someone else has changed its spec since the hub wrote it.
+    pub fn is_edited(&self) -> bool {
+        self.orders.generation.is_some() && self.orders.generation < self.metadata.generation
+    }
+
+    /// Whether the hub is to treat it as this placement's. Its name must fit, whatever its labels say.
+    pub fn belongs_to(&self, placement: &PlacementId) -> bool {
+        if !pack::is_work_of(placement, self.name()) {
+            return false;
+        }
+        match self.placement.as_ref().filter(|labelled| pack::is_work_of(labelled, self.name())) {
+            Some(labelled) => labelled == placement,
+            // Its labels were changed, or a user made it by hand.
+            None => self.orders.explain_removals() || self.name() == pack::main_work(placement),
+        }
+    }
+
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        self.placement.is_some() && self.placement == other.placement && self.name() != other.name()
+    }
+
+    /// A condition, if it was reached on the current spec.
+    pub fn current(&self, kind: &str) -> Option<&Condition> {
+        condition::find(&self.status.conditions, kind)
+            .filter(|found| found.observed_generation == self.metadata.generation)
+    }
+
+    /// Whether the spec and the orders are the same.
+    pub fn asks_the_same(&self, other: &Self) -> bool {
+        self.uid() == other.uid()
+            && self.metadata.generation == other.metadata.generation
+            && self.orders == other.orders
+    }
+}
+
+fn envelope_of(metadata: &ObjectMeta) -> Option<ObjectId> {
+    let label = |key: &str| metadata.labels.as_ref()?.get(key).map(String::as_str);
+    let kind = Kind::new(PLACEMENT_GROUP, label(keys::fleet::ENVELOPE_KIND)?);
+    // A label cannot hold a name of more than 63 characters.
+    let long_name = metadata.annotations.as_ref().and_then(|all| all.get(keys::fleet::ENVELOPE_NAME));
+    let name = long_name.map(String::as_str).or(label(keys::fleet::ENVELOPE_NAME));
+    Some(ObjectId::new(kind, label(keys::fleet::ENVELOPE_NAMESPACE).unwrap_or_default(), name.unwrap_or_default()))
+}
