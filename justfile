@@ -23,6 +23,10 @@ demo: build
 test *arguments: build
     {{ with_kubernetes }} cargo test --locked --workspace "$@"
 
+# Run the planner and the applier's decisions against a model of a fleet with faults, from so many seeds
+simulate seeds="100000" *arguments:
+    cargo run --locked --release --package leeway-simulation -- "$@"
+
 # Check formatting, and run clippy and shellcheck
 lint: wasm-target
     rustup component add rustfmt clippy

@@ -91,3 +91,8 @@ pub fn keep_times(conditions: &mut [Condition], earlier: &[Condition]) {
         }
     }
 }
+
+/// Seconds since the Unix epoch, as policies are told the time.
+pub fn unix_now() -> u64 {
+    Timestamp::now().as_second().unsigned_abs()
+}

@@ -15,7 +15,7 @@ use leeway_api::{Kind, ObjectId};
 use leeway_controller::Inspector;
 use leeway_controller::server::Side;
 use leeway_controller::server::lease::Fence;
-use leeway_engine::judge::{self, Case, Judge, Judgement, Wanted};
+use leeway_engine::judge::{Case, Judge, Judgement, Wanted};
 use leeway_engine::ownership::{Claim, Owner, Ownership};
 use leeway_engine::pack;
 use leeway_engine::{Cluster, Object};
@@ -176,7 +176,7 @@ impl Member {
                 let mut related: Vec<_> = objects.iter().filter(|(id, _)| kinds.contains(&id.kind)).collect();
                 related.sort_by_key(|(id, _)| *id);
                 let related: Vec<Value> = related.into_iter().map(|(_, entry)| entry.value()).collect();
-                let tolerated = judge.tolerate(case, &related, judge::now())?;
+                let tolerated = judge.tolerate(case, &related, leeway_api::condition::unix_now())?;
                 Ok(judge.judge(case, &tolerated, None, None)?)
             }
         }

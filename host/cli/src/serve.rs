@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use leeway_api::{Kind, keys};
-use leeway_controller::agent::Agent;
+use leeway_controller::agent::{self, Agent};
 use leeway_controller::hub;
 use leeway_controller::modules::folder::{self, LocalPolicies};
 use leeway_controller::server::lease::{Election, Fence};
@@ -153,7 +153,8 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
         let member = common.connect(Side::Member).await?;
         let hub = connect(Some(&hub_kubeconfig), None, Side::Hub, member.fence().clone()).await?;
         let module_namespace = keys::fleet::member_namespace(&name);
-        let agent = Agent { name, hub, hub_uid: None, module_namespace, loader, local_policies: Some(local_policies) };
+        let config = agent::Config { name, hub, module_namespace, loader, local_policies: Some(local_policies) };
+        let agent = Agent { config, hub_uid: None };
         let serve = async || agent.clone().run_in_member(member.clone(), &common.health).await;
         common.lead(&member, "leeway-agent", serve).await
     })

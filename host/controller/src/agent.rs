@@ -11,15 +11,14 @@ use leeway_api::cluster::{
 use leeway_api::work::Work;
 use leeway_api::{condition, keys};
 use leeway_engine::Cluster;
-use leeway_engine::policy::Loader;
 use serde_json::json;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
+pub use crate::applier::Config;
 use crate::applier::{Applier, Connection};
-use crate::modules::folder::LocalPolicies;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Resource};
 use crate::supervisor;
@@ -30,16 +29,9 @@ const RETRY_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Agent {
-    /// The MemberCluster's.
-    pub name: String,
-    pub hub: Api,
-    /// The UID of the hub's `kube-system` namespace, if this is the hub. Otherwise its registration says.
+    pub config: Config,
+    /// The UID of the hub's `kube-system` namespace, if this is the hub. Otherwise the member's registration says.
     pub hub_uid: Option<String>,
-    /// Where on the hub it finds modules.
-    pub module_namespace: String,
-    pub loader: Arc<Loader>,
-    /// Policies of its own, beside those that Works name.
-    pub local_policies: Option<LocalPolicies>,
 }
 
 /// The cluster to write to, with the UID that it must have if that is known. Or else why there is none, which is then
@@ -48,7 +40,7 @@ type Target = Result<(Api, Option<String>), String>;
 
 /// What a heartbeat says.
 #[derive(Clone, PartialEq)]
-enum Report {
+enum Heartbeat {
     Healthy(Vec<Released>),
     Unhealthy(String),
     Left,
@@ -72,14 +64,14 @@ impl Agent {
         self.serve_member(member, &internal, attention).await;
     }
 
-    #[tracing::instrument(name = "agent", skip_all, fields(cluster = self.name))]
+    #[tracing::instrument(name = "agent", skip_all, fields(cluster = self.config.name))]
     async fn serve_member(&self, member: Target, internal: &Cache<InternalMemberCluster>, attention: Arc<Notify>) {
         let connection = member.map(|(api, uid)| Arc::new(Connection::new(api, uid, attention.clone())));
         let mut applier = None;
         let mut is_in_outage = false;
-        let mut last: Option<(Report, Option<i64>, Instant)> = None;
+        let mut last: Option<(Heartbeat, Option<i64>, Instant)> = None;
         loop {
-            let Some(registration) = internal.get(&self.namespace(), &self.name) else {
+            let Some(registration) = internal.get(&self.config.namespace(), &self.config.name) else {
                 // The hub takes it away once the member has left. While the hub is out of reach, the cache keeps it.
                 (applier, last) = (None, None);
                 attention.notified().await;
@@ -93,13 +85,13 @@ impl Agent {
                     }
                     self.release_works()
                         .await
-                        .map_or_else(|error| Report::Unhealthy(format!("leaving: {error}")), |()| Report::Left)
+                        .map_or_else(|error| Heartbeat::Unhealthy(format!("leaving: {error}")), |()| Heartbeat::Left)
                 }
-                (MemberState::Join, Err(problem)) => Report::Unhealthy(problem.clone()),
+                (MemberState::Join, Err(problem)) => Heartbeat::Unhealthy(problem.clone()),
                 (MemberState::Join, Ok(connection)) => self.serve(connection, &registration, &mut applier).await,
             };
             let period = Duration::from_secs(registration.spec.heartbeat_period_seconds.max(1).unsigned_abs().into());
-            let is_said = |(said, generation, at): &(Report, _, Instant)| {
+            let is_said = |(said, generation, at): &(Heartbeat, _, Instant)| {
                 *said == report && *generation == registration.metadata.generation && at.elapsed() < period
             };
             if !last.as_ref().is_some_and(is_said) {
@@ -107,8 +99,8 @@ impl Agent {
                 let problem = match (&report, &sent) {
                     (_, Err(Error::Stale)) => None,
                     (_, Err(error)) => Some(format!("could not send a heartbeat: {error}")),
-                    (Report::Unhealthy(problem), _) => Some(format!("the member is unhealthy: {problem}")),
-                    (Report::Healthy(_) | Report::Left, Ok(())) => None,
+                    (Heartbeat::Unhealthy(problem), _) => Some(format!("the member is unhealthy: {problem}")),
+                    (Heartbeat::Healthy(_) | Heartbeat::Left, Ok(())) => None,
                 };
                 // An outage is logged once, however long it lasts. Status has the latest cause.
                 match (&problem, is_in_outage) {
@@ -120,21 +112,17 @@ impl Agent {
                 last = sent.ok().map(|()| (report.clone(), registration.metadata.generation, Instant::now()));
             }
             let next = match &last {
-                Some((Report::Healthy(_) | Report::Left, _, at)) => *at + period,
+                Some((Heartbeat::Healthy(_) | Heartbeat::Left, _, at)) => *at + period,
                 _ => Instant::now() + RETRY_EVERY.min(period),
             };
             tokio::time::timeout_at(next, attention.notified()).await.unwrap_or_default();
         }
     }
 
-    pub(crate) fn namespace(&self) -> String {
-        keys::fleet::member_namespace(&self.name)
-    }
-
     fn watch_registration(&self, attention: Arc<Notify>) -> Cache<InternalMemberCluster> {
-        let scope = Scope::within(Resource::of::<InternalMemberCluster>(), &self.namespace());
+        let scope = Scope::within(Resource::of::<InternalMemberCluster>(), &self.config.namespace());
         Cache::start(
-            &self.hub,
+            &self.config.hub,
             scope,
             |raw| raw.parse().map(Some),
             move |event: Event<InternalMemberCluster>| match event {
@@ -150,48 +138,52 @@ impl Agent {
         connection: &Arc<Connection>,
         registration: &InternalMemberCluster,
         running: &mut Option<(Arc<Applier>, AbortOnDropHandle<()>)>,
-    ) -> Report {
+    ) -> Heartbeat {
         let was_sound = connection.is_sound();
         if let Some(hub_uid) = self.hub_uid.as_ref().or(registration.annotations().get(keys::HUB_UID)) {
-            connection.serve_hub(hub_uid, &self.name);
+            connection.serve_hub(hub_uid, &self.config.name);
         }
         if let Err(error) = connection.probe().await {
-            return Report::Unhealthy(error.to_string());
+            return Heartbeat::Unhealthy(error.to_string());
         }
         let facts =
             registration.annotations().get(keys::CLUSTER_FACTS).and_then(|json| serde_json::from_str(json).ok());
-        let cluster = facts.unwrap_or_else(|| Cluster::named(&self.name));
+        let cluster = facts.unwrap_or_else(|| Cluster::named(&self.config.name));
         if running.take_if(|(_, task)| task.is_finished()).is_some() {
             supervisor::note_death("applier");
         }
         let applier = match running {
             Some((applier, _)) => {
-                applier.update(cluster, !was_sound);
+                applier.state.set_cluster(cluster);
+                if !was_sound {
+                    applier.state.catch_up();
+                }
                 applier
             }
             None => {
-                let applier = Applier::new(self.clone(), connection.clone(), cluster);
+                let applier = Applier::new(self.config.clone(), connection.clone(), cluster);
                 let reported =
                     registration.status.as_ref().and_then(MemberStatus::member_agent).map(AgentStatus::released);
-                if let Err(error) = applier.released.resume(&reported.unwrap_or_default()).await {
-                    return Report::Unhealthy(error.to_string());
+                if let Err(error) = applier.state.released.resume(&reported.unwrap_or_default()).await {
+                    return Heartbeat::Unhealthy(error.to_string());
                 }
                 let task = AbortOnDropHandle::new(tokio::spawn(applier.clone().run().in_current_span()));
                 &running.insert((applier, task)).0
             }
         };
-        if let Some(problem) = applier.failure_lasting(UNHEALTHY_AFTER) {
-            return Report::Unhealthy(problem);
+        if let Some(problem) = applier.state.works.failure_lasting(UNHEALTHY_AFTER) {
+            return Heartbeat::Unhealthy(problem);
         }
-        Report::Healthy(applier.released.summary().await)
+        Heartbeat::Healthy(applier.state.released.summary().await)
     }
 
     /// A member that leaves keeps everything, so its Works may go with nothing done about them.
     async fn release_works(&self) -> Result<(), Error> {
         let works = Resource::of::<Work>();
-        for raw in self.hub.at(&works, &self.namespace(), "").list().await? {
+        for raw in self.config.hub.at(&works, &self.config.namespace(), "").list().await? {
             let work = crate::work::read(&raw)?;
-            self.hub
+            self.config
+                .hub
                 .at(&works, work.namespace(), work.name())
                 .set_finalizer(&work.metadata, keys::fleet::WORK_FINALIZER, false)
                 .await?;
@@ -203,7 +195,7 @@ impl Agent {
         &self,
         internal: &Cache<InternalMemberCluster>,
         registration: &InternalMemberCluster,
-        report: &Report,
+        report: &Heartbeat,
     ) -> Result<(), Error> {
         let mut status: MemberStatus = registration.status.clone().unwrap_or_default();
         let earlier = status.member_agent().map(|agent| agent.conditions.clone()).unwrap_or_default();
@@ -217,9 +209,9 @@ impl Agent {
             )
         };
         let mut conditions = match report {
-            Report::Healthy(_) => vec![new("Joined", true, "Joined", ""), new("Healthy", true, "Healthy", "")],
-            Report::Left => vec![new("Joined", false, "Left", "")],
-            Report::Unhealthy(problem) => {
+            Heartbeat::Healthy(_) => vec![new("Joined", true, "Joined", ""), new("Healthy", true, "Healthy", "")],
+            Heartbeat::Left => vec![new("Joined", false, "Left", "")],
+            Heartbeat::Unhealthy(problem) => {
                 let joined = match condition::is_true(&earlier, "Joined") {
                     true => new("Joined", true, "Joined", ""),
                     false => new("Joined", false, "FailedToJoin", problem),
@@ -228,13 +220,13 @@ impl Agent {
             }
         };
         conditions.extend(match report {
-            Report::Healthy(released) if released.is_empty() => None,
-            Report::Healthy(released) => {
+            Heartbeat::Healthy(released) if released.is_empty() => None,
+            Heartbeat::Healthy(released) => {
                 // Set afterwards, since JSON must not be cut short.
                 let message = json!(released).to_string();
                 Some(condition::Condition { message, ..new(HAS_RELEASED_OBJECTS, true, "HasReleasedObjects", "") })
             }
-            Report::Unhealthy(_) | Report::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
+            Heartbeat::Unhealthy(_) | Heartbeat::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
         });
         condition::keep_times(&mut conditions, &earlier);
         // A stock agent that takes over keeps conditions that it does not know, so this one counts only while its time
@@ -246,7 +238,7 @@ impl Agent {
         status
             .agent_status
             .insert(0, AgentStatus { agent_type: MEMBER_AGENT.into(), conditions, last_received_heartbeat });
-        let endpoint = self.hub.at(internal.resource(), &self.namespace(), &self.name);
+        let endpoint = self.config.hub.at(internal.resource(), &self.config.namespace(), &self.config.name);
         // Other agents, such as those of fleet networking, have entries in the same list.
         internal.observe(
             &endpoint.update_status(&registration.metadata, json!({"agentStatus": status.agent_status})).await?,

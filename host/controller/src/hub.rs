@@ -38,7 +38,7 @@ use crate::modules::folder::LocalPolicies;
 use crate::queue::Queue;
 use crate::server::cache::Cache;
 use crate::server::{Api, Error};
-use crate::telemetry::health::Health;
+use crate::telemetry::health::{Health, Stalled};
 use policies::Registry;
 use rendered_bytes::RenderedBytes;
 use revisions::Revisions;
@@ -138,8 +138,12 @@ impl Hub {
     ) -> anyhow::Result<Self> {
         let api = &config.api;
         let revisions = Revisions::new(api, &config.namespace);
-        let key = revisions.digest_key().await;
-        let key = key.with_context(|| format!("the hub must be able to create Secrets in {}", config.namespace))?;
+        let key = match revisions.digest_key().await {
+            Err(error @ (Error::Unreachable(_) | Error::Failed(_) | Error::Stale)) => {
+                return Err(Stalled(format!("reading the key of digests: {error}")).into());
+            }
+            key => key.with_context(|| format!("the hub must be able to create Secrets in {}", config.namespace))?,
+        };
         let works = Arc::new(Works::watch(api, waker.clone()));
         let schedules = Arc::new(watches::schedules(api, &waker));
         Ok(Self {

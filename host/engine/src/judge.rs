@@ -223,8 +223,3 @@ fn host_remark(hook: HookName, reason: &str) -> Remark {
 
 /// An object of a request, which is copied only if it has to be masked.
 type Shown<'a> = Cow<'a, Value>;
-
-/// Seconds since the Unix epoch, as `tolerate` is told the time.
-pub fn now() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
-}

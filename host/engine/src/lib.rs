@@ -6,6 +6,7 @@
 //! render ──────────────────────────────────┘
 //! ```
 
+pub mod apply;
 pub mod availability;
 pub mod budget;
 mod byproducts;

@@ -1,11 +1,13 @@
 //! Who owns a live object, and the marks that say so. These are the host's alone.
 
-use leeway_api::{Kind, PLACEMENT_GROUP, keys};
+use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, keys};
 use leeway_sdk::{merge_patch, pointer};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::judge::Case;
 use crate::kinds;
+use crate::work::WorkView;
 
 /// A Work's AppliedWork on the member.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,14 @@ pub enum Claim {
     LeftBehind,
 }
 
+impl Claim {
+    /// What it means to a Work that the AppliedWork of the Work `owner` owns an object.
+    pub fn of(owner: &WorkView, id: &ObjectId, work: &WorkView) -> Self {
+        let wants = |work: &WorkView| !work.is_deleted() && work.objects.iter().any(|object| object.id() == id);
+        if owner.is_sibling_of(work) && wants(work) && !wants(owner) { Self::PassedOn } else { Self::Held }
+    }
+}
+
 /// An owner other than us, as `takeover` is told of it.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,7 +51,7 @@ pub struct OtherOwner {
     pub placement: bool,
 }
 
-/// How an object stands to one Work.
+/// Who owns an object, as one Work sees it.
 #[derive(Clone, Debug, Default)]
 pub struct Ownership {
     pub ours: bool,
@@ -67,10 +77,13 @@ impl Ownership {
             let text = |field: &str| reference[field].as_str().unwrap_or_default().to_owned();
             let (api_version, kind, name) = (text("apiVersion"), text("kind"), text("name"));
             let placement = Kind::of(&api_version, &kind).is(PLACEMENT_GROUP, "AppliedWork");
-            match placement.then(|| claim(&name)) {
+            if placement && name == owner.name {
                 // With another UID, it names an AppliedWork that was deleted. The garbage collector follows a reference
                 // to that, but what carries the annotation stays, and stays ours.
-                Some(_) if name == owner.name => ownership.ours |= owner.uid == text("uid") || !is_real,
+                ownership.ours |= owner.uid == text("uid") || !is_real;
+                continue;
+            }
+            match placement.then(|| claim(&name)) {
                 Some(Claim::PassedOn) => (ownership.ours, ownership.passed_on) = (true, true),
                 Some(Claim::LeftBehind) => {}
                 Some(Claim::Held) | None => {
@@ -85,6 +98,7 @@ impl Ownership {
 }
 
 /// The marks that make an object ours.
+#[derive(Clone, Copy)]
 pub struct Marks<'a> {
     pub owner: &'a Owner,
     pub created: bool,
@@ -106,7 +120,13 @@ pub fn is_detached(live: &Value) -> bool {
     live["metadata"]["annotations"][keys::OWNER].is_string()
 }
 
-impl Marks<'_> {
+impl<'a> Marks<'a> {
+    /// For an object that a Work wants. `must_detach` is set if it owns a volume, or if its AppliedWork is being deleted.
+    pub fn of(case: Case, owner: &'a Owner, must_detach: bool) -> Self {
+        let is_detached = must_detach || is_detached_kind(&case.wanted.id.kind) || case.live.is_some_and(is_detached);
+        Self { owner, created: case.live.is_none() || case.ownership.created, is_detached }
+    }
+
     /// Adds them to a whole object that is about to be sent.
     pub fn stamp(&self, body: &mut Value) {
         self.stamp_patch(body);

@@ -1,12 +1,13 @@
 //! The host's own rules for removing objects. A policy can only make them more cautious.
 //!
 //! The hub says why each object left a Work ([`Request`]), and holds a mass removal ([`guard`]). The applier sets each
-//! request against what it placed ([`Receipts`]), reads the member ([`Observed`]), and carries out the [`plan`].
+//! request against what it placed ([`triage`]), reads the member ([`Observed`]), and carries out the [`plan`].
 
 pub mod guard;
 mod observed;
 mod plan;
 mod request;
+pub mod triage;
 
 pub use leeway_api::removal::Reason;
 use leeway_api::{Kind, ObjectId, short_hash_of};

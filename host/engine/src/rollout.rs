@@ -10,7 +10,7 @@ use leeway_api::strategy::RollingUpdate;
 pub struct Candidate {
     pub change: Change,
     pub health: Health,
-    /// The number of the revision that it has.
+    /// The number of the revision that it has. With none it goes first.
     pub revision: Option<i64>,
 }
 

@@ -1,6 +1,6 @@
 //! Which objects a placement selects.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use leeway_api::selector::{ResourceSelector, SelectionScope};
@@ -51,8 +51,8 @@ pub struct Selection {
     pub byproducts: HashSet<ObjectId>,
     /// Those of them that a user wrote.
     pub written_in_vain: Vec<ObjectId>,
-    /// The kinds that could not be listed. What was placed of them stays.
-    pub unlisted: Vec<String>,
+    /// The kinds and API versions that could not be listed, each with its group. What was placed of those groups stays.
+    pub unlisted: BTreeMap<String, String>,
     /// The namespaces that hold more than the hub keeps of one. Some of their objects have no content here.
     pub oversized: BTreeSet<String>,
     pub exclusions: Arc<Exclusions>,

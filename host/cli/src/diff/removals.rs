@@ -6,7 +6,7 @@ use anyhow::Result;
 use leeway_api::{ObjectId, keys};
 use leeway_controller::Inspector;
 use leeway_controller::server::Error;
-use leeway_engine::judge::{self, Judge};
+use leeway_engine::judge::Judge;
 use leeway_engine::removal::guard::{self, Change, History};
 use leeway_engine::removal::{Leaving, Outcome, Reason, Request, Step};
 use leeway_engine::{Cluster, Object, pack, volumes};
@@ -63,7 +63,7 @@ pub async fn find(
 
         let guarded = steps.iter().filter(|step| !route.byproducts.contains(&step.id));
         let change = Change { removed: guarded.map(|step| (&step.id, "")).collect(), staying: staying.len(), added: 0 };
-        let is_mass = guard::check(&change, &History::default(), &route.metadata, judge::now()).is_err();
+        let is_mass = guard::check(&change, &History::default(), &route.metadata, jiff::Timestamp::now()).is_err();
         removals.extend(steps.into_iter().map(|step| describe(step, is_mass)));
     }
     Ok(removals)

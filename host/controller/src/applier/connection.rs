@@ -26,12 +26,12 @@ pub struct Connection {
     verified: AtomicBool,
     /// Cleared when a probe fails. The watches may then be hanging without knowing it.
     sound: AtomicBool,
-    trouble: Arc<Notify>,
+    attention: Arc<Notify>,
 }
 
 impl Connection {
-    /// `trouble` is told when the member's health may have changed.
-    pub fn new(api: Api, uid: Option<String>, trouble: Arc<Notify>) -> Self {
+    /// `attention` is told when the member's health may have changed.
+    pub fn new(api: Api, uid: Option<String>, attention: Arc<Notify>) -> Self {
         let uid = uid.map_or_else(OnceLock::new, OnceLock::from);
         Self {
             catalog: Catalog::new(api.clone()),
@@ -41,7 +41,7 @@ impl Connection {
             config_maps: Resource::of::<ConfigMap>(),
             verified: false.into(),
             sound: true.into(),
-            trouble,
+            attention,
         }
     }
 
@@ -54,7 +54,7 @@ impl Connection {
     pub async fn leave_hub(&self) {
         let Some(ours) = self.membership.lock().take().filter(|_| self.is_sound()) else { return };
         let forget = async {
-            self.verify(true).await?;
+            self.verify_now().await?;
             let Some(raw) = self.record().get().await? else { return Ok(()) };
             match membership::hub_uid(&raw.parse()?) == membership::hub_uid(&ours) {
                 true => self.record().delete(raw.uid(), Some(raw.resource_version())).await,
@@ -72,14 +72,14 @@ impl Connection {
         let read = |raw: &Raw| Ok(Some(membership::hub_uid(&raw.parse()?).to_owned()));
         let connection = self.clone();
         Cache::start(&self.api, scope, read, move |event| match event {
-            Event::Changed { old, new, .. } if old.is_some() && old != new => connection.doubt(),
+            Event::Changed { old, new, .. } if old.is_some() && old != new => connection.invalidate(),
             _ => {}
         })
     }
 
     /// Checks that the member answers and is the right one, and gives it the AppliedWork CRD if it has none.
     pub async fn probe(&self) -> Result<(), Error> {
-        self.verify(true).await?;
+        self.verify_now().await?;
         let applied_works = Resource::of::<AppliedWork>();
         let (api_version, kind) = (applied_works.api_version(), &applied_works.kind.name);
         if self.catalog.find(&api_version, kind).await?.is_none() {
@@ -90,11 +90,13 @@ impl Connection {
         Ok(())
     }
 
-    /// Makes sure of the cluster's identity, unless nothing has happened to put it in doubt.
-    pub async fn verify(&self, always: bool) -> Result<(), Error> {
-        if !always && self.verified.load(Ordering::Relaxed) {
-            return Ok(());
-        }
+    /// As [`Self::verify_now`], unless nothing has happened since the last check.
+    pub async fn verify(&self) -> Result<(), Error> {
+        if self.verified.load(Ordering::Relaxed) { Ok(()) } else { self.verify_now().await }
+    }
+
+    /// Makes sure that this is the right cluster, and that it belongs to this hub.
+    pub async fn verify_now(&self) -> Result<(), Error> {
         let result = self.api.cluster_uid().await.and_then(|found| match self.uid.get_or_init(|| found.clone()) {
             pinned if *pinned == found => Ok(()),
             pinned => {
@@ -104,7 +106,7 @@ impl Connection {
         let result = if result.is_ok() { self.verify_membership().await } else { result };
         self.verified.store(result.is_ok(), Ordering::Relaxed);
         if result.is_err() && self.sound.swap(false, Ordering::Relaxed) {
-            self.trouble.notify_one();
+            self.attention.notify_one();
         }
         result
     }
@@ -135,16 +137,17 @@ impl Connection {
 
     /// Has the agent look at the member, and report on it if anything is new.
     pub fn call_agent(&self) {
-        self.trouble.notify_one();
+        self.attention.notify_one();
     }
 
     pub fn is_sound(&self) -> bool {
         self.sound.load(Ordering::Relaxed)
     }
 
-    pub fn doubt(&self) {
+    /// Has the next write check the cluster again.
+    pub fn invalidate(&self) {
         self.verified.store(false, Ordering::Relaxed);
         self.catalog.forget();
-        self.trouble.notify_one();
+        self.attention.notify_one();
     }
 }

@@ -1,6 +1,6 @@
 //! Takes data out of the garbage collector's reach, where version 0.1 or a stock agent gave it an owner reference.
 //!
-//! A pass does the same for the objects that it writes. This also reaches those that are held, that are only reported
+//! A reconcile does the same for the objects that it writes. This also reaches those that are held, that are only reported
 //! on, or whose Work is gone.
 
 use std::collections::BTreeSet;
@@ -12,7 +12,7 @@ use leeway_engine::ownership::{self, Owner};
 use leeway_engine::removal::Found;
 use serde_json::json;
 
-use super::Connection;
+use super::connection::Connection;
 use super::reader::Reader;
 use super::write::conditional;
 use crate::queue::backoff;
@@ -31,7 +31,7 @@ pub async fn run(member: &Connection, works_namespace: &str) {
 }
 
 async fn detach_all(member: &Connection, works_namespace: &str) -> Result<(), Error> {
-    member.verify(false).await?;
+    member.verify().await?;
     let listed = member.api.at(&Resource::of::<AppliedWork>(), "", "").list().await?;
     let mut pending = listed.iter().map(Raw::parse).collect::<Result<Vec<AppliedWork>, _>>()?;
     pending

@@ -1,83 +1,18 @@
-//! Judges an object on a member, and writes nothing. The applier acts on this, and `leeway diff` prints it.
+//! What an applier would do on a member, for `leeway diff`.
 
 use k8s_openapi::api::core::v1::ConfigMap;
+use leeway_api::ObjectId;
 use leeway_api::cluster::{MemberCluster, membership};
-use leeway_api::strategy::Comparison;
+use leeway_api::condition::unix_now;
 use leeway_api::work::AppliedWork;
-use leeway_api::{ObjectId, keys};
-use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, Wanted, explain, now};
+use leeway_engine::judge::{Case, Judge, Judgement, Tolerated, Wanted};
 use leeway_engine::ownership::Ownership;
-use leeway_engine::policy::PolicyError;
-use leeway_engine::removal::{self, Leaving, Observed, Situation, Step};
-use leeway_sandbox::HookName;
+use leeway_engine::removal::{Leaving, Step};
 use serde_json::Value;
-use tokio::sync::Semaphore;
 
+use super::judging::{ATTEMPTS, ApplyError, judge, plan_removal};
 use super::reader::Reader;
 use crate::server::{Api, Catalog, Error, Raw, Resource};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Trouble {
-    #[error(transparent)]
-    Server(#[from] Error),
-    #[error(transparent)]
-    Policy(#[from] PolicyError),
-}
-
-/// A call that waits for the sandbox holds a thread. Were a slow policy to take them all, the lease would lapse.
-pub async fn call_policies<T>(call: impl FnOnce() -> T) -> T {
-    static THREADS: Semaphore = Semaphore::const_new(64);
-    let _thread = THREADS.acquire().await;
-    tokio::task::block_in_place(call)
-}
-
-/// Asks the member for a dry run if the comparison needs one, and then runs `drift` and `takeover`.
-pub async fn judge(
-    api: &Api,
-    resource: &Resource,
-    judge: Judge<'_>,
-    case: Case<'_>,
-    tolerated: &Tolerated,
-) -> Result<(Judgement, Option<DryRun>), Trouble> {
-    let mut dry_run = None;
-    if case.live.is_some() && judge.strategy.comparison_option == Comparison::PartialComparison {
-        let endpoint =
-            api.at(resource, &case.wanted.id.namespace, &case.wanted.id.name).managed_by(keys::fleet::FIELD_MANAGER);
-        dry_run = Some(match endpoint.dry_run(tolerated.desired(case)).await {
-            // If the object has changed since it was read, so has the ground for comparing the two.
-            Ok(predicted)
-                if case
-                    .live
-                    .is_some_and(|live| live["metadata"]["resourceVersion"] != predicted.resource_version()) =>
-            {
-                return Err(Error::Stale.into());
-            }
-            Ok(predicted) => DryRun::Object(predicted.to_value(resource)?),
-            Err(Error::Invalid(_) | Error::Immutable(_) | Error::Forbidden(_)) => DryRun::Refused,
-            Err(error) => return Err(error.into()),
-        });
-    }
-    Ok((call_policies(|| judge.judge(case, tolerated, dry_run.as_ref(), None)).await?, dry_run))
-}
-
-/// The engine's plan, with the `remove` hook asked.
-pub async fn plan_removal(
-    judge: Judge<'_>,
-    leaving: &[Leaving],
-    leaving_elsewhere: &[ObjectId],
-    wanted: &[&ObjectId],
-    observed: &Observed,
-) -> Vec<Step> {
-    call_policies(|| {
-        let policies = |object: &Leaving, rule| {
-            let answer = judge.remove(&object.live, object.ownership.created, object.request.reason, rule);
-            let (verdict, remarks) = answer.map_err(|error| error.to_string())?;
-            Ok((verdict, explain(&remarks, HookName::Remove)))
-        };
-        removal::plan(&Situation { leaving, leaving_elsewhere, wanted, observed, policies: &policies })
-    })
-    .await
-}
 
 /// Reads a member directly, where the applier has watches.
 pub struct Inspector {
@@ -144,11 +79,11 @@ impl Inspector {
         judge: Judge<'_>,
         wanted: &Wanted,
         ownership: &dyn Fn(&Value) -> Ownership,
-    ) -> Result<Judgement, Trouble> {
-        let mut attempts = 1..super::object::ATTEMPTS;
+    ) -> Result<Judgement, ApplyError> {
+        let mut attempts = 1..ATTEMPTS;
         loop {
             match self.attempt(judge, wanted, ownership).await {
-                Err(Trouble::Server(Error::Stale)) if attempts.next().is_some() => {}
+                Err(ApplyError::Server(Error::Stale)) if attempts.next().is_some() => {}
                 result => return result,
             }
         }
@@ -159,7 +94,7 @@ impl Inspector {
         by: Judge<'_>,
         wanted: &Wanted,
         ownership: &dyn Fn(&Value) -> Ownership,
-    ) -> Result<Judgement, Trouble> {
+    ) -> Result<Judgement, ApplyError> {
         let (id, api_version) = (&wanted.id, wanted.manifest["apiVersion"].as_str().unwrap_or_default());
         let absent = Case { wanted, live: None, ownership: &Ownership::default(), completed: false };
         // A kind that the member lacks may be one whose CRD comes with the object.
@@ -185,7 +120,7 @@ impl Inspector {
         }
         let live = found.to_value(&served.resource)?;
         let case = Case { live: Some(&live), ownership: &ownership(&live), ..absent };
-        let tolerated = by.tolerate(case, &related, now())?;
+        let tolerated = by.tolerate(case, &related, unix_now())?;
         Ok(judge(&self.api, &served.resource, by, case, &tolerated).await?.0)
     }
 }

@@ -7,7 +7,7 @@ use leeway_api::ObjectId;
 use leeway_engine::availability;
 use parking_lot::{Mutex, RwLock};
 
-use super::watches::Live;
+use super::live::Live;
 use crate::queue::Queue;
 use leeway_engine::work::WorkView;
 
@@ -37,7 +37,9 @@ impl Interest {
             let mut works = index.by_object.remove(id).unwrap_or_default();
             works.retain(|other| other != name);
             works.iter().for_each(|other| self.queue.wake(other.clone()));
-            index.by_object.extend((!works.is_empty()).then(|| (id.clone(), works)));
+            if !works.is_empty() {
+                index.by_object.insert(id.clone(), works);
+            }
         }
         let wanted =
             || new.iter().filter(|work| !work.is_deleted()).flat_map(|work| &work.objects).map(|object| object.id());

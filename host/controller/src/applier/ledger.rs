@@ -9,7 +9,7 @@ use kube::ResourceExt;
 use leeway_api::work::{AppliedResource, AppliedWork, AppliedWorkSpec, AppliedWorkStatus};
 use leeway_api::{ObjectId, keys};
 use leeway_engine::ownership::Owner;
-use leeway_engine::removal::{Receipts, Sources, key_of};
+use leeway_engine::removal::{Receipts, key_of};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -36,7 +36,7 @@ impl<'a> Ledger<'a> {
     pub async fn create(api: &'a Api, owners: &'a Watch, work: &WorkView) -> Result<Self, Error> {
         let spec = AppliedWorkSpec { work_name: work.name().into(), work_namespace: work.namespace().into() };
         let mut applied = AppliedWork::new(work.name(), spec);
-        let receipts = json!(with_wanted(Receipts::default(), work, &work.orders.sources.clone())).to_string();
+        let receipts = json!(with_wanted(Receipts::default(), work)).to_string();
         applied
             .annotations_mut()
             .extend([(keys::DATA_DETACHED.into(), "true".into()), (keys::RECEIPTS.into(), receipts)]);
@@ -63,9 +63,9 @@ impl<'a> Ledger<'a> {
     }
 
     /// With those of the objects that the Work is about to write.
-    pub fn receipts(&self, work: &WorkView, sources: &Sources) -> Receipts {
+    pub fn receipts(&self, work: &WorkView) -> Receipts {
         let recorded = self.annotation(keys::RECEIPTS);
-        if work.is_deleted() { recorded } else { with_wanted(recorded, work, sources) }
+        if work.is_deleted() { recorded } else { with_wanted(recorded, work) }
     }
 
     pub async fn record(&mut self, entries: &Entries) -> Result<(), Error> {
@@ -103,7 +103,7 @@ impl<'a> Ledger<'a> {
         if self.annotation::<T>(key) == *value {
             return Ok(());
         }
-        // Only this Work's pass writes these, so the UID is condition enough.
+        // Only this Work's reconcile writes these, so the UID is condition enough.
         let metadata = json!({"uid": self.applied.uid(), "annotations": {key: json!(value).to_string()}});
         let endpoint = self.api.at(self.owners.resource(), "", &self.applied.name_any());
         self.take_in(&endpoint.merge(&json!({"metadata": metadata})).await?)
@@ -120,8 +120,8 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn with_wanted(mut receipts: Receipts, work: &WorkView, sources: &Sources) -> Receipts {
+fn with_wanted(mut receipts: Receipts, work: &WorkView) -> Receipts {
     let keys = work.objects.iter().map(|object| key_of(object.id()));
-    receipts.note_wanted(work.uid(), work.metadata.generation.unwrap_or(0), keys, sources);
+    receipts.note_wanted(work.uid(), work.metadata.generation.unwrap_or(0), keys, &work.orders.sources);
     receipts
 }

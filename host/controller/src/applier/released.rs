@@ -9,7 +9,7 @@ use leeway_api::{Kind, keys};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::Connection;
+use super::connection::Connection;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Error, Raw, Resource};
 

@@ -1,10 +1,11 @@
 //! Works out what each Shadow policy would change about an object, were it enforced.
 
-use leeway_engine::judge::{Case, Judge, Judgement, Tolerated, now};
+use leeway_api::condition::unix_now;
+use leeway_engine::judge::{Case, Judge, Judgement, Tolerated};
 use leeway_sandbox::answer::Adoption;
 use serde_json::Value;
 
-use super::inspect::{self, Trouble, call_policies};
+use super::judging::{self, ApplyError, call_policies};
 use crate::server::{Api, Resource};
 
 /// The Shadow policies that would decide otherwise than `enforced`, and how. Nothing that they do can fail the object.
@@ -22,14 +23,14 @@ pub async fn compare(
     for (policy, chain) in shadows {
         let judge = Judge { chain: &chain, ..judge };
         let tried = async {
-            let tolerated = call_policies(|| judge.tolerate(case, related, now())).await?;
-            let (judgement, _) = inspect::judge(api, resource, judge, case, &tolerated).await?;
+            let tolerated = call_policies(|| judge.tolerate(case, related, unix_now())).await?;
+            let (judgement, _) = judging::judge(api, resource, judge, case, &tolerated).await?;
             Ok(describe(enforced, &judgement, &tolerated))
         };
         let change = match tried.await {
             Ok(change) => change,
-            Err(Trouble::Policy(error)) => Some(format!("would hold it: {error}")),
-            Err(Trouble::Server(_)) => None,
+            Err(ApplyError::Policy(error)) => Some(format!("would hold it: {error}")),
+            Err(ApplyError::Server(_)) => None,
         };
         changes.extend(change.map(|change| (policy.name().to_owned(), change)));
     }

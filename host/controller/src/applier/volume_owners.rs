@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Notify;
 
-use super::Connection;
+use super::connection::Connection;
 use super::interest::Interest;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Raw, Resource};

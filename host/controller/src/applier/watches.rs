@@ -4,49 +4,17 @@
 //! watched through its namespace, whose other objects are not kept.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 use leeway_api::{ObjectId, keys};
-use leeway_sdk::pointer;
 use parking_lot::Mutex;
 
-use super::Connection;
+use super::connection::Connection;
 use super::interest::Interest;
+use super::live::Live;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Raw, Resource};
-
-/// An object on the member.
-pub struct Live {
-    pub raw: Raw,
-    fingerprint: OnceLock<u64>,
-}
-
-impl From<Raw> for Live {
-    fn from(raw: Raw) -> Self {
-        Self { raw, fingerprint: OnceLock::new() }
-    }
-}
-
-impl Live {
-    /// The same for two revisions that differ only in status.
-    pub fn fingerprint(&self) -> u64 {
-        *self.fingerprint.get_or_init(|| {
-            let mut object: serde_json::Value = self.raw.parse().unwrap_or_default();
-            for field in ["/apiVersion", "/kind", "/status", "/metadata/resourceVersion", "/metadata/managedFields"] {
-                pointer::remove(&mut object, field);
-            }
-            hash(&object)
-        })
-    }
-}
-
-pub fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
 
 #[derive(Clone, Eq, Hash, PartialEq)]
 pub enum Watched {
@@ -122,7 +90,7 @@ impl Watches {
                 );
             }
             (Event::Listed, _) => interest.wake_all(),
-            (Event::Failed, _) => member.doubt(),
+            (Event::Failed, _) => member.invalidate(),
         })
     }
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Config, kubeconfig};
-use crate::agent::Agent;
+use crate::agent::{self, Agent};
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource, Side};
@@ -55,7 +55,10 @@ impl Pusher {
         let (hub, module_namespace, loader) = (config.api.clone(), config.namespace.clone(), config.loader.clone());
         let hub_uid = Some(own_uid.clone());
         Arc::new(Self {
-            agent: Agent { name: String::new(), hub, hub_uid, module_namespace, loader, local_policies: None },
+            agent: Agent {
+                config: agent::Config { name: String::new(), hub, module_namespace, loader, local_policies: None },
+                hub_uid,
+            },
             own_uid,
             shard: config.shard.clone(),
             allow_insecure: config.allow_insecure_members,
@@ -101,7 +104,8 @@ impl Pusher {
                 Ok((kubeconfig, uid)) => self.connect(kubeconfig).await.map(|api| (api, Some(uid.clone()))),
                 Err(problem) => Err(problem.clone()),
             };
-            let agent = Agent { name: name.clone(), ..self.agent.clone() };
+            let mut agent = self.agent.clone();
+            agent.config.name.clone_from(&name);
             let task = supervisor::spawn("agent", move || agent.clone().run(target.clone()));
             self.running.lock().insert(name, (access.clone(), task));
         }
@@ -110,7 +114,7 @@ impl Pusher {
     }
 
     async fn access(&self, member: &Member) -> Access {
-        let (namespace, secret) = (&self.agent.module_namespace, member.kubeconfig_secret().unwrap_or_default());
+        let (namespace, secret) = (&self.agent.config.module_namespace, member.kubeconfig_secret().unwrap_or_default());
         let kubeconfig = self.kubeconfigs.get(namespace, secret);
         let kubeconfig = kubeconfig
             .ok_or_else(|| format!("there is no Secret {namespace}/{secret} with the key kubeconfig or value"))?;
@@ -127,7 +131,7 @@ impl Pusher {
         let _turn = self.pinning.lock().await;
         self.check(member, &uid)?;
         let pin = json!({"metadata": {"uid": member.object.uid(), "annotations": {keys::CLUSTER_UID: uid}}});
-        let pinned = self.agent.hub.at(self.members.resource(), "", member.name()).merge(&pin).await;
+        let pinned = self.agent.config.hub.at(self.members.resource(), "", member.name()).merge(&pin).await;
         self.members.observe(&pinned.map_err(|error| format!("recording the cluster's UID: {error}"))?);
         Ok(uid)
     }
@@ -150,7 +154,7 @@ impl Pusher {
 
     async fn connect(&self, kubeconfig: &[u8]) -> Result<Api, String> {
         let config = kubeconfig::config_from(kubeconfig, self.allow_insecure).await?;
-        let api = Api::new(config, Side::Member, self.agent.hub.fence().clone());
+        let api = Api::new(config, Side::Member, self.agent.config.hub.fence().clone());
         api.map_err(|_| "the kubeconfig's certificates or credentials cannot be used".to_owned())
     }
 }

@@ -2,6 +2,7 @@
 
 use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE};
+use kube::api::ObjectMeta;
 use leeway_api::PLACEMENT_GROUP;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -21,6 +22,14 @@ pub struct Endpoint<'a> {
     manager: &'a str,
     /// What the server does about a field that it does not know.
     validation: &'static str,
+}
+
+/// One step of a JSON patch.
+#[derive(Serialize)]
+struct Operation<T> {
+    op: &'static str,
+    path: &'static str,
+    value: T,
 }
 
 impl<'a> Endpoint<'a> {
@@ -92,18 +101,13 @@ impl<'a> Endpoint<'a> {
     }
 
     /// Merges into the metadata of the object at this resource version.
-    pub async fn edit_metadata(&self, seen: &kube::api::ObjectMeta, mut metadata: Value) -> Result<Raw, Error> {
+    pub async fn edit_metadata(&self, seen: &ObjectMeta, mut metadata: Value) -> Result<Raw, Error> {
         metadata["resourceVersion"] = json!(seen.resource_version);
         self.merge(&json!({"metadata": metadata})).await
     }
 
     /// Adds or takes away a finalizer; none if there was nothing to do.
-    pub async fn set_finalizer(
-        &self,
-        seen: &kube::api::ObjectMeta,
-        name: &str,
-        wanted: bool,
-    ) -> Result<Option<Raw>, Error> {
+    pub async fn set_finalizer(&self, seen: &ObjectMeta, name: &str, wanted: bool) -> Result<Option<Raw>, Error> {
         let (present, others): (Vec<&str>, Vec<&str>) =
             seen.finalizers.iter().flatten().map(String::as_str).partition(|it| *it == name);
         if present.is_empty() != wanted {
@@ -115,21 +119,22 @@ impl<'a> Endpoint<'a> {
 
     /// Replaces the status of the object with this UID. Each status has one writer, so there is nothing to merge.
     pub async fn set_status(&self, uid: &str, status: &(impl Serialize + Sync)) -> Result<Raw, Error> {
-        #[derive(Serialize)]
-        struct Operation<T> {
-            op: &'static str,
-            path: &'static str,
-            value: T,
-        }
-        let patch = (
-            Operation { op: "test", path: "/metadata/uid", value: uid },
-            Operation { op: "add", path: "/status", value: status },
-        );
+        self.set_status_if(Operation { op: "test", path: "/metadata/uid", value: uid }, status).await
+    }
+
+    /// As [`Self::set_status`], if nothing of the object has changed since `seen`.
+    pub async fn set_status_of(&self, seen: &ObjectMeta, status: &(impl Serialize + Sync)) -> Result<Raw, Error> {
+        let value = seen.resource_version.as_deref().unwrap_or_default();
+        self.set_status_if(Operation { op: "replace", path: "/metadata/resourceVersion", value }, status).await
+    }
+
+    async fn set_status_if(&self, guard: Operation<&str>, status: &(impl Serialize + Sync)) -> Result<Raw, Error> {
+        let patch = (guard, Operation { op: "add", path: "/status", value: status });
         self.write(Method::PATCH, "/status?", "application/json-patch+json", &patch).await
     }
 
     /// As [`Self::set_status`], for a status that several agents share. It fails if another has written since `seen`.
-    pub async fn update_status(&self, seen: &kube::api::ObjectMeta, status: Value) -> Result<Raw, Error> {
+    pub async fn update_status(&self, seen: &ObjectMeta, status: Value) -> Result<Raw, Error> {
         let patch = json!({"metadata": {"resourceVersion": seen.resource_version}, "status": status});
         self.write(Method::PATCH, "/status?", "application/merge-patch+json", &patch).await
     }

@@ -204,8 +204,7 @@ impl<'a> Rollout<'a> {
         if plan.view.removes_nothing(&self.context.strategy) {
             return Ok(plan.entry.removals.clone());
         }
-        let now = self.context.now.as_second().unsigned_abs();
-        guard::check(change, &plan.entry.removals, &self.context.placement.metadata, now)
+        guard::check(change, &plan.entry.removals, &self.context.placement.metadata, self.context.now)
     }
 
     fn guard_withdrawals(&self, plans: &mut [ClusterPlan]) {
@@ -260,7 +259,9 @@ impl<'a> ClusterPlan<'a> {
         match std::mem::replace(&mut self.next, Next::Nothing) {
             Next::Move(Move { revision, output, strategy, removals }) => {
                 let is_on_trial = |target: &Target| target.was_ready && target.revision > last_good;
-                let was_ready = self.health == Health::Ready || self.entry.target.as_ref().is_some_and(is_on_trial);
+                // A revision that is only reported on is not put to the test.
+                let starts_trial = self.health == Health::Ready && !strategy.only_reports();
+                let was_ready = starts_trial || self.entry.target.as_ref().is_some_and(is_on_trial);
                 let (digest, since) = (output.digest.clone(), to_the_second(now));
                 self.entry.target = Some(Target { revision: Some(revision), digest, strategy, since, was_ready });
                 self.entry.state = ClusterState::Bound;

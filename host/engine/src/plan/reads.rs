@@ -137,6 +137,8 @@ impl Reads {
         let departures = schedule.iter().flat_map(|schedule| &schedule.departures);
         let unconfirmed: Vec<_> =
             departures.filter(|it| it.reason.is_none()).map(|it| digest_of(Some(it.revision))).collect();
+        // A latest revision that was lost has been cut again, and may have the same digest.
+        self.revisions.retain(|digest, found| found.is_some() || latest != Some(digest));
         self.revisions.retain(|digest, _| {
             self.renders.contains_key(digest)
                 || [latest, last_good].iter().chain(&unconfirmed).any(|it| *it == Some(digest))

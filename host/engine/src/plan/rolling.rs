@@ -30,14 +30,18 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
 }
 
 fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
-    let revision = cluster.entry.target.as_ref().and_then(|target| target.revision);
+    let target = cluster.entry.target.as_ref();
+    // `ReportDiff` hides how a cluster is doing. Those that a rollout had reached may be down, and so resume first.
+    let resumes = target.is_some_and(|it| it.strategy.only_reports()) && is_on_trial(rollout, cluster);
+    let revision = target.filter(|_| !resumes).and_then(|target| target.revision);
     let is_gone = !cluster.entry.state.is_picked() && !cluster.view.has_live_works();
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
         _ if is_gone && cluster.view.member.is_away(rollout.context.now) => (Change::Remove, Health::Away),
         // It waits for the rollout, so the rollout must not wait for it.
         Next::Blocked(Blocked::AwaitingRollout) => (Change::None, Health::Away),
-        Next::Move(_) if cluster.entry.target.is_none() => (Change::Add, cluster.health),
+        Next::Move(_) if target.is_none() => (Change::Add, cluster.health),
+        Next::Move(_) if newcomers::is_starting(rollout, cluster) => (Change::Update, Health::Degraded),
         Next::Move(_) => (Change::Update, cluster.health),
         Next::Withdraw => (Change::Remove, cluster.health),
         Next::Nothing | Next::Blocked(_) => (Change::None, cluster.health),

@@ -199,7 +199,8 @@ fn unlisted_kinds(context: &Context, selection: &Selection) -> Option<Condition>
     if selection.unlisted.is_empty() {
         return None;
     }
-    let message = format!("the hub cannot list {}; what was placed of those stays", selection.unlisted.join(", "));
+    let names: Vec<&str> = selection.unlisted.keys().map(String::as_str).collect();
+    let message = format!("the hub cannot list {}; what was placed of those stays", names.join(", "));
     Some(context.condition("SelectionComplete", false, "KindsUnavailable", &message))
 }
 

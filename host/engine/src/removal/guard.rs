@@ -1,5 +1,6 @@
 //! Holds a mass removal until a user approves that very removal.
 
+use jiff::Timestamp;
 use kube::api::ObjectMeta;
 pub use leeway_api::removal::History;
 use leeway_api::{ObjectId, keys, short_hash_of};
@@ -29,7 +30,8 @@ pub struct Held {
 
 /// Holds a removal of more than ten objects and more than half of a placement, at once or with those just before it.
 /// `cause` is the placement or Work that carries approvals. Returns the history to store with the removal.
-pub fn check(change: &Change, history: &History, cause: &ObjectMeta, now: u64) -> Result<History, Held> {
+pub fn check(change: &Change, history: &History, cause: &ObjectMeta, now: Timestamp) -> Result<History, Held> {
+    let now = now.as_second().unsigned_abs();
     if change.removed.is_empty() {
         return Ok(history.clone());
     }
@@ -98,7 +100,12 @@ mod tests {
         let ids: Vec<ObjectId> = (0..count).map(|number| ObjectId::of_namespace(&number.to_string())).collect();
         let annotations = Some([(keys::APPROVE_REMOVAL.to_owned(), format!("other, {approval}"))].into());
         let change = Change { removed: ids.iter().map(|id| (id, "uid")).collect(), staying, added: 0 };
-        check(&change, history, &ObjectMeta { annotations, ..ObjectMeta::default() }, now)
+        check(
+            &change,
+            history,
+            &ObjectMeta { annotations, ..ObjectMeta::default() },
+            Timestamp::from_second(now as i64).unwrap(),
+        )
     }
 
     #[test]

@@ -1,21 +1,21 @@
 //! Remembers which Jobs have run, so that one which was cleaned up is not created again.
 
+use leeway_engine::apply::{Report, State};
 use leeway_engine::{availability, removal};
 use serde_json::Value;
 
-use super::ObjectPass;
-use crate::applier::report::{Report, State};
+use super::state::ObjectSync;
 
-impl ObjectPass<'_> {
+impl ObjectSync<'_> {
     /// Whether the object is a Job that is absent because it ran and was cleaned up.
     pub(super) fn is_completed_job(&self, exists: bool) -> bool {
         let id = self.object.id();
         if exists || !id.kind.is("batch", "Job") {
             return false;
         }
-        let (mut jobs, key, version) = (self.pass.completed_jobs.lock(), removal::key_of(id), self.job_version());
-        match self.pass.applier.interest.take_job_ending(id) {
-            Some(true) if self.memory.in_order == Some(self.basis()) => {
+        let (mut jobs, key, version) = (self.context.completed_jobs.lock(), removal::key_of(id), self.job_version());
+        match self.context.state.interest.take_job_ending(id) {
+            Some(true) if self.memory.history.in_order == Some(self.basis()) => {
                 jobs.insert(key.clone(), version.clone());
             }
             Some(false) => drop(jobs.remove(&key)),
@@ -32,7 +32,7 @@ impl ObjectPass<'_> {
             return;
         };
         if availability::has_finished(job) || !job["spec"]["ttlSecondsAfterFinished"].is_null() {
-            self.pass.completed_jobs.lock().insert(removal::key_of(self.object.id()), self.job_version());
+            self.context.completed_jobs.lock().insert(removal::key_of(self.object.id()), self.job_version());
         }
     }
 

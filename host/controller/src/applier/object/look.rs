@@ -6,22 +6,13 @@ use leeway_api::keys;
 use leeway_engine::judge::Judge;
 use serde_json::Value;
 
-use super::ObjectPass;
-use crate::applier::watches::{Live, Watch, Watched, hash};
+use super::state::{ObjectSync, Watching};
+use crate::applier::live::{Live, hash};
+use crate::applier::watches::{Watch, Watched};
 use crate::server::cache::Slot;
 use crate::server::{Error, Raw};
 
-/// The watches that an object keeps running.
-#[derive(Default)]
-pub struct Watching {
-    era: u64,
-    placed: Option<Watch>,
-    /// For as long as it does not carry our label.
-    unlabelled: Option<Watch>,
-    related: Vec<Watch>,
-}
-
-pub struct Sight {
+pub struct Lookup {
     pub live: Option<Arc<Live>>,
     /// It is not among our objects, and is taken to be absent. That saves a read, and the create fails if it is wrong.
     pub is_assumed: bool,
@@ -39,16 +30,16 @@ impl Related {
     }
 }
 
-impl ObjectPass<'_> {
-    pub(super) async fn look(&mut self, reread: bool) -> Result<Sight, Error> {
-        let (id, watches, held) = (self.object.id(), &self.pass.applier.watches, &mut self.memory.watches);
+impl ObjectSync<'_> {
+    pub(super) async fn look(&mut self, reread: bool) -> Result<Lookup, Error> {
+        let (id, watches, held) = (self.object.id(), &self.context.state.watches, &mut self.memory.watches);
         let is_outdated = |watch: &Watch| watch.resource() != self.resource;
         if held.era != watches.era() || held.placed.iter().chain(&held.unlabelled).any(is_outdated) {
             let unlabelled =
                 held.unlabelled.is_some().then(|| watches.get(self.resource, Watched::Wanted(id.namespace.clone())));
             *held = Watching { era: watches.era(), unlabelled, ..Watching::default() };
         }
-        match self.pass.work.strategy.only_reports() {
+        match self.context.work.strategy.only_reports() {
             true => {
                 held.unlabelled.get_or_insert_with(|| watches.get(self.resource, Watched::Wanted(id.namespace.clone())))
             }
@@ -59,14 +50,14 @@ impl ObjectPass<'_> {
         for watch in held.placed.iter().chain(&held.unlabelled) {
             watch.ready().await?;
             match watch.slot(&id.namespace, &id.name) {
-                Some(Slot::Kept(live)) if !reread => return Ok(Sight { live: Some(live), is_assumed: false }),
+                Some(Slot::Kept(live)) if !reread => return Ok(Lookup { live: Some(live), is_assumed: false }),
                 slot => must_read |= slot.is_some(),
             }
         }
         if !must_read {
-            return Ok(Sight { live: None, is_assumed: held.unlabelled.is_none() });
+            return Ok(Lookup { live: None, is_assumed: held.unlabelled.is_none() });
         }
-        let found = self.pass.applier.member.api.at(self.resource, &id.namespace, &id.name).get().await?;
+        let found = self.context.state.member.api.at(self.resource, &id.namespace, &id.name).get().await?;
         if let (Some(watch), Some(raw)) = (&held.unlabelled, &found) {
             watch.observe(raw);
         }
@@ -76,10 +67,10 @@ impl ObjectPass<'_> {
         if !is_placed {
             held.unlabelled.get_or_insert_with(|| watches.get(self.resource, Watched::Wanted(id.namespace.clone())));
         }
-        Ok(Sight { live, is_assumed: false })
+        Ok(Lookup { live, is_assumed: false })
     }
 
-    /// Puts what a write returned where the next pass will look.
+    /// Puts what a write returned where the next reconcile will look.
     pub(super) fn take_in(&self, written: Raw) -> Arc<Live> {
         self.memory.watches.placed.iter().for_each(|watch| watch.observe(&written));
         Arc::new(written.into())
@@ -87,30 +78,30 @@ impl ObjectPass<'_> {
 
     pub(super) fn keep_watching(&mut self, live: Option<&Value>) {
         let is_labelled = live.is_some_and(|live| !live["metadata"]["labels"][keys::MANAGED].is_null());
-        if is_labelled && !self.pass.work.strategy.only_reports() {
+        if is_labelled && !self.context.work.strategy.only_reports() {
             self.memory.watches.unlabelled = None;
         }
     }
 
     /// The objects that `tolerate` may read, Shadow policies' included. None are needed for an object that is absent.
     pub(super) async fn related(&mut self, exists: bool) -> Result<Related, Error> {
-        let (id, applier) = (self.object.id(), self.pass.applier);
-        let shadows: Vec<_> = self.pass.judge.chain.shadows().map(|(_, chain)| chain).collect();
+        let (id, state) = (self.object.id(), self.context.state);
+        let shadows: Vec<_> = self.context.judge.chain.shadows().map(|(_, chain)| chain).collect();
         let judges: Vec<Judge> =
-            shadows.iter().map(|chain| Judge { chain, ..self.pass.judge }).chain([self.pass.judge]).collect();
+            shadows.iter().map(|chain| Judge { chain, ..self.context.judge }).chain([self.context.judge]).collect();
         let mut kinds: Vec<_> = judges.iter().flat_map(|judge| judge.related_kinds(&id.kind)).collect();
         kinds.sort();
         kinds.dedup();
-        let enforced = self.pass.judge.related_kinds(&id.kind);
+        let enforced = self.context.judge.related_kinds(&id.kind);
 
         let (mut held, mut objects) = (Vec::new(), Vec::new());
         for kind in kinds {
             let read = async {
                 // A kind that the member does not serve has no objects.
-                let Some(served) = applier.member.catalog.find(&kind.api_version, &kind.kind).await? else {
+                let Some(served) = state.member.catalog.find(&kind.api_version, &kind.kind).await? else {
                     return Ok(());
                 };
-                let watch = applier.watches.get(&served.resource, Watched::Related);
+                let watch = state.watches.get(&served.resource, Watched::Related);
                 held.push(watch.clone());
                 watch.ready().await?;
                 let found = if exists {

@@ -5,22 +5,22 @@ use leeway_engine::judge::{Case, Tolerated};
 use leeway_engine::{fields, kinds, ownership};
 use serde_json::{Value, json};
 
-use super::ObjectPass;
+use super::state::ObjectSync;
 use crate::applier::write::conditional;
 use crate::server::{Error, is_unconvertible};
 
-impl ObjectPass<'_> {
+impl ObjectSync<'_> {
     /// If it writes, it fails with [`Error::Stale`], to have the object read again.
     pub(super) async fn mend_metadata(&self, case: Case<'_>, tolerated: &Tolerated) -> Result<(), Error> {
         let Some(live) = case.live.filter(|_| case.ownership.ours) else { return Ok(()) };
         // An owner reference that endangers data comes off under any strategy, and whatever the policies say.
-        let mut patch = self.is_detached(case).then(|| ownership::detach(live, &self.pass.owner)).flatten();
-        if patch.is_none() && !self.pass.work.strategy.only_reports() {
+        let mut patch = self.marks(case).is_detached.then(|| ownership::detach(live, &self.context.owner)).flatten();
+        if patch.is_none() && !self.context.work.strategy.only_reports() {
             let entries = self.managed_fields(case, live, tolerated.desired(case)).await;
             patch = entries.map(|entries| json!({"metadata": {"managedFields": entries}}));
         }
         let Some(patch) = patch else { return Ok(()) };
-        self.pass.applier.member.verify(false).await?;
+        self.context.state.member.verify().await?;
         self.endpoint().merge(&conditional(patch, Some(live))).await?;
         Err(Error::Stale)
     }

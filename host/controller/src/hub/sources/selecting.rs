@@ -36,8 +36,8 @@ struct Round {
 #[derive(Default)]
 struct Listed {
     caches: Vec<Arc<SourceCache>>,
-    /// The kinds that cannot be listed, and that it goes on without.
-    unlisted: Vec<String>,
+    /// See [`Selection::unlisted`].
+    unlisted: BTreeMap<String, String>,
 }
 
 impl Sources {
@@ -93,8 +93,9 @@ impl Sources {
 
         let mut listed = Listed::default();
         if takes_contents {
-            let is_skipped = |api_version: &&String| self.exclusions.skips(&Kind::of(api_version, ""));
-            listed.unlisted.extend(discovery.survey.broken.iter().filter(|it| !is_skipped(it)).cloned());
+            let broken = discovery.survey.broken.iter().map(|version| (version.clone(), Kind::of(version, "")));
+            let wanted = broken.filter(|(_, kind)| !self.exclusions.skips(kind));
+            listed.unlisted.extend(wanted.map(|(version, kind)| (version, kind.group)));
         }
         for cache in named {
             cache.ready().await.map_err(|error| pending(&cache.resource().kind, error))?;
@@ -170,7 +171,7 @@ impl Sources {
             provenance: selected.sources.iter().map(|source| self.provenance_of(source, discovery)).collect(),
             byproducts: selected.byproducts.iter().map(|source| source.object.id().clone()).collect(),
             written_in_vain: selected.written_in_vain(),
-            unlisted: Vec::new(),
+            unlisted: BTreeMap::new(),
             oversized: oversized.into_iter().map(|id| id.namespace).collect(),
             exclusions: self.exclusions.clone(),
             cluster_scoped: discovery.cluster_scoped.clone(),
@@ -241,7 +242,7 @@ impl Listed {
         if kinds::is_namespaced(&resource.kind).is_some() {
             return Err(pending(&resource.kind, error));
         }
-        self.unlisted.push(resource.kind.to_string());
+        self.unlisted.insert(resource.kind.to_string(), resource.kind.group.clone());
         Ok(())
     }
 }

@@ -20,6 +20,8 @@ pub enum Kept {
     Held,
     /// It has left the selection, and the hub does not yet know why.
     Unconfirmed,
+    /// No revision had it, and the hub cannot list its kind.
+    Unlisted,
     /// A later revision has it again.
     Returning,
     /// It should be released, and the member's stock agent would delete it.
@@ -70,6 +72,9 @@ fn request_for(rollout: &Rollout, revision: &Revision, work: &WorkView, id: &Obj
         (departure.reason.ok_or(Kept::Unconfirmed)?, &departure.uid, departure.deletes_volumes)
     } else if rollout.latest.revision.sources.contains_key(id) {
         return Err(Kept::Returning);
+    } else if rollout.context.selection.iter().flat_map(|it| it.unlisted.values()).any(|group| *group == id.kind.group)
+    {
+        return Err(Kept::Unlisted);
     } else {
         // No revision on record had it, as after a restore, an upgrade, or an edit of the Work.
         (Reason::Unrequested, &placed_uid, false)

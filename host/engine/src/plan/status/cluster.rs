@@ -72,7 +72,9 @@ fn list_overrides(rollout: &Rollout, cluster: ClusterView, status: &mut ClusterS
 fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option<Stop> {
     let (context, view) = (rollout.context, plan.view);
     let not_synchronized = |message| Stop::Failed(Hold { stage: Stage::WorkSynchronized, message });
-    if let Some(failure) = context.write_failures.get(view.name()).filter(|_| !writes.works.is_empty()) {
+    // The writes may be for an earlier revision, and what is wrong with the latest matters more.
+    let is_writing = !writes.works.is_empty() && !matches!(plan.next, Next::Blocked(Blocked::Failed(_)));
+    if let Some(failure) = context.write_failures.get(view.name()).filter(|_| is_writing) {
         return Some(failure.clone().map_or(Stop::UnderWay, not_synchronized));
     }
     let waiting = || match view.member.is_away(context.now) {

@@ -41,10 +41,11 @@ fn held_by_hub(rollout: &Rollout, plan: &ClusterPlan) -> Option<String> {
         Next::Blocked(Blocked::StockAgent(id)) => format!("{id} stays, since {STOCK_AGENT}"),
         _ => plan.latest.as_ref()?.kept.iter().find_map(|(id, why)| match why {
             Kept::FromStockAgent => Some(format!("{id} stays, since {STOCK_AGENT}")),
-            Kept::Unconfirmed if rollout.departures.were_asked_about => {
+            Kept::Unconfirmed if !rollout.departures.were_asked_about => None,
+            Kept::Unconfirmed | Kept::Unlisted => {
                 Some(format!("{id} stays, since its absence from the hub is not confirmed"))
             }
-            Kept::Unconfirmed | Kept::Held | Kept::Returning => None,
+            Kept::Held | Kept::Returning => None,
         })?,
     };
     Some(format!("{}: {why}", plan.view.name()))

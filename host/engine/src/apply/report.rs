@@ -1,10 +1,13 @@
 //! What came of one manifest. It holds no Secret value.
 
+use leeway_api::Kind;
 use leeway_api::condition::shortened;
 use leeway_api::work::{Identifier, MOST_DIFFERENCES, PatchDetail};
-use leeway_engine::Object;
-use leeway_engine::availability::Availability;
 use leeway_sandbox::answer::Difference;
+use serde_json::Value;
+
+use crate::Object;
+use crate::availability::{self, Availability};
 
 const LONGEST_VALUE: usize = 1024;
 
@@ -52,6 +55,14 @@ impl Report {
 
     pub fn failed(reason: &str, message: impl ToString) -> Self {
         Self::new(State::Failed(reason.to_owned()), message.to_string())
+    }
+
+    /// Brings the parts that follow the live object's status up to date.
+    pub fn observe(&mut self, kind: &Kind, live: Option<&Value>) {
+        self.generation = live.and_then(|live| live["metadata"]["generation"].as_i64());
+        if let State::Applied(availability) = &mut self.state {
+            *availability = live.map_or(Availability::Untrackable, |live| availability::of(kind, live));
+        }
     }
 
     pub fn with_differences(mut self, differences: &[Difference]) -> Self {

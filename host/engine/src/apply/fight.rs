@@ -1,36 +1,35 @@
 //! Notices when something on the member undoes each repair, and slows the repairs down.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
 use leeway_sandbox::answer::Difference;
 use leeway_sdk::fields;
 use serde_json::Value;
-use tokio::time::Instant;
 
 /// More than this many repairs within the window is a fight.
 const MOST_REPAIRS: usize = 5;
-const WINDOW: Duration = Duration::from_secs(10);
-const PAUSE: Duration = Duration::from_secs(30);
+const WINDOW: SignedDuration = SignedDuration::from_secs(10);
+const PAUSE: SignedDuration = SignedDuration::from_secs(30);
 /// The fight is over once a repair has lasted this long.
-const CALM: Duration = Duration::from_secs(120);
+const CALM: SignedDuration = SignedDuration::from_secs(120);
 
 #[derive(Default)]
 pub struct Fight {
-    repairs: VecDeque<Instant>,
+    repairs: VecDeque<Timestamp>,
     is_on: bool,
 }
 
 impl Fight {
-    pub fn count_repair(&mut self, now: Instant) {
-        self.is_on &= self.repairs.back().is_some_and(|last| now - *last < CALM);
-        self.repairs.retain(|time| now - *time <= WINDOW);
+    pub fn count_repair(&mut self, now: Timestamp) {
+        self.is_on &= self.repairs.back().is_some_and(|last| now.duration_since(*last) < CALM);
+        self.repairs.retain(|time| now.duration_since(*time) <= WINDOW);
         self.repairs.push_back(now);
         self.is_on |= self.repairs.len() > MOST_REPAIRS;
     }
 
     /// When the next repair may be made, if that is not now.
-    pub fn next_repair(&self, now: Instant) -> Option<Instant> {
+    pub fn next_repair(&self, now: Timestamp) -> Option<Timestamp> {
         self.repairs.back().map(|last| *last + PAUSE).filter(|next| self.is_on && now < *next)
     }
 }
@@ -44,7 +43,9 @@ pub fn describe(differences: &[Difference], live: Option<&Value>) -> String {
         Some(managers) => format!("{} keeps changing {}", managers.join(" or "), difference.path),
     };
     let mut fields: Vec<String> = differences.iter().take(3).map(blame).collect();
-    fields.extend(fields.is_empty().then(|| "something keeps removing Leeway's owner reference or label".to_owned()));
+    if fields.is_empty() {
+        fields.push("something keeps removing Leeway's owner reference or label".to_owned());
+    }
     format!("{}; it is now repaired only every {} s", fields.join(", "), PAUSE.as_secs())
 }
 
@@ -54,8 +55,7 @@ mod tests {
 
     #[test]
     fn the_sixth_repair_in_ten_seconds_starts_a_fight_that_lasts_until_one_holds() {
-        let start = Instant::now();
-        let at = |seconds| start + Duration::from_secs(seconds);
+        let at = |seconds| Timestamp::from_second(seconds).unwrap();
         let mut fight = Fight::default();
         for second in [0, 11, 12, 13, 14, 15] {
             fight.count_repair(at(second));

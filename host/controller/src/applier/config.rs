@@ -1,0 +1,28 @@
+//! What an applier is started with.
+
+use std::sync::Arc;
+
+use leeway_api::keys;
+use leeway_engine::policy::Loader;
+
+use crate::modules::folder::LocalPolicies;
+use crate::server::Api;
+
+#[derive(Clone)]
+pub struct Config {
+    /// The MemberCluster's.
+    pub name: String,
+    pub hub: Api,
+    /// Where on the hub it finds modules.
+    pub module_namespace: String,
+    pub loader: Arc<Loader>,
+    /// Policies of its own, beside those that Works name.
+    pub local_policies: Option<LocalPolicies>,
+}
+
+impl Config {
+    /// The hub namespace that holds the member's Works.
+    pub(crate) fn namespace(&self) -> String {
+        keys::fleet::member_namespace(&self.name)
+    }
+}

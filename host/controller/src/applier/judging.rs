@@ -1,0 +1,77 @@
+//! Calls the policies about an object on a member, and writes nothing.
+
+use leeway_api::strategy::Comparison;
+use leeway_api::{ObjectId, keys};
+use leeway_engine::judge::{Case, DryRun, Judge, Judgement, Tolerated, explain};
+use leeway_engine::policy::PolicyError;
+use leeway_engine::removal::{self, Leaving, Observed, Situation, Step};
+use leeway_sandbox::HookName;
+use tokio::sync::Semaphore;
+
+use crate::server::{Api, Error, Resource};
+
+/// How often an object is read again when it keeps changing between the read and the write.
+pub const ATTEMPTS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApplyError {
+    #[error(transparent)]
+    Server(#[from] Error),
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
+}
+
+/// A call that waits for the sandbox holds a thread. Were a slow policy to take them all, the lease would lapse.
+pub async fn call_policies<T>(call: impl FnOnce() -> T) -> T {
+    static THREADS: Semaphore = Semaphore::const_new(64);
+    let _thread = THREADS.acquire().await;
+    tokio::task::block_in_place(call)
+}
+
+/// Asks the member for a dry run if the comparison needs one, and then runs `drift` and `takeover`.
+pub async fn judge(
+    api: &Api,
+    resource: &Resource,
+    judge: Judge<'_>,
+    case: Case<'_>,
+    tolerated: &Tolerated,
+) -> Result<(Judgement, Option<DryRun>), ApplyError> {
+    let mut dry_run = None;
+    if case.live.is_some() && judge.strategy.comparison_option == Comparison::PartialComparison {
+        let endpoint =
+            api.at(resource, &case.wanted.id.namespace, &case.wanted.id.name).managed_by(keys::fleet::FIELD_MANAGER);
+        dry_run = Some(match endpoint.dry_run(tolerated.desired(case)).await {
+            // If the object has changed since it was read, so has the ground for comparing the two.
+            Ok(predicted)
+                if case
+                    .live
+                    .is_some_and(|live| live["metadata"]["resourceVersion"] != predicted.resource_version()) =>
+            {
+                return Err(Error::Stale.into());
+            }
+            Ok(predicted) => DryRun::Object(predicted.to_value(resource)?),
+            Err(Error::Invalid(_) | Error::Immutable(_) | Error::Forbidden(_)) => DryRun::Refused,
+            Err(error) => return Err(error.into()),
+        });
+    }
+    Ok((call_policies(|| judge.judge(case, tolerated, dry_run.as_ref(), None)).await?, dry_run))
+}
+
+/// The engine's plan, with the `remove` hook asked.
+pub async fn plan_removal(
+    judge: Judge<'_>,
+    leaving: &[Leaving],
+    leaving_elsewhere: &[ObjectId],
+    wanted: &[&ObjectId],
+    observed: &Observed,
+) -> Vec<Step> {
+    call_policies(|| {
+        let policies = |object: &Leaving, rule| {
+            let answer = judge.remove(&object.live, object.ownership.created, object.request.reason, rule);
+            let (verdict, remarks) = answer.map_err(|error| error.to_string())?;
+            Ok((verdict, explain(&remarks, HookName::Remove)))
+        };
+        removal::plan(&Situation { leaving, leaving_elsewhere, wanted, observed, policies: &policies })
+    })
+    .await
+}

@@ -1,0 +1,88 @@
+//! One manifest that is being synced, and what is remembered of it between reconciles.
+
+use leeway_engine::Object;
+use leeway_engine::apply::{self, Report};
+use leeway_engine::judge::Case;
+use leeway_engine::ownership::Marks;
+use tokio::time::Instant;
+
+use crate::applier::context::Context;
+use crate::applier::live::hash;
+use crate::applier::watches::Watch;
+use crate::queue::backoff;
+use crate::server::{Endpoint, Resource};
+
+pub struct ObjectSync<'a> {
+    pub context: &'a Context<'a>,
+    pub object: &'a Object,
+    pub resource: &'a Resource,
+    pub memory: &'a mut ObjectMemory,
+}
+
+/// Losing it costs requests, and nothing else.
+#[derive(Default)]
+pub struct ObjectMemory {
+    pub(super) watches: Watching,
+    pub(super) settled: Option<Settled>,
+    pub(super) failures: u32,
+    pub(super) history: apply::History,
+}
+
+/// The watches that an object keeps running.
+#[derive(Default)]
+pub struct Watching {
+    pub era: u64,
+    pub placed: Option<Watch>,
+    /// For as long as it does not carry our label.
+    pub unlabelled: Option<Watch>,
+    pub related: Vec<Watch>,
+}
+
+/// A judgement that stands until what it was based on changes.
+pub struct Settled {
+    /// While this is the same, no policy is called.
+    pub revisions: u64,
+    /// While this is the same, only `tolerate` is, and no request is made.
+    pub substance: u64,
+    pub ask_again_at: Option<Instant>,
+    /// When the judgement lapses, for one that failed or is waiting.
+    pub lapses_at: Option<Instant>,
+    pub report: Report,
+}
+
+impl ObjectMemory {
+    /// When the object needs another reconcile if nothing wakes it.
+    pub fn due(&self) -> Option<Instant> {
+        let settled = self.settled.as_ref()?;
+        settled.ask_again_at.into_iter().chain(settled.lapses_at).min()
+    }
+
+    /// Notes a failure, which is tried again later and later.
+    pub(super) fn fail(&mut self, revisions: u64, substance: u64, report: Report) -> Report {
+        let next_try = self.settled.as_ref().and_then(|settled| settled.lapses_at).filter(|at| Instant::now() < *at);
+        if next_try.is_none() {
+            self.failures += 1;
+        }
+        let lapses_at = next_try.or(Some(Instant::now() + backoff(self.failures)));
+        self.settled = Some(Settled { revisions, substance, ask_again_at: None, lapses_at, report: report.clone() });
+        report
+    }
+}
+
+impl<'a> ObjectSync<'a> {
+    /// Stands for the manifest, and for all that it is judged under.
+    pub fn basis(&self) -> u64 {
+        hash(&(self.object.digest(), self.context.fingerprint))
+    }
+
+    pub fn endpoint(&self) -> Endpoint<'a> {
+        let id = self.object.id();
+        self.context.state.member.api.at(self.resource, &id.namespace, &id.name)
+    }
+
+    pub fn marks(&self, case: Case) -> Marks<'a> {
+        let uid = case.live.and_then(|live| live["metadata"]["uid"].as_str());
+        let owns_volume = uid.is_some_and(|uid| self.context.volume_owners.contains(uid));
+        Marks::of(case, &self.context.owner, owns_volume || self.context.is_owner_deleted)
+    }
+}

@@ -1,0 +1,84 @@
+//! The caches and connections that all of one member's Works share.
+
+use std::sync::Arc;
+
+use leeway_api::ObjectId;
+use leeway_api::work::Work;
+use leeway_engine::Cluster;
+use leeway_engine::ownership::Claim;
+use leeway_engine::work::WorkView;
+use parking_lot::RwLock;
+
+use super::config::Config;
+use super::connection::Connection;
+use super::interest::Interest;
+use super::released::ReleasedObjects;
+use super::volume_owners::VolumeOwners;
+use super::watches::Watches;
+use crate::queue::Queue;
+use crate::server::cache::{Cache, Event, Scope, Slot};
+use crate::server::{Endpoint, Raw, Resource};
+
+pub struct State {
+    pub config: Config,
+    pub member: Arc<Connection>,
+    pub cluster: RwLock<Arc<Cluster>>,
+    pub works: Cache<WorkView>,
+    pub interest: Arc<Interest>,
+    pub watches: Watches,
+    pub volume_owners: VolumeOwners,
+    pub released: ReleasedObjects,
+}
+
+impl State {
+    pub fn new(config: Config, member: Arc<Connection>, cluster: Cluster) -> Self {
+        let interest = Arc::new(Interest::new(Queue::new("works")));
+        let index = interest.clone();
+        let scope = Scope::within(Resource::of::<Work>(), &config.namespace());
+        let read = |raw: &Raw| crate::work::read(raw).map(Some);
+        let works = Cache::start(&config.hub, scope, read, move |event: Event<WorkView>| match event {
+            Event::Changed { old: Some(old), new: Some(new), .. }
+                if old.asks_the_same(new) && old.metadata.finalizers == new.metadata.finalizers => {}
+            Event::Changed { key: (_, name), old, new, .. } => index.work_changed(name, old, new),
+            Event::Listed => index.wake_all(),
+            Event::Failed => {}
+        });
+        Self {
+            watches: Watches::new(member.clone(), interest.clone()),
+            volume_owners: VolumeOwners::watch(member.clone(), interest.clone()),
+            released: ReleasedObjects::new(member.clone()),
+            cluster: RwLock::new(cluster.into()),
+            config,
+            member,
+            works,
+            interest,
+        }
+    }
+
+    pub fn set_cluster(&self, cluster: Cluster) {
+        if **self.cluster.read() != cluster {
+            *self.cluster.write() = cluster.into();
+            self.interest.wake_all();
+        }
+    }
+
+    /// For a member that is back from an outage.
+    pub fn catch_up(&self) {
+        self.watches.start_afresh();
+        self.interest.wake_all();
+    }
+
+    /// The Work on the hub.
+    pub fn endpoint_of(&self, work: &WorkView) -> Endpoint<'_> {
+        self.config.hub.at(self.works.resource(), work.namespace(), work.name())
+    }
+
+    /// What it means to this Work that the AppliedWork `owner` owns the object.
+    pub fn claim_of(&self, owner: &str, id: &ObjectId, work: &WorkView) -> Claim {
+        match self.works.slot(work.namespace(), owner) {
+            None => Claim::LeftBehind,
+            Some(Slot::Kept(owner)) => Claim::of(&owner, id, work),
+            Some(Slot::Skipped | Slot::Unreadable) => Claim::Held,
+        }
+    }
+}

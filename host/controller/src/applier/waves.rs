@@ -1,0 +1,93 @@
+//! Syncs a Work's objects in waves, so that each finds what it depends on.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use k8s_openapi::api::core::v1::Namespace;
+use leeway_api::ObjectId;
+use leeway_engine::apply::Report;
+use leeway_engine::kinds;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::object::{self, ObjectMemory};
+use super::watches::Watched;
+use crate::server::{Error, Resource};
+
+/// Objects of one wave that are handled at once.
+const AT_ONCE: usize = 16;
+/// Bounded, since two Works can each hold the other's Namespace.
+const WAIT_FOR_NAMESPACE: Duration = Duration::from_secs(5);
+
+/// The Work with a Namespace may be only moments ahead of this one, in which every write would fail until then.
+pub async fn wait_for_namespaces(Context { state, work, .. }: &Context<'_>) {
+    let namespaces: HashSet<&str> = work.objects.iter().filter_map(|object| object.id().namespace()).collect();
+    let is_under_way = |namespace: &str| {
+        let names = state.interest.works_wanting(&ObjectId::of_namespace(namespace));
+        let mut others =
+            names.iter().filter(|name| *name != work.name()).filter_map(|name| state.works.get(work.namespace(), name));
+        others.any(|other| !other.strategy.only_reports() && other.status.conditions.is_empty())
+    };
+    if !namespaces.iter().any(|name| is_under_way(name)) {
+        return;
+    }
+    let placed = state.watches.get(&Resource::of::<Namespace>(), Watched::Placed);
+    let deadline = Instant::now() + WAIT_FOR_NAMESPACE;
+    while namespaces.iter().any(|name| is_under_way(name) && placed.slot("", name).is_none())
+        && Instant::now() < deadline
+    {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
+
+/// A report for each manifest, and the error if the member went out of reach.
+pub async fn apply(
+    context: &Context<'_>,
+    memories: &mut HashMap<ObjectId, ObjectMemory>,
+) -> (Vec<Report>, Option<Error>) {
+    let objects = &context.work.objects;
+    if context.work.asks_for_mirror {
+        let report = Report::failed("ManifestApplyFailed", "Leeway does not implement reportBackStrategy.type Mirror");
+        return (vec![report; objects.len()], None);
+    }
+    let mut earlier = std::mem::take(memories);
+    let mut seen = HashSet::new();
+    let mut waves: BTreeMap<usize, Vec<(usize, ObjectMemory)>> = BTreeMap::new();
+    for (index, object) in objects.iter().enumerate().filter(|(_, object)| seen.insert(object.id())) {
+        let memory = earlier.remove(object.id()).unwrap_or_default();
+        waves.entry(kinds::wave(&object.id().kind)).or_default().push((index, memory));
+    }
+    let mut reports: Vec<Option<Report>> = vec![None; objects.len()];
+    let unreachable: Mutex<Option<Error>> = Mutex::new(None);
+    for wave in waves.into_values() {
+        let syncs = stream::iter(wave).map(|(index, memory)| sync(context, index, memory, &unreachable));
+        let mut synced = syncs.buffer_unordered(AT_ONCE);
+        while let Some((index, memory, report)) = synced.next().await {
+            memories.insert(objects[index].id().clone(), memory);
+            reports[index] = Some(report);
+        }
+    }
+    let duplicate = || Report::failed("Duplicated", "an earlier manifest in this Work is the same object");
+    (reports.into_iter().map(|report| report.unwrap_or_else(duplicate)).collect(), unreachable.into_inner())
+}
+
+/// Once the member is out of reach, the remaining objects do not each wait for their deadline.
+async fn sync(
+    context: &Context<'_>,
+    index: usize,
+    mut memory: ObjectMemory,
+    unreachable: &Mutex<Option<Error>>,
+) -> (usize, ObjectMemory, Report) {
+    let known = unreachable.lock().clone();
+    let result = match known {
+        Some(error) => Err(error),
+        None => object::sync(context, &context.work.objects[index], &mut memory).await,
+    };
+    let report = result.unwrap_or_else(|error| {
+        context.state.member.invalidate();
+        Report::failed("FailedToFindObjInMemberCluster", unreachable.lock().get_or_insert(error))
+    });
+    (index, memory, report)
+}

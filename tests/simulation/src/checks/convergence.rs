@@ -1,0 +1,103 @@
+//! The state that a fleet must come to once its faults have stopped.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use leeway_api::placement::Placement;
+use leeway_engine::Object;
+
+use super::{Violation, expected, works_on};
+use crate::catalog::{CLUSTERS, Intent, PLACEMENTS, Picking, Strategy};
+use crate::world::World;
+
+pub fn has_converged(world: &World) -> Result<(), Violation> {
+    for (index, stored) in world.hub.placements.iter().enumerate() {
+        let Some((intent, placement)) = stored else { continue };
+        let holders: Vec<usize> =
+            (0..CLUSTERS.len()).filter(|it| works_on(&world.hub, index, *it).next().is_some()).collect();
+        let problem = match placement.metadata.deletion_timestamp {
+            Some(_) => Some("it is deleted, and still there".to_owned()),
+            None => wrong_picks(world, intent, &holders).or_else(|| {
+                holders.iter().find_map(|cluster| wrong_objects(world, index, intent, placement, *cluster))
+            }),
+        };
+        if let Some(problem) = problem {
+            return Err(Violation::new(
+                "the fleet converges",
+                format!("{}: {problem}\n{}", PLACEMENTS[index], describe(world)),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn wrong_picks(world: &World, intent: &Intent, holders: &[usize]) -> Option<String> {
+    let members = world.hub.members.values().map(|(member, _)| member);
+    let fits = |region| !matches!(intent.picking, Picking::Region(wanted) if wanted != region);
+    let free = members.filter(|it| !it.is_tainted && fits(it.region) && !holders.contains(&it.index)).count();
+    let is_right = match intent.picking {
+        Picking::Number(number) => holders.len() == number as usize || (holders.len() < number as usize && free == 0),
+        Picking::Everywhere | Picking::Region(_) => free == 0,
+    };
+    let has_qualified = |cluster: &usize| match intent.picking {
+        Picking::Region(region) => world.checks.regions.contains(&(world.hub.members[cluster].0.uid.clone(), region)),
+        _ => true,
+    };
+    (!is_right || !holders.iter().all(has_qualified))
+        .then(|| format!("{:?} has the clusters {holders:?}", intent.picking))
+}
+
+fn wrong_objects(
+    world: &World,
+    index: usize,
+    intent: &Intent,
+    placement: &Placement,
+    cluster: usize,
+) -> Option<String> {
+    let (name, member) = (CLUSTERS[cluster].0, &world.members[cluster].cluster);
+    let wanted = expected(&world.hub, placement, cluster).items;
+    let wanted_texts: BTreeSet<&str> = wanted.iter().map(|item| item.object.text()).collect();
+    let works: Vec<_> = works_on(&world.hub, index, cluster).map(|(_, work)| &work.view).collect();
+    let texts: BTreeSet<&str> = works.iter().flat_map(|work| &work.objects).map(Object::text).collect();
+    if texts != wanted_texts || works.iter().any(|work| work.strategy != placement.spec.apply_strategy()) {
+        return Some(format!(
+            "the Works of {name} differ in {:?}",
+            texts.symmetric_difference(&wanted_texts).collect::<Vec<_>>()
+        ));
+    }
+    if intent.strategy == Strategy::ReportDiff {
+        return None;
+    }
+    for object in wanted.iter().map(|item| &item.object) {
+        let live = member.objects.get(object.id()).map(|live| &live.tree["spec"]);
+        let is_held_drift =
+            intent.strategy == Strategy::IfNotDrifted && live.is_some_and(|spec| spec["version"] == "hotfix");
+        if live != Some(&object.to_value().expect("it is JSON")["spec"]) && !is_held_drift {
+            return Some(format!("{name} has {live:?} for {}", object.id()));
+        }
+    }
+    let mut listed = works.iter().filter_map(|work| member.ledgers.get(work.name())).flat_map(|ledger| &ledger.entries);
+    listed.find(|id| wanted.iter().all(|item| item.object.id() != *id)).map(|id| format!("{name} still lists {id}"))
+}
+
+pub fn describe(world: &World) -> String {
+    let mut text = String::new();
+    for (index, name) in PLACEMENTS.iter().enumerate() {
+        let _ = writeln!(text, "{name} next writes {:?}", world.controller.next_write(index));
+        for (cluster, entry) in world.hub.schedules[index].iter().flat_map(|(_, schedule)| &schedule.clusters) {
+            let _ =
+                writeln!(text, "  {cluster}: {:?} at {:?}", entry.state, entry.target.as_ref().map(|it| it.revision));
+        }
+        let conditions = world.hub.placements[index].iter().flat_map(|(_, placement)| &placement.status.conditions);
+        for said in conditions.filter(|it| it.status != "True") {
+            let _ = writeln!(text, "  {}: {}", said.reason, said.message);
+        }
+    }
+    for ((cluster, name), work) in &world.hub.works {
+        let said = work.view.status.conditions.iter().filter(|it| it.status != "True");
+        let said: Vec<String> = said.map(|it| format!("{} {}", it.reason, it.message)).collect();
+        let state = if work.view.is_deleted() { "deleted" } else { "live" };
+        let _ = writeln!(text, "{name} on {} is {state}: {said:?}", CLUSTERS[*cluster].0);
+    }
+    text
+}

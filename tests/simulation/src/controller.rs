@@ -1,0 +1,238 @@
+//! The hub's process: its caches, and its reconciles as writes that can be cut short anywhere.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use leeway_api::placement::{Placement, PlacementStatus};
+use leeway_api::schedule::Schedule;
+use leeway_engine::plan::{
+    self, Decision, Definition, Finalizer, HubObject, Memory, PublishedIndexes, Read, Reads, Rendering, Snapshot,
+    Witness, WorkOp,
+};
+use leeway_engine::revision::{DigestKey, Revision};
+
+use crate::action::Outcome;
+use crate::catalog::CLUSTERS;
+use crate::hub::{Conflict, Hub, Ticks};
+use crate::policies;
+
+#[derive(Default)]
+pub struct Controller {
+    pub caches: Hub,
+    /// The UIDs that its watches have seen being orphaned.
+    pub orphans: HashSet<String>,
+    placements: [State; 2],
+}
+
+#[derive(Default)]
+struct State {
+    uid: Option<String>,
+    memory: Memory,
+    reads: Reads,
+    /// What is left of the reconcile that is under way.
+    writes: VecDeque<Write>,
+    /// What it was planned on.
+    planned_on: Hub,
+}
+
+#[derive(Debug)]
+pub enum Write {
+    Revision(Arc<Revision>),
+    Schedule { seen: Option<u64>, schedule: Arc<Schedule> },
+    Work { cluster: usize, op: Box<WorkOp> },
+    Status(PlacementStatus),
+    DeleteRecords,
+    RemoveFinalizer,
+}
+
+impl Controller {
+    /// A new process lists everything. The manual says that an orphaning is missed if the process dies before it has
+    /// made a note of it, so that is no fault, and the model lets it remember those.
+    pub fn restart(&mut self, hub: &Hub) {
+        let has_missed = |uid: &String| hub.objects.values().all(|source| source.uid != *uid);
+        let orphans = std::mem::take(&mut self.orphans).into_iter().filter(has_missed).collect();
+        *self = Self { caches: hub.clone(), orphans, ..Self::default() };
+    }
+
+    /// Each kind has a watch of its own, and any may lag behind the others.
+    pub fn sync(&mut self, hub: &Hub, kinds: u8) {
+        let is_due = |bit: u8| kinds >> bit & 1 == 1;
+        let caches = &mut self.caches;
+        if is_due(0) {
+            caches.objects = hub.objects.clone();
+        }
+        if is_due(1) {
+            caches.overrides.clone_from(&hub.overrides);
+            caches.policies.clone_from(&hub.policies);
+        }
+        if is_due(2) {
+            caches.placements.clone_from(&hub.placements);
+        }
+        if is_due(3) {
+            caches.schedules.clone_from(&hub.schedules);
+        }
+        if is_due(4) {
+            caches.members.clone_from(&hub.members);
+        }
+        if is_due(5) {
+            caches.works.clone_from(&hub.works);
+        }
+    }
+
+    pub fn next_write(&self, index: usize) -> Option<&Write> {
+        self.placements[index].writes.front()
+    }
+
+    pub fn planned_on(&self, index: usize) -> &Hub {
+        &self.placements[index].planned_on
+    }
+
+    /// Returns the status that the plan stands by, new or not. None if no reconcile was started.
+    pub fn plan(&mut self, index: usize, hub: &Hub, now: Timestamp) -> Option<PlacementStatus> {
+        let (_, placement) = self.caches.placements[index].clone().filter(|_| self.next_write(index).is_none())?;
+        if self.placements[index].uid != placement.metadata.uid {
+            self.placements[index] = State { uid: placement.metadata.uid.clone(), ..State::default() };
+        }
+        let decision = self.decide(index, &placement, hub, now);
+        let state = &mut self.placements[index];
+        state.planned_on = self.caches.clone();
+        state.memory = decision.memory;
+        state.writes.extend(decision.revision.map(Write::Revision));
+        let seen = self.caches.schedules[index].as_ref().map(|(version, _)| *version);
+        state.writes.extend(decision.schedule.map(|schedule| Write::Schedule { seen, schedule: schedule.into() }));
+        for writes in decision.clusters {
+            let cluster = CLUSTERS.iter().position(|(name, _)| *name == writes.member.name()).expect("it is a member");
+            state.writes.extend(writes.works.into_iter().map(|op| Write::Work { cluster, op: op.into() }));
+        }
+        state.writes.extend(decision.status.clone().map(Write::Status));
+        if decision.finalizer == Finalizer::Remove {
+            state.writes.extend([Write::DeleteRecords, Write::RemoveFinalizer]);
+        }
+        decision.picked.map(|_| decision.status.unwrap_or_else(|| placement.status.clone()))
+    }
+
+    fn decide(&mut self, index: usize, placement: &Placement, hub: &Hub, now: Timestamp) -> Decision {
+        let (caches, state) = (&self.caches, &mut self.placements[index]);
+        let schedule = caches.schedules[index].as_ref().map(|(_, schedule)| &**schedule);
+        state.reads.expire(schedule);
+        let snapshot = Snapshot {
+            placement,
+            schedule,
+            selection: &Ok(caches.select(placement)),
+            overrides: &caches.overrides,
+            policies: &caches.policies,
+            other_overrides: &[],
+            unreadable_overrides: &[],
+            override_snapshots: &HashMap::new(),
+            members: &caches.members.values().map(|(_, member)| member.clone()).collect::<Vec<_>>(),
+            works: &caches.works_of(placement),
+            orphans: &self.orphans,
+            warnings: Some(&[]),
+            write_failures: &BTreeMap::new(),
+            memory: &state.memory,
+            key: &DigestKey::default(),
+        };
+        loop {
+            match plan::plan(&snapshot, &state.reads, now) {
+                Ok(decision) => return decision,
+                Err(needs) => {
+                    needs.0.into_iter().for_each(|read| answer(read, hub, index, placement, &mut state.reads))
+                }
+            }
+        }
+    }
+
+    /// Makes the next write of a reconcile, and says whether the hub took it.
+    pub fn write(&mut self, index: usize, outcome: Outcome, hub: &mut Hub, ticks: &mut Ticks, now: Timestamp) -> bool {
+        let state = &mut self.placements[index];
+        let Some(write) = state.writes.pop_front() else { return false };
+        let is_made = outcome != Outcome::Refused && make(&write, index, &state.uid, hub, ticks, now).is_ok();
+        if !is_made || outcome != Outcome::Done {
+            // The other clusters' writes go on after one's has failed. Nothing else does.
+            let goes_on = |later: &Write| match (&write, later) {
+                (Write::Work { cluster: failed, .. }, Write::Work { cluster, .. }) => cluster != failed,
+                _ => false,
+            };
+            state.writes.retain(goes_on);
+        }
+        // The answer goes into the cache, and so does the read that follows a failure. Neither shows a deletion.
+        match &write {
+            Write::Schedule { .. } if hub.schedules[index].is_some() => {
+                self.caches.schedules[index].clone_from(&hub.schedules[index]);
+            }
+            Write::Work { cluster, op } if !(is_made && matches!(**op, WorkOp::Delete { .. })) => {
+                let key = (*cluster, op.name().to_owned());
+                self.caches.works.extend(hub.works.get(&key).map(|work| (key.clone(), work.clone())));
+            }
+            Write::Status(_) if is_made && outcome == Outcome::Done => {
+                self.caches.placements[index].clone_from(&hub.placements[index]);
+            }
+            _ => {}
+        }
+        is_made
+    }
+}
+
+fn answer(read: Read, hub: &Hub, index: usize, placement: &Placement, reads: &mut Reads) {
+    let server = &mut reads.server;
+    match read {
+        Read::Revision(digest) => drop(reads.revisions.insert(digest.clone(), hub.revisions.get(&digest).cloned())),
+        Read::Render(revision, cluster) => {
+            let rendered = policies::render(&revision.deliverable(), &revision.overrides, &revision.policies, &cluster);
+            let renders = reads.renders.entry(revision.digest.clone()).or_default();
+            renders.insert(cluster.name.clone(), Rendering { cluster, rendered });
+        }
+        Read::Object(id) => {
+            let found = hub.objects.get(&id).map_or(HubObject::Absent, |source| HubObject::Present {
+                source: Some(source.clone().into()),
+                is_terminating: false,
+                is_namespaced: id.namespace().is_some(),
+                owners: Vec::new(),
+            });
+            server.objects.insert(id, Some(found));
+        }
+        Read::Definition(kind) => {
+            drop(server.definitions.insert(kind, Some(Definition::Present { uid: String::new() })))
+        }
+        Read::Placement => {
+            let is_same =
+                |fresh: &Placement| fresh.metadata.uid == placement.metadata.uid && fresh.spec == placement.spec;
+            server.is_placement_current = Some(hub.placements[index].as_ref().is_some_and(|(_, fresh)| is_same(fresh)));
+        }
+        Read::Witness => server.witness = Some(Witness::Owned),
+        Read::PublishedIndexes => server.published = Some(PublishedIndexes::default()),
+        Read::WorksOf(other) => drop(server.works_of.insert(other, BTreeMap::new())),
+    }
+}
+
+fn make(
+    write: &Write,
+    index: usize,
+    uid: &Option<String>,
+    hub: &mut Hub,
+    ticks: &mut Ticks,
+    now: Timestamp,
+) -> Result<(), Conflict> {
+    let is_same_placement = hub.placements[index].as_ref().is_some_and(|(_, placement)| placement.metadata.uid == *uid);
+    match write {
+        Write::Revision(revision) => drop(hub.revisions.insert(revision.digest.clone(), revision.clone())),
+        Write::Schedule { seen, schedule } => {
+            if hub.schedules[index].as_ref().map(|(version, _)| *version) != *seen {
+                return Err(Conflict);
+            }
+            let earlier = hub.schedules[index].replace((ticks.next(), schedule.clone()));
+            for dropped in earlier.iter().flat_map(|(_, earlier)| &earlier.revisions) {
+                if schedule.revisions.iter().all(|kept| kept.digest != dropped.digest) {
+                    hub.revisions.remove(&dropped.digest);
+                }
+            }
+        }
+        Write::Work { cluster, op } => hub.write_work(*cluster, op, ticks, now)?,
+        Write::DeleteRecords => hub.schedules[index] = None,
+        Write::Status(_) | Write::RemoveFinalizer if !is_same_placement => return Err(Conflict),
+        Write::Status(status) => hub.edit_placement(index, |_, placement| placement.status.clone_from(status)),
+        Write::RemoveFinalizer => hub.placements[index] = None,
+    }
+    Ok(())
+}

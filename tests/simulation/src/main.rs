@@ -1,0 +1,92 @@
+//! Runs the real planner, and the real apply and removal decisions, against a model of a hub and its members.
+//!
+//! A seed gives a list of [`Action`]s: what users do, what goes wrong, and which process takes its next step. After each
+//! the [`checks`] run. Then the faults stop, and the fleet must converge. The model is about order and faults: it has no
+//! field ownership, no garbage collector and no Wasm, which the end-to-end tests have.
+
+mod action;
+mod catalog;
+mod checks;
+mod controller;
+mod hub;
+mod member;
+mod policies;
+mod world;
+
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use clap::Parser;
+
+use action::Action;
+use checks::Violation;
+use world::{Setup, World};
+
+#[derive(Parser)]
+struct Args {
+    /// How many seeds to run
+    #[arg(default_value_t = 1000)]
+    seeds: u64,
+    /// The first of them
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+}
+
+fn main() -> ExitCode {
+    let Args { seeds, from } = Args::parse();
+    let next = AtomicU64::new(from);
+    let end = from + seeds;
+    let search = || {
+        let mut seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < end);
+        let failed = seeds.find(|seed| {
+            let (setup, actions) = action::generate(*seed);
+            run(setup, &actions).is_err()
+        });
+        next.fetch_max(end, Ordering::Relaxed);
+        failed
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let failed = std::thread::scope(|scope| {
+        let searches: Vec<_> = (0..threads).map(|_| scope.spawn(search)).collect();
+        searches.into_iter().filter_map(|search| search.join().expect("a run catches its panics")).min()
+    });
+    let Some(seed) = failed else {
+        println!("{seeds} seeds from {from}: no violation");
+        return ExitCode::SUCCESS;
+    };
+    explain(seed);
+    ExitCode::FAILURE
+}
+
+fn run(setup: Setup, actions: &[Action]) -> Result<(), Violation> {
+    let story = || {
+        let mut world = World::new(setup)?;
+        actions.iter().try_for_each(|action| world.step(*action))?;
+        world.converge()
+    };
+    std::panic::catch_unwind(story).unwrap_or_else(|_| Err(Violation::new("panic", "see above".into())))
+}
+
+fn explain(seed: u64) {
+    let (setup, actions) = action::generate(seed);
+    let Err(violation) = run(setup, &actions) else { return println!("seed {seed} failed, and did not fail again") };
+    let (trace, violation) = shorten(setup, actions, violation);
+    println!("seed {seed} breaks \"{}\": {}\n{setup:?}", violation.rule, violation.detail);
+    trace.iter().for_each(|action| println!("  {action:?}"));
+}
+
+/// Leaves out ever shorter runs of actions, for as long as the same rule is broken without them.
+fn shorten(setup: Setup, mut actions: Vec<Action>, mut violation: Violation) -> (Vec<Action>, Violation) {
+    for length in [32, 16, 8, 4, 2, 1, 1, 1] {
+        let mut end = actions.len();
+        while end > 0 {
+            let start = end.saturating_sub(length);
+            let shorter = [&actions[..start], &actions[end..]].concat();
+            if let Some(again) = run(setup, &shorter).err().filter(|again| again.rule == violation.rule) {
+                (actions, violation) = (shorter, again);
+            }
+            end = start;
+        }
+    }
+    (actions, violation)
+}
