@@ -60,7 +60,7 @@ fn a_restored_hub_deletes_nothing_by_an_old_request_or_for_want_of_one() {
     let disk = shop.copy("PersistentVolumeClaim", "disk");
     shop.original("PersistentVolumeClaim", "disk").delete();
     disk.disappears();
-    let snapshot = shop.work().get();
+    let (snapshot, schedule) = (shop.work().get(), shop.schedule().at("/spec"));
     shop.put(deletable(claim("disk")));
     shop.put(config_map("later", "blue"));
     let kept = Kept::new([disk, shop.copy("ConfigMap", "later")]);
@@ -73,6 +73,7 @@ fn a_restored_hub_deletes_nothing_by_an_old_request_or_for_want_of_one() {
     }
     shop.work()
         .patch(json!({"metadata": {"annotations": snapshot["metadata"]["annotations"]}, "spec": snapshot["spec"]}));
+    shop.schedule().patch(json!({"spec": schedule}));
     fleet.hub_process().start();
     kept.are_released();
     shop.put(config_map("web", "green"));

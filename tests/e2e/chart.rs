@@ -44,7 +44,7 @@ fn run(cluster: &Cluster, deployment: &str, flags: &[&str]) -> Leeway {
         .arg("--kubeconfig")
         .arg(kubeconfig);
     let process = Leeway::spawn(deployment, command);
-    process.page(pod["containers"][0]["readinessProbe"]["httpGet"]["path"].as_str().unwrap());
+    process.answers(pod["containers"][0]["readinessProbe"]["httpGet"]["path"].as_str().unwrap(), 200);
     process
 }
 

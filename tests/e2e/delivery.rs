@@ -26,7 +26,7 @@ fn main_path_members_get_their_own_values_then_an_edit_and_a_deletion() {
         shop.copy_on(member, "Deployment", "app").make_available();
     }
     placement.reaches("Available", "True");
-    assert_eq!(placement.on("west")["applicableResourceOverrides"][0]["name"], "web");
+    assert_eq!(placement.on("west")["applicableResourceOverrides"][0]["name"], "web-0");
     let wait = ["wait", "--for=condition=ClusterResourcePlacementAvailable", &format!("crp/{}", shop.name)];
     leeway_tests::Ran::of(shop.fleet.hub.kubectl().args(wait)).exits(0);
 

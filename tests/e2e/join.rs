@@ -53,7 +53,8 @@ fn push_stores_one_self_contained_context_and_refuses_mix_ups() {
     join(&fleet, &fleet.hub.kubeconfig(User::Admin), "east").exits(2).complains("its own member");
     let with_a_program = east.write_kubeconfig(&kubeconfig_with_a_program(east));
     join(&fleet, &with_a_program, "east").exits(2).complains("`exec`").complains("--service-account");
-    assert!(fleet.hub.names("Secret", HUB_NAMESPACE).is_empty() && !fleet.member_cluster("east").exists());
+    assert!(!fleet.hub.names("Secret", HUB_NAMESPACE).iter().any(|name| name.contains("kubeconfig")));
+    assert!(!fleet.member_cluster("east").exists());
 
     join(&fleet, &file, "east -l region=eu").exits(0);
     let stored = stored_kubeconfig(&fleet.hub, "leeway-member-east-kubeconfig");

@@ -84,7 +84,7 @@ fn a_module_larger_than_a_config_map_reaches_a_pull_agent_and_goes_when_nothing_
     fs::write(shop.fleet.module_dir.join("large.wasm"), module).unwrap();
     let policy = shop.fleet.policy(&shop.name, json!({"module": "file:large.wasm"}));
     shop.put(config_map("web", "blue"));
-    shop.fleet.place(&shop.name, json!({})).reaches("Available", "True");
+    shop.fleet.place(&shop.name, json!({"revisionHistoryLimit": 1})).reaches("Available", "True");
 
     let digest = policy.at("/status/active/module").as_str().unwrap()["sha256:".len()..][..40].to_owned();
     let chunks =

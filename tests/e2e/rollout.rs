@@ -27,6 +27,67 @@ fn a_bolder_strategy_does_not_reach_a_work_that_is_out_of_date() {
 }
 
 #[test]
+fn held_drift_lets_no_cluster_jump_the_queue() {
+    let shop = Shop::shared("drifted");
+    shop.put(config_map("web", "blue"));
+    let (_, east, west) = shop.settle(json!({"whenToApply": "IfNotDrifted"}));
+    for member in ["east", "west"] {
+        shop.copy_on(member, "ConfigMap", "web").patch(json!({"data": {"colour": "hotfix"}}));
+        shop.fleet.work(member, &shop.name).reaches("Applied", "False");
+    }
+    // Longer than `unavailablePeriodSeconds`.
+    std::thread::sleep(Duration::from_secs(3));
+    shop.put(with_image(deployment("app", 2), "shop/app:2"));
+    east.becomes(IMAGE, "shop/app:2");
+    west.stays(IMAGE, "shop/app:1");
+    east.make_available();
+    west.becomes(IMAGE, "shop/app:2");
+}
+
+#[test]
+fn report_diff_reaches_all_clusters_at_once_and_leaving_it_is_a_rollout() {
+    let shop = Shop::shared("frozen");
+    let (placement, east, west) = shop.settle(json!({}));
+    let set_type = |name| placement.patch(json!({"spec": {"strategy": {"applyStrategy": {"type": name}}}}));
+    set_type("ReportDiff");
+    placement.reaches("DiffReported", "True");
+    shop.put(with_image(deployment("app", 2), "shop/app:2"));
+    for member in ["east", "west"] {
+        shop.fleet.work(member, &shop.name).until("differs", |it| it["status"].to_string().contains("shop/app:2"));
+    }
+    set_type("ClientSideApply");
+    east.becomes(IMAGE, "shop/app:2");
+    west.stays(IMAGE, "shop/app:1");
+    east.make_available();
+    west.becomes(IMAGE, "shop/app:2");
+}
+
+#[test]
+fn a_cluster_that_joins_a_halted_rollout_gets_the_last_good_revision_even_after_a_restart() {
+    let fleet = Fleet::builder().push("east", "").push("west", "").unjoined("north").start();
+    let shop = Shop::on(&fleet, "newcomer");
+    let (placement, east, west) = shop.halt();
+    placement.patch(json!({"spec": {"revisionHistoryLimit": 1}}));
+    fleet.hub_process().terminate();
+    fleet.hub_process().start();
+
+    fleet.join_push("north", "");
+    let north = shop.copy_on("north", "Deployment", "app");
+    assert_eq!(north.appears().pointer(IMAGE).unwrap(), "shop/app:1");
+    // Its pods are slow to start, and that is no reason to give it the second image.
+    fleet.work("north", &shop.name).reaches("Available", "False");
+    north.stays(IMAGE, "shop/app:1");
+    north.make_available();
+    placement.reaches_on("north", "RolloutStarted", "False");
+    for app in [east, north, west] {
+        app.becomes(IMAGE, "shop/app:2");
+        app.make_available();
+    }
+    placement.reaches("Available", "True");
+    shop.schedule().until("keeps one revision", |it| it["spec"]["revisions"].as_array().unwrap().len() == 1);
+}
+
+#[test]
 fn a_halted_rollout_does_not_spread_to_a_cluster_that_is_briefly_unavailable() {
     let shop = Shop::shared("blip");
     shop.put(deployment("app", 2));

@@ -216,6 +216,35 @@ impl<'a> Shop<'a> {
         self.fleet.work("east", &self.name)
     }
 
+    pub fn schedule(&self) -> Object<'a> {
+        self.fleet.hub.object("PlacementSchedule", format!("crp-{}", self.name))
+    }
+
+    /// Places the Deployment `app` everywhere, one cluster at a time. Returns the placement, and the copies on `east` and
+    /// `west`, once they are available.
+    #[track_caller]
+    pub fn settle(&self, apply_strategy: Value) -> (Object<'a>, Object<'a>, Object<'a>) {
+        self.put(deployment("app", 2));
+        let rolling = json!({"maxUnavailable": 1, "unavailablePeriodSeconds": 1});
+        let strategy = json!({"rollingUpdate": rolling, "applyStrategy": apply_strategy});
+        let placement = self.fleet.place(&self.name, json!({"strategy": strategy}));
+        let [east, west] = ["east", "west"].map(|member| self.copy_on(member, "Deployment", "app"));
+        [&east, &west].iter().for_each(|app| app.make_available());
+        placement.reaches("Available", "True");
+        self.schedule().becomes("/spec/lastGood", 1);
+        (placement, east, west)
+    }
+
+    /// As [`Self::settle`], and then rolls out a second image, which never becomes available on `east`.
+    #[track_caller]
+    pub fn halt(&self) -> (Object<'a>, Object<'a>, Object<'a>) {
+        let (placement, east, west) = self.settle(json!({}));
+        self.put(with_image(deployment("app", 2), "shop/app:2"));
+        east.becomes(IMAGE, "shop/app:2");
+        self.work().reaches("Available", "False");
+        (placement, east, west)
+    }
+
     /// Waits for the first condition of an object in the Work to have this reason, and returns its entry.
     #[track_caller]
     pub fn verdict(&self, name: &str, reason: &str) -> Value {

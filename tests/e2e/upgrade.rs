@@ -2,6 +2,8 @@
 //!
 //! `stored-by-0.1.json` is a fleet as that version left it, read from real API servers. It has a placement under
 //! `IfNotDrifted` with held drift in a ConfigMap and a Deployment, data with owner references, and hub by-products.
+//! `halted-by-0.1.json` has a rollout that stopped after `east`. Its generations are renumbered to end at 1, which is
+//! what a restored object gets.
 
 use leeway_tests::{Cluster, Fleet, has_controllers};
 use serde_json::{Value, json};
@@ -67,4 +69,28 @@ fn an_upgrade_deletes_nothing_restarts_nothing_and_keeps_held_drift() {
     applied_work.delete_with("Foreground");
     shop.copy("ConfigMap", "garbage").disappears();
     only_data.check();
+}
+
+#[test]
+fn an_upgrade_in_a_halted_rollout_moves_no_cluster_and_the_rollout_then_goes_on() {
+    let fleet = Fleet::builder().push("east", "").push("west", "").idle().start();
+    let shop = Shop { fleet: &fleet, east: fleet.member("east"), name: "shop".into() };
+    let (stored, mut uids) = (include_str!("halted-by-0.1.json").parse::<Value>().unwrap(), Vec::new());
+    restore(&fleet.hub, &stored["hub"], &mut uids);
+    for member in fleet.members() {
+        member.apply(leeway_tests::Ran::of(leeway_tests::leeway().args(["crds", "--only", "member"])).exits(0).out);
+        restore(member, &stored[&member.name], &mut uids);
+    }
+    let [east, west] = ["east", "west"].map(|member| shop.copy_on(member, "Deployment", "app"));
+
+    let _hub = fleet.spawn_hub(&[]);
+    shop.schedule().becomes("/spec/clusters/east/target/revision", 1);
+    fleet.placement("shop").reaches_on("west", "RolloutStarted", "False");
+    for (member, app) in [("east", &east), ("west", &west)] {
+        fleet.work(member, "shop").stays("/metadata/generation", 1);
+        assert_eq!(app.at("/metadata/generation"), 1);
+    }
+    assert_eq!([east.at(IMAGE), west.at(IMAGE)], ["shop/app:2", "shop/app:1"]);
+    east.make_available();
+    west.becomes(IMAGE, "shop/app:2");
 }

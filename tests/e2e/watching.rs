@@ -74,7 +74,8 @@ fn a_change_wakes_exactly_the_placements_that_select_it_now_or_did_before() {
         })
     };
     let settled = || {
-        let twice = || (passes(), std::thread::sleep(std::time::Duration::from_millis(700)), passes());
+        // A removal is planned again when two seconds have brought no other.
+        let twice = || (passes(), std::thread::sleep(std::time::Duration::from_millis(2300)), passes());
         eventually("the hub is idle", twice, |(first, (), second)| first == second).0
     };
     let wakes = |expected: &[&str], change: &dyn Fn()| {
@@ -132,8 +133,10 @@ fn a_broken_aggregated_api_stops_nothing_and_a_changed_label_renders_again_witho
     let placement = fleet.place(&shop.name, json!({"policy": policy}));
     placement.reaches("Available", "True");
 
-    // An object of the group is in the Work when its server, which names a Service that does not exist, breaks.
+    // An object of the group is in the Work when its server, which names a Service that does not exist, breaks. As in an
+    // upgrade, there is no schedule.
     fleet.hub_process().terminate();
+    shop.schedule().delete();
     let mut manifests = shop.work().at("/spec/workload/manifests");
     let thing = json!({"apiVersion": format!("{group}/v1"), "kind": "Thing", "metadata": {"name": "one", "namespace": shop.name}});
     manifests.as_array_mut().unwrap().push(thing);

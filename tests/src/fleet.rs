@@ -5,6 +5,7 @@ mod builder;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -71,7 +72,10 @@ impl Fleet {
 
     /// Another `leeway hub`: a standby, a shard, or the first one with new flags.
     pub fn spawn_hub(&self, flags: &[&str]) -> Leeway {
-        let mut command = leeway();
+        self.spawn_hub_of(leeway(), flags)
+    }
+
+    pub fn spawn_hub_of(&self, mut command: Command, flags: &[&str]) -> Leeway {
         command.arg("hub").arg("--kubeconfig").arg(self.hub.kubeconfig(User::Leeway));
         if !flags.contains(&"--shard") {
             command.arg("--module-dir").arg(&self.module_dir);

@@ -28,23 +28,24 @@ impl Leeway {
         Self { process, port }
     }
 
-    /// The body of a page such as `/healthz`, once it is served with status 200.
+    /// The body of a page such as `/healthz`, once it is served with this status.
     #[track_caller]
-    pub fn page(&self, path: &str) -> String {
+    pub fn answers(&self, path: &str, status: u16) -> String {
         let fetch = || -> io::Result<String> {
             let mut stream = TcpStream::connect(("127.0.0.1", self.port))?;
             stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
             let mut reply = String::new();
             stream.read_to_string(&mut reply).map(|_| reply)
         };
-        let is_ok = |reply: &io::Result<String>| reply.as_ref().is_ok_and(|text| text.split(' ').nth(1) == Some("200"));
-        let reply = eventually(&format!("{path} is served"), fetch, is_ok).unwrap();
+        let status = status.to_string();
+        let has_it = |reply: &io::Result<String>| reply.as_ref().is_ok_and(|it| it.split(' ').nth(1) == Some(&status));
+        let reply = eventually(&format!("{path} answers {status}"), fetch, has_it).unwrap();
         reply.split_once("\r\n\r\n").unwrap().1.to_owned()
     }
 
     #[track_caller]
     pub fn metrics(&self) -> String {
-        self.page("/metrics")
+        self.answers("/metrics", 200)
     }
 
     /// The sum of the samples with this name that have all these labels, each written as `key="value"`.

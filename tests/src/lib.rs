@@ -39,5 +39,5 @@ pub use fleet::{Fleet, FleetBuilder, HUB_NAMESPACE};
 pub use leeway::Leeway;
 pub use object::{Object, condition};
 pub use process::{Process, free_port, scratch, unique};
-pub use programs::{Ran, asset, checkout, guest, has_controllers, leeway, optional_program};
+pub use programs::{Ran, asset, checkout, guest, has_controllers, leeway, leeway_at, optional_program};
 pub use wait::{consistently, eventually, eventually_eq, show_on_failure};

@@ -22,7 +22,11 @@ fn profile_folder() -> PathBuf {
 
 /// The binary under test. It sees none of the user's clusters.
 pub fn leeway() -> Command {
-    let binary = env::var_os("LEEWAY_BIN").map_or_else(|| profile_folder().join("leeway"), PathBuf::from);
+    leeway_at(&env::var_os("LEEWAY_BIN").map_or_else(|| profile_folder().join("leeway"), PathBuf::from))
+}
+
+/// As [`leeway`], for another build.
+pub fn leeway_at(binary: &Path) -> Command {
     assert!(binary.exists(), "{} is missing: run `cargo build --workspace --bins --examples`", binary.display());
     let mut command = Command::new(binary);
     command.env("LEEWAY_CACHE_DIR", profile_folder().with_file_name("tmp").join("compiled"));

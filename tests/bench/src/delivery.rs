@@ -1,7 +1,5 @@
 //! A hub that has pushed many objects to one member: repairing them, and then doing nothing.
 
-mod settled;
-
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -10,7 +8,7 @@ use leeway_tests::Fleet;
 use serde_json::json;
 
 use crate::bare::{AFTERMATH, Client, OBJECTS};
-use crate::{measure, workload};
+use crate::{measure, settled, workload};
 
 const MEMBER: &str = "east";
 /// Each is of another object, because repeated edits of one count as a fight.
@@ -32,7 +30,19 @@ pub fn run() -> Result<()> {
     repair(&fleet)?;
     sleep(AFTERMATH);
     println!();
-    settled::run(&fleet)
+    idle(&fleet)
+}
+
+fn idle(fleet: &Fleet) -> Result<()> {
+    let hub = fleet.hub_process();
+    let (start, before) = (Instant::now(), measure::cpu_so_far(hub)?);
+    let requests = settled::requests(fleet);
+    let cpu = measure::cpu_so_far(hub)? - before;
+    let share = cpu.div_duration_f64(start.elapsed());
+    measure::table(&["In a settled minute", "Leeway"]);
+    measure::row(&["CPU", &format!("{}, or {:.2}% of a core", measure::millis(cpu), share * 100.0)]);
+    requests.iter().for_each(|(request, count)| measure::row(&[request, &count.to_string()]));
+    Ok(())
 }
 
 /// A repair is timed from when the edit is sent, so it includes that write.

@@ -11,6 +11,7 @@ mod measure;
 mod placing;
 mod render;
 mod scale;
+mod settled;
 mod workload;
 
 use std::path::PathBuf;

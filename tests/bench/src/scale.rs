@@ -2,16 +2,19 @@
 
 mod agents;
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use leeway_tests::{Fleet, Process, condition, stock};
+use leeway_tests::{Fleet, Process, condition, leeway, leeway_at, stock};
 use serde_json::{Value, json};
 
 use crate::bare::AFTERMATH;
 use crate::measure::{self, megabytes, seconds};
-use crate::workload;
+use crate::{settled, workload};
 use agents::Agents;
 
 /// Each placement goes to one group of members, and each group gets ten placements.
@@ -19,7 +22,8 @@ const GROUP: usize = 100;
 const PLACEMENTS_PER_GROUP: usize = 10;
 /// For one step.
 const PATIENCE: Duration = Duration::from_mins(30);
-const MINUTE: Duration = Duration::from_mins(1);
+/// All that a settled hub may ask: its watches, its Lease, and the members' heartbeats.
+const WHEN_SETTLED: [&str; 3] = ["watch", " leases", " memberclusters/status"];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -30,6 +34,9 @@ pub struct Args {
     /// The largest of them that KubeFleet is given. On two cores, it overloads the API server at 600.
     #[arg(long, value_name = "NUMBER", default_value_t = 300)]
     kubefleet_up_to: usize,
+    /// Another release build of Leeway, to be given the same load
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
 }
 
 /// What a hub has used, over all the steps so far.
@@ -43,6 +50,8 @@ struct Usage {
 
 /// Its usage at the start, and after each of [`STEPS`].
 type Usages = Vec<Usage>;
+/// How many of each sort.
+type Requests = BTreeMap<String, usize>;
 
 const STEPS: [&str; 4] = ["Joining", "Placing", "One object changes", "A settled minute"];
 
@@ -50,10 +59,15 @@ pub fn run(args: &Args) -> Result<()> {
     for members in &args.members {
         ensure!(*members > 0 && members.is_multiple_of(GROUP), "--members must be multiples of {GROUP}");
         let groups = members / GROUP;
-        let (ours, remarks) = of_leeway(groups)?;
-        let theirs =
-            (stock::is_available() && *members <= args.kubefleet_up_to).then(|| of_kubefleet(groups)).transpose()?;
-        print(&format!("{members} members, {} Works", members * PLACEMENTS_PER_GROUP), &ours, theirs.as_deref());
+        let (ours, remarks) = of_leeway(leeway(), groups)?;
+        let mut others = Vec::new();
+        if let Some(binary) = &args.baseline {
+            others.push(("Baseline", of_leeway(leeway_at(binary), groups)?.0));
+        }
+        if stock::is_available() && *members <= args.kubefleet_up_to {
+            others.push(("KubeFleet", of_kubefleet(groups)?));
+        }
+        print(&format!("{members} members, {} Works", members * PLACEMENTS_PER_GROUP), &ours, &others);
         println!("\n{remarks}\n");
     }
     if !stock::is_available() {
@@ -62,17 +76,21 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Also says what was rendered beyond each placement's first render, and what a restart costs.
-fn of_leeway(groups: usize) -> Result<(Usages, String)> {
-    let fleet = Fleet::builder().idle().start();
+/// Also says what was rendered beyond each placement's first render, what a settled hub asks, and what a restart costs.
+fn of_leeway(program: Command, groups: usize) -> Result<(Usages, String)> {
+    let fleet = Fleet::builder().audit().idle().start();
     // This run fills the cache of compiled policies, so that the figures do not depend on what ran before.
-    let hub = fleet.spawn_hub(&["--lease-seconds=15"]);
+    let hub = fleet.spawn_hub_of(program, &["--lease-seconds=15"]);
     hub.logs("the hub is running");
     hub.terminate();
     fill(&fleet, groups);
     hub.start();
     let agents = Agents::start(&fleet.hub, true)?;
-    let usages = drive(&fleet, &hub, &agents, groups)?;
+    let (usages, requests) = drive(&fleet, &hub, &agents, groups)?;
+    let is_expected = |request: &String| WHEN_SETTLED.iter().any(|sort| request.contains(sort));
+    ensure!(requests.keys().all(is_expected), "a settled hub made these requests: {requests:?}");
+    let requests: Vec<String> = requests.iter().map(|(request, count)| format!("{count} {request}")).collect();
+    let requests = requests.join(", ");
 
     let names = placements(groups);
     let renders = |name: &String| hub.metric("leeway_placement_renders_total", &[&format!("\"{name}\"")]) as usize;
@@ -87,16 +105,17 @@ fn of_leeway(groups: usize) -> Result<(Usages, String)> {
     let (cpu, memory) = (seconds(restart.hub), megabytes(restart.peak_memory));
     let remarks = format!(
         "Clusters rendered again: {changed} of the changed object's placement, {others} of all others.\n\
+         Requests in the settled minute: {requests}.\n\
          A restart of Leeway: {cpu} of CPU, a peak of {memory}, and {rewritten} Works rewritten."
     );
     Ok((usages, remarks))
 }
 
 fn of_kubefleet(groups: usize) -> Result<Usages> {
-    let fleet = Fleet::builder().without_crds().start();
+    let fleet = Fleet::builder().audit().without_crds().start();
     stock::install(&fleet);
     fill(&fleet, groups);
-    drive(&fleet, &stock::hub(&fleet), &Agents::start(&fleet.hub, false)?, groups)
+    Ok(drive(&fleet, &stock::hub(&fleet), &Agents::start(&fleet.hub, false)?, groups)?.0)
 }
 
 fn members(groups: usize) -> Vec<String> {
@@ -122,7 +141,7 @@ fn fill(fleet: &Fleet, groups: usize) {
     }
 }
 
-fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result<Usages> {
+fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result<(Usages, Requests)> {
     let mut usages = vec![Usage { hub: Duration::ZERO, ..usage(fleet, hub)? }];
     let mut end_step = || {
         let now = usage(fleet, hub)?;
@@ -154,10 +173,10 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result
     wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_available(name))?;
     end_step()?;
 
-    sleep(MINUTE);
+    let requests = settled::requests(fleet);
     end_step()?;
 
-    Ok(usages)
+    Ok((usages, requests))
 }
 
 /// Asks about one name at a time, so that waiting is no load on the server.
@@ -183,14 +202,17 @@ fn usage(fleet: &Fleet, hub: &Process) -> Result<Usage> {
     })
 }
 
-fn print(title: &str, ours: &[Usage], theirs: Option<&[Usage]>) {
+fn print(title: &str, ours: &[Usage], others: &[(&str, Usages)]) {
     let compare = |title: &str, show: fn(f64) -> String, of: &dyn Fn(&[Usage]) -> f64| {
-        let (ours, theirs) = (of(ours), theirs.map(of));
-        let ratio = theirs.map(|theirs| format!("{:.1}", theirs / ours));
-        measure::row(&[title, &show(ours), &theirs.map(show).unwrap_or_default(), &ratio.unwrap_or_default()]);
+        let ours = of(ours);
+        let others = others.iter().flat_map(|(_, theirs)| [show(of(theirs)), format!("{:.2}", of(theirs) / ours)]);
+        let cells: Vec<String> = [title.to_owned(), show(ours)].into_iter().chain(others).collect();
+        measure::row(&cells.iter().map(String::as_str).collect::<Vec<_>>());
     };
     let (time, last) = (|amount| seconds(Duration::from_secs_f64(amount)), STEPS.len());
-    measure::table(&[title, "Leeway", "KubeFleet", "KubeFleet ÷ Leeway"]);
+    let names: Vec<String> =
+        others.iter().flat_map(|(name, _)| [name.to_string(), format!("{name} ÷ Leeway")]).collect();
+    measure::table(&[title, "Leeway"].into_iter().chain(names.iter().map(String::as_str)).collect::<Vec<_>>());
     compare("Peak resident memory", |bytes| megabytes(bytes as u64), &|all| all[last].peak_memory as f64);
     compare("CPU in all", time, &|all| all[last].hub.as_secs_f64());
     for (step, name) in STEPS.iter().enumerate() {
