@@ -47,7 +47,7 @@ pub fn annotated(mut object: Value, key: &str, value: &str) -> Value {
     object
 }
 
-/// With a user's leave to delete it, though it is a volume.
+/// With a user's permission to delete it, though it is a volume.
 pub fn deletable(volume: Value) -> Value {
     annotated(volume, "leeway.dev/delete-volumes", "true")
 }

@@ -5918,6 +5918,9 @@ spec:
               clusters:
                 additionalProperties:
                   properties:
+                    criteriaHash:
+                      description: A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
+                      type: string
                     memberUID:
                       description: The start of its MemberCluster's UID. Another member of the same name has to qualify for itself.
                       type: string
@@ -5927,9 +5930,6 @@ spec:
                       - Matched
                       - Ranked
                       - Found
-                      type: string
-                    pickedUnder:
-                      description: A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
                       type: string
                     removals:
                       description: What the guard against mass removals remembers of one placement on one cluster.
@@ -5964,6 +5964,9 @@ spec:
                         digest:
                           description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
                           type: string
+                        mayBeDown:
+                          description: "Under `ReportDiff`: whether the cluster was not ready when that began, and so may still be down."
+                          type: boolean
                         revision:
                           description: None for Works that were found, and that no revision renders.
                           format: int64

@@ -86,7 +86,7 @@ pub struct ClusterEntry {
     pub picked_because: PickReason,
     /// A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub picked_under: String,
+    pub criteria_hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub unpicked_because: Option<Reason>,
@@ -143,6 +143,9 @@ pub struct Target {
     /// Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_ready: bool,
+    /// Under `ReportDiff`: whether the cluster was not ready when that began, and so may still be down.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub may_be_down: bool,
 }
 
 /// Objects that left the selection together and for one reason.

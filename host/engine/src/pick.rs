@@ -40,7 +40,7 @@ pub struct Picked {
     /// Indexes of candidates, ascending.
     pub clusters: Vec<usize>,
     /// How many the placement asks for.
-    pub target: usize,
+    pub wanted: usize,
 }
 
 /// The same inputs give the same clusters, so a restart moves nothing.
@@ -53,22 +53,22 @@ pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Can
         Tenure::Ineligible => false,
     };
     let mut clusters: Vec<usize> = (0..candidates.len()).filter(|index| may_stay(&candidates[*index])).collect();
-    let target = match policy.placement_type {
+    let wanted = match policy.placement_type {
         PlacementType::PickAll => clusters.len(),
         PlacementType::PickFixed => policy.cluster_names.iter().collect::<std::collections::BTreeSet<_>>().len(),
         PlacementType::PickN => policy.number_of_clusters.and_then(|number| number.try_into().ok()).unwrap_or(0),
     };
-    if clusters.len() > target {
+    if clusters.len() > wanted {
         clusters.sort_by_cached_key(|index| {
             let candidate = &candidates[*index];
             let merit = (candidate.tenure == Tenure::Settled, score(policy, candidate.cluster), candidate.tenure);
             // Ties fall differently for each placement, which spreads them over the fleet.
             (Reverse(merit), leeway_api::hash_of(&(placement, &candidate.cluster.name)))
         });
-        clusters.truncate(target);
+        clusters.truncate(wanted);
         clusters.sort_unstable();
     }
-    Picked { clusters, target }
+    Picked { clusters, wanted }
 }
 
 /// Tells whether a cluster's name or labels qualify it. The selectors are prepared once, for a whole fleet.

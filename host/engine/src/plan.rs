@@ -8,6 +8,7 @@
 //! | [`revisions`] | Whether to cut a revision, and which to keep |
 //! | [`departures`] | Why objects left the selection |
 //! | [`assess`] | For each cluster, what it has, how that is doing, and what it should move to |
+//! | [`last_good`] | Whether the latest revision has proved good |
 //! | [`rolling`] | Which clusters move now. This is the rollout strategy. |
 //! | [`sync`] | The writes that give each cluster's Works its target |
 //! | [`status`] | What the placement says |
@@ -19,6 +20,7 @@ mod departures;
 mod finalize;
 mod health;
 mod inherited;
+mod last_good;
 mod migrate;
 mod output;
 mod picks;
@@ -120,7 +122,8 @@ fn deliver(
 
     let rollout = assess::Rollout::new(context, &schedule, &latest, &departures);
     let mut clusters = rollout.assess()?;
-    let last_good = rolling::advance(&rollout, &mut clusters, picked.target)?;
+    let last_good = last_good::find(&rollout, &clusters);
+    rolling::advance(&rollout, &mut clusters, picked.wanted)?;
     decision.clusters = sync::writes(&rollout, &clusters)?;
     status::set(context, status::of_delivery(&rollout, &clusters, &decision.clusters, selection, &picked), decision);
 

@@ -59,7 +59,7 @@ impl Summary {
         if selected.is_empty() && unfound.is_empty() {
             note("it selects nothing".into());
         }
-        match (picked.clusters.len(), picked.target) {
+        match (picked.clusters.len(), picked.wanted) {
             (0, 0) => note("it picks 0 clusters".into()),
             (count, target) if count < target => {
                 note(format!("it picks {count} clusters of the {target} that it asks for"))

@@ -22,9 +22,9 @@ pub const BAD_IMAGE: &str = "bad";
 pub enum Name {
     Web,
     Settings,
-    /// A claim that nobody gives leave to delete.
+    /// A claim that nobody gives permission to delete.
     Disk,
-    /// A claim with that leave.
+    /// A claim with that permission.
     Scratch,
     /// An envelope, and so a second Work.
     Bundle,

@@ -34,7 +34,7 @@ pub const WORKERS: usize = 8;
 /// What is remembered of one placement between reconciles. Losing it costs time, and nothing else.
 #[derive(Default)]
 pub struct Memory {
-    /// The placement's.
+    /// The placement's UID. One with another starts afresh.
     uid: Option<String>,
     planner: plan::Memory,
     reads: Reads,
@@ -42,7 +42,7 @@ pub struct Memory {
     report: report::Memory,
     published: Published,
     has_witness: bool,
-    unsure: write::Unsure,
+    unconfirmed: write::UnconfirmedWrites,
 }
 
 /// What the caches held when a reconcile began.
@@ -124,20 +124,20 @@ impl Reconcile<'_> {
             written.iter().for_each(|raw| self.hub.placements_like(self.id).observe(raw));
             witness::ensure(self.hub, self.placement, &mut memory.has_witness).await?;
         }
-        memory.unsure.refresh(self.hub, self.id).await?;
+        memory.unconfirmed.refresh(self.hub, self.id).await?;
         memory.renders.retry_failures(&mut memory.reads);
 
         let mut observed = self.observe().await;
         let recorded = async {
             let decision = self.plan(&observed, memory).await?;
-            write::schedule(self, observed.schedule.as_deref(), &decision, &mut memory.unsure).await?;
+            write::schedule(self, observed.schedule.as_deref(), &decision, &mut memory.unconfirmed).await?;
             Ok(decision)
         };
         let mut decision = match recorded.await {
             Ok(decision) => decision,
             Err(error) => return self.report_failure(error, observed, memory).await,
         };
-        let failures = write::works(self, &decision.clusters, &mut memory.unsure).await;
+        let failures = write::works(self, &decision.clusters, &mut memory.unconfirmed).await;
         let published = self.publish(&observed, &decision, &mut memory.published).await;
 
         // The status took for granted that the writes succeed, and may lack the names of new snapshots.

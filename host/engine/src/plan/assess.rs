@@ -53,7 +53,7 @@ pub struct Move {
     revision: i64,
     output: Arc<Output>,
     strategy: ApplyStrategy,
-    /// For the guard, once the move is made.
+    /// The cluster's history of removals after the move, for the mass-removal guard.
     removals: History,
 }
 
@@ -63,10 +63,10 @@ pub enum Blocked {
     MassRemoval(Held),
     /// The member's stock agent would delete what should be released.
     StockAgent(leeway_api::ObjectId),
-    /// The hub holds something newer than the latest revision.
-    Delayed,
-    /// It is new, a rollout is under way, and the last good revision does not suit it.
-    AwaitingRollout,
+    /// A newer revision is about to be cut.
+    RevisionPending,
+    /// The rollout strategy has it wait, with why. Status shows those words.
+    ByStrategy(String),
 }
 
 impl<'a> Rollout<'a> {
@@ -100,7 +100,7 @@ impl<'a> Rollout<'a> {
             Err(hold) => Next::Blocked(Blocked::Failed(hold)),
             Ok(output) => {
                 let output = plan.latest.insert(output.into()).clone();
-                plan.catch_up(latest.number, &output);
+                plan.catch_up(self, &output);
                 self.next_towards(plan, latest.number, output)
             }
         };
@@ -108,7 +108,7 @@ impl<'a> Rollout<'a> {
             plan.current = self.render_target(plan)?;
         }
         if latest.delay.is_some() {
-            plan.next = Next::Blocked(Blocked::Delayed);
+            plan.next = Next::Blocked(Blocked::RevisionPending);
         }
         let version = if matches!(plan.next, Next::Nothing) { Version::Current } else { Version::Outdated };
         plan.health = match &plan.entry.target {
@@ -193,7 +193,7 @@ impl<'a> Rollout<'a> {
                 Err(held) => Next::Blocked(Blocked::MassRemoval(held)),
             }
         };
-        // A cluster whose withdrawal is held must not lend the picked ones its readiness.
+        // A cluster whose withdrawal is blocked must not count as ready in the budget.
         if matches!(plan.next, Next::Withdraw) {
             let since = plan.entry.target.as_ref().map_or(Timestamp::UNIX_EPOCH, |target| target.since.0);
             plan.health = health::of_cluster(context, view, since, Version::Outdated);
@@ -228,17 +228,25 @@ impl<'a> ClusterPlan<'a> {
     fn new(context: &Context, view: ClusterView<'a>, mut entry: ClusterEntry) -> Self {
         // What makes Leeway write less reaches every cluster at once.
         if let Some(target) = &mut entry.target {
+            if context.strategy.only_reports() && !target.strategy.only_reports() {
+                target.may_be_down =
+                    health::of_cluster(context, view, target.since.0, Version::Current) != Health::Ready;
+            }
             target.strategy = context.strategy.clone().no_bolder_than(&target.strategy);
         }
         Self { view, entry, current: None, latest: None, health: Health::Pending, next: Next::Nothing }
     }
 
     /// Gives the cluster the latest revision if that changes nothing there, which takes no rollout.
-    fn catch_up(&mut self, latest: i64, output: &Arc<Output>) {
+    fn catch_up(&mut self, rollout: &Rollout, output: &Arc<Output>) {
+        let is_on_trial = self.is_on_trial(rollout);
         let Some(target) = &mut self.entry.target else { return };
-        // Where a namespace is held, the Works owe their content to the target that the cluster has.
+        // A held namespace keeps the old target's manifests, so Works that match the output prove nothing then.
         if target.digest == output.digest || (output.holds.is_empty() && output.is_delivered(self.view)) {
-            target.revision = Some(latest);
+            // A cluster that a revision does not change is no evidence for it.
+            if target.revision.replace(rollout.latest.number) != Some(rollout.latest.number) {
+                target.was_ready = is_on_trial;
+            }
             target.digest.clone_from(&output.digest);
             self.current = Some(output.clone());
         }
@@ -254,16 +262,25 @@ impl<'a> ClusterPlan<'a> {
         self.entry.unpicked_because.unwrap_or(Reason::Unrequested)
     }
 
-    /// Takes the next step. The schedule records it before any Work changes.
-    pub fn proceed(&mut self, now: Timestamp, last_good: Option<i64>) {
+    /// Whether the cluster was ready, and has since been given a revision that is not yet good.
+    pub fn is_on_trial(&self, rollout: &Rollout) -> bool {
+        let target = self.entry.target.as_ref();
+        target.is_some_and(|target| target.was_ready && target.revision > rollout.schedule.last_good)
+    }
+
+    /// Takes the next step, whatever the budget. The schedule records it before any Work changes.
+    pub fn proceed(&mut self, rollout: &Rollout) {
         match std::mem::replace(&mut self.next, Next::Nothing) {
             Next::Move(Move { revision, output, strategy, removals }) => {
-                let is_on_trial = |target: &Target| target.was_ready && target.revision > last_good;
-                // A revision that is only reported on is not put to the test.
-                let starts_trial = self.health == Health::Ready && !strategy.only_reports();
-                let was_ready = starts_trial || self.entry.target.as_ref().is_some_and(is_on_trial);
-                let (digest, since) = (output.digest.clone(), to_the_second(now));
-                self.entry.target = Some(Target { revision: Some(revision), digest, strategy, since, was_ready });
+                let is_applied = !strategy.only_reports();
+                self.entry.target = Some(Target {
+                    revision: Some(revision),
+                    digest: output.digest.clone(),
+                    strategy,
+                    since: to_the_second(rollout.context.now),
+                    was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
+                    may_be_down: !is_applied && self.entry.target.as_ref().is_some_and(|target| target.may_be_down),
+                });
                 self.entry.state = ClusterState::Bound;
                 self.entry.removals = removals;
                 self.current = Some(output);

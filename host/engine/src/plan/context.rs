@@ -100,7 +100,7 @@ impl<'a> Context<'a> {
         self.requeue_at.get()
     }
 
-    /// If not, the placement is planned again when it has.
+    /// Whether the period has passed. If not, the placement is planned again at its end.
     pub fn has_elapsed(&self, period: SignedDuration, since: Timestamp) -> bool {
         let left = period.saturating_sub(self.now.duration_since(since));
         if left.is_positive() {

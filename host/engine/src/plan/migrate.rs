@@ -27,8 +27,8 @@ pub fn rebuild_schedule(context: &Context) -> Result<Schedule, NeedsReads> {
         let mut entry = picks::found(cluster)?;
         entry.state = ClusterState::Bound;
         match record.lookup(cluster, &policy)? {
-            Picked::UnderThisSpec => entry.picked_under = pick::criteria(&policy),
-            Picked::UnderAnEarlierSpec => entry.picked_under = "earlier".into(),
+            Picked::UnderThisSpec => entry.criteria_hash = pick::criteria(&policy),
+            Picked::UnderAnEarlierSpec => entry.criteria_hash = "earlier".into(),
         }
         Some((name.clone(), entry))
     });

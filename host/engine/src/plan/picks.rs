@@ -37,12 +37,12 @@ pub fn update(context: &Context, schedule: &mut Schedule) -> Picked {
     for (index, cluster) in clusters.iter().enumerate() {
         let is_picked = picked.clusters.binary_search(&index).is_ok();
         match schedule.clusters.get(cluster.name()) {
-            Some(entry) if is_picked && entry.state.is_picked() && entry.picked_under == criteria => {}
+            Some(entry) if is_picked && entry.state.is_picked() && entry.criteria_hash == criteria => {}
             entry if is_picked => {
                 let mut entry = entry.cloned().unwrap_or_else(|| new_entry(*cluster));
                 entry.state = if entry.target.is_some() { ClusterState::Bound } else { ClusterState::Scheduled };
                 entry.picked_because = picked_because;
-                entry.picked_under.clone_from(&criteria);
+                entry.criteria_hash.clone_from(&criteria);
                 entry.unpicked_because = None;
                 schedule.clusters.insert(cluster.name().to_owned(), entry);
             }
@@ -94,7 +94,14 @@ pub fn found(cluster: ClusterView) -> Option<ClusterEntry> {
     Some(ClusterEntry {
         state: ClusterState::Unscheduled,
         unpicked_because: Some(Reason::Unrequested),
-        target: Some(Target { revision: None, digest: String::new(), strategy, since, was_ready: false }),
+        target: Some(Target {
+            revision: None,
+            digest: String::new(),
+            strategy,
+            since,
+            was_ready: false,
+            may_be_down: false,
+        }),
         ..new_entry(cluster)
     })
 }
@@ -104,7 +111,7 @@ fn new_entry(cluster: ClusterView) -> ClusterEntry {
         state: ClusterState::Scheduled,
         member_uid: Provenance::shorten(cluster.member.uid()),
         picked_because: PickReason::Found,
-        picked_under: String::new(),
+        criteria_hash: String::new(),
         unpicked_because: None,
         target: None,
         removals: History::default(),
@@ -113,8 +120,8 @@ fn new_entry(cluster: ClusterView) -> ClusterEntry {
 
 fn tenure(context: &Context, cluster: ClusterView, entry: Option<&ClusterEntry>, criteria: &str) -> Tenure {
     match entry.filter(|entry| entry.state.is_picked() || cluster.has_live_works()) {
-        Some(entry) if entry.picked_under == criteria => Tenure::Settled,
-        Some(entry) if entry.picked_under.is_empty() => Tenure::Unrecorded,
+        Some(entry) if entry.criteria_hash == criteria => Tenure::Settled,
+        Some(entry) if entry.criteria_hash.is_empty() => Tenure::Unrecorded,
         Some(_) => Tenure::Holding,
         None if cluster.member.is_eligible(context.now) => Tenure::New,
         None => Tenure::Ineligible,

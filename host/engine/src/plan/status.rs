@@ -55,9 +55,9 @@ pub fn of_delivery(
             ..cluster::status(rollout, plan, writes)
         })
         .collect();
-    let is_fulfilled = picked.clusters.len() >= picked.target;
+    let is_fulfilled = picked.clusters.len() >= picked.wanted;
     let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
-    let message = format!("picked {} of {} clusters", picked.clusters.len(), picked.target);
+    let message = format!("picked {} of {} clusters", picked.clusters.len(), picked.wanted);
     let mut conditions = vec![context.stage("Scheduled", is_fulfilled, reason, &message)];
     conditions.extend(over_clusters(context, &clusters));
     conditions.extend(removals::held(rollout, plans));

@@ -39,7 +39,7 @@ fn writes_for(rollout: &Rollout, cluster: &ClusterPlan) -> Result<ClusterWrites,
 
     if cluster.entry.state == ClusterState::Withdrawing && matches!(cluster.next, Next::Nothing) {
         withdrawal::withdraw(context, rollout.departures, view, cluster.withdrawal_reason(), &mut writes)?;
-    } else if let Some(output) = cluster.current.as_ref().filter(|output| !is_put_off(view, output)) {
+    } else if let Some(output) = cluster.current.as_ref().filter(|output| !waits_for_deleted_work(view, output)) {
         deliver(rollout, view, output, &target.strategy, &mut writes);
     } else {
         let patches =
@@ -50,7 +50,7 @@ fn writes_for(rollout: &Rollout, cluster: &ClusterPlan) -> Result<ClusterWrites,
 }
 
 /// Whether a Work that is being deleted stands in the way: it has a name that the output needs, or would remove an object.
-pub fn is_put_off(cluster: ClusterView, output: &Output) -> bool {
+pub fn waits_for_deleted_work(cluster: ClusterView, output: &Output) -> bool {
     cluster.works.iter().any(|work| work.is_deleted() && output.works.contains_key(work.name()))
         || !cancel_removals(cluster, output).is_empty()
 }

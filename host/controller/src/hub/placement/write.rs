@@ -25,12 +25,12 @@ const AT_ONCE: usize = 8;
 /// What a failed write may have changed all the same. It is read again before the next plan, or that could take a
 /// cluster for ready on a version that it no longer has.
 #[derive(Default)]
-pub struct Unsure {
+pub struct UnconfirmedWrites {
     schedule: bool,
     works: Vec<Key>,
 }
 
-impl Unsure {
+impl UnconfirmedWrites {
     pub async fn refresh(&mut self, hub: &Hub, id: &PlacementId) -> Result<(), Error> {
         if self.schedule {
             let found = hub.api.at(hub.schedules.resource(), "", &Schedule::name_for(id)).get().await?;
@@ -51,7 +51,7 @@ pub async fn schedule(
     reconcile: &Reconcile<'_>,
     existing: Option<&PlacementSchedule>,
     decision: &Decision,
-    unsure: &mut Unsure,
+    unconfirmed: &mut UnconfirmedWrites,
 ) -> Result<(), Error> {
     let Reconcile { hub, id, .. } = *reconcile;
     let Some(schedule) = &decision.schedule else { return Ok(()) };
@@ -62,7 +62,7 @@ pub async fn schedule(
     }
     let name = Schedule::name_for(id);
     let mut object = PlacementSchedule::new(&name, schedule.clone());
-    unsure.schedule = true;
+    unconfirmed.schedule = true;
     let written = match existing {
         Some(existing) => {
             object.metadata = existing.metadata.clone();
@@ -71,7 +71,7 @@ pub async fn schedule(
         None => hub.api.at(hub.schedules.resource(), "", "").create(&object).await,
     };
     hub.schedules.observe(&written?);
-    unsure.schedule = false;
+    unconfirmed.schedule = false;
 
     let mut earlier = existing.iter().flat_map(|existing| &existing.spec.revisions);
     // A schedule that was built again may have left the revisions of the one before.
@@ -88,14 +88,14 @@ pub async fn schedule(
 pub async fn works(
     reconcile: &Reconcile<'_>,
     clusters: &[ClusterWrites],
-    unsure: &mut Unsure,
+    unconfirmed: &mut UnconfirmedWrites,
 ) -> BTreeMap<String, Error> {
     let writes: Vec<_> = clusters.iter().map(|writes| write_cluster(reconcile, writes)).collect();
     let results: Vec<_> = stream::iter(writes).buffered(AT_ONCE).collect().await;
     let mut failures = BTreeMap::new();
     for (writes, result) in clusters.iter().zip(results) {
         if let Err((work, error)) = result {
-            unsure.works.extend(work.map(|name| (writes.member.namespace(), name.to_owned())));
+            unconfirmed.works.extend(work.map(|name| (writes.member.namespace(), name.to_owned())));
             failures.insert(writes.member.name().to_owned(), error);
         }
     }

@@ -79,7 +79,7 @@ fn request_for(rollout: &Rollout, revision: &Revision, work: &WorkView, id: &Obj
         // No revision on record had it, as after a restore, an upgrade, or an edit of the Work.
         (Reason::Unrequested, &placed_uid, false)
     };
-    // A cluster that lags may have an earlier object of that name, whose volume nobody gave leave to delete.
+    // A cluster that lags may have an earlier object of that name, whose volume nobody gave permission to delete.
     let is_same_object = placed_uid.is_empty() || placed_uid == *uid;
     let deletes_volumes = is_same_object && (is_allowed || rollout.context.deletes_volumes());
     Ok(Request { reason, uid: placed_uid, generation: None, deletes_volumes })

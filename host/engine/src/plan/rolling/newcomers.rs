@@ -16,14 +16,17 @@ use crate::revision::Revision;
 use crate::rollout::Health;
 use crate::{Cluster, Object, label_selector_fits};
 
-pub fn redirect(rollout: &Rollout, clusters: &mut [ClusterPlan], last_good: Option<i64>) -> Result<(), NeedsReads> {
+const WAITS: &str = "the cluster is new, and waits for the rollout to succeed on the others";
+
+pub fn redirect(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), NeedsReads> {
+    let last_good = rollout.schedule.last_good;
     let holders = clusters.iter().filter(|cluster| cluster.entry.state == ClusterState::Bound);
     let holders: Vec<Arc<Cluster>> = holders.map(|cluster| cluster.view.member.cluster.clone()).collect();
     let is_newcomer =
         |cluster: &&mut ClusterPlan| cluster.entry.target.is_none() && matches!(cluster.next, Next::Move(_));
     all(clusters.iter_mut().filter(is_newcomer).map(|cluster| {
         let next = last_good.map(|number| towards(rollout, cluster, number, &holders)).transpose()?.flatten();
-        cluster.next = next.unwrap_or(Next::Blocked(Blocked::AwaitingRollout));
+        cluster.next = next.unwrap_or_else(|| Next::Blocked(Blocked::ByStrategy(WAITS.into())));
         Ok(())
     }))?;
     Ok(())

@@ -43,7 +43,7 @@ pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> 
     status.conditions = passed.map(|(stage, reason)| context.condition(stage, true, reason, "")).collect();
     match stopped {
         Some(condition) => status.conditions.push(condition),
-        None => status.conditions.extend(over_works(context, view, writes)),
+        None => status.conditions.extend(conditions_from_works(context, view, writes)),
     }
     if !view.member.enforces() {
         status.conditions.push(context.condition("PoliciesEnforced", false, "StockAgent", ""));
@@ -84,15 +84,13 @@ fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option
     let stop = match &plan.next {
         Next::Blocked(Blocked::Failed(hold)) => Stop::Failed(hold.clone()),
         Next::Blocked(Blocked::MassRemoval(held)) => Stop::RemovalHeld(held.message(&context.id.kubectl_name())),
-        Next::Blocked(Blocked::Delayed) => match &rollout.latest.delay {
+        Next::Blocked(Blocked::RevisionPending) => match &rollout.latest.delay {
             Some(Delay::Rename(successor)) => not_synchronized(format!(
                 "its overrides now name {successor}, which wants the same objects; delete one of the two placements"
             )),
             Some(Delay::Brief) | None => Stop::UnderWay,
         },
-        Next::Blocked(Blocked::AwaitingRollout) => {
-            Stop::Waiting("the cluster is new, and waits for the rollout to succeed on the others".into())
-        }
+        Next::Blocked(Blocked::ByStrategy(why)) => Stop::Waiting(why.clone()),
         Next::Move(_) | Next::Withdraw | Next::Blocked(Blocked::StockAgent(_)) => waiting(),
         Next::Nothing => {
             if let Some(hold) = plan.latest.as_ref()?.holds.first() {
@@ -100,7 +98,7 @@ fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option
             }
             match &plan.current {
                 Some(current) if current.revision.digest != rollout.latest.revision.digest => waiting(),
-                Some(current) if !sync::is_put_off(view, current) => return None,
+                Some(current) if !sync::waits_for_deleted_work(view, current) => return None,
                 _ => Stop::UnderWay,
             }
         }
@@ -129,7 +127,7 @@ impl Stop {
     }
 }
 
-fn over_works(context: &Context, cluster: ClusterView, writes: &ClusterWrites) -> Vec<Condition> {
+fn conditions_from_works(context: &Context, cluster: ClusterView, writes: &ClusterWrites) -> Vec<Condition> {
     let stages: &[(&str, [&str; 3])] = match context.strategy.only_reports() {
         true => &[(
             conditions::DIFF_REPORTED,

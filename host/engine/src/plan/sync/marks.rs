@@ -136,7 +136,7 @@ fn sources_of(rollout: &Rollout, output: &Output, content: &WorkContent, recorde
     Arc::new(sources.into_iter().map(|(key, source)| (key.clone(), source.into_owned())).collect())
 }
 
-/// Manifests wait for the rollout, but leave to delete a volume is given and taken back at once.
+/// Manifests wait for the rollout, but permission to delete a volume is given and taken back at once.
 fn with_latest_permission<'a>(source: &'a Provenance, latest: &Provenance) -> Cow<'a, Provenance> {
     if source.uid == latest.uid && source.deletes_volumes != latest.deletes_volumes {
         return Cow::Owned(Provenance { deletes_volumes: latest.deletes_volumes, ..source.clone() });
