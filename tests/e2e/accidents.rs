@@ -19,6 +19,48 @@ fn stocked<'a>(fleet: &'a Fleet, prefix: &str) -> (Shop<'a>, Object<'a>, Kept<'a
     (shop, placement, kept)
 }
 
+/// Has a bad envelope hold the namespace.
+fn hold(shop: &Shop, placement: &Object) {
+    shop.put(envelope("elsewhere", "bad", &[config_map("stray", "grey")]));
+    placement.reports("must state the envelope's namespace");
+}
+
+#[test]
+fn a_permission_to_delete_a_volume_that_was_taken_back_is_not_used() {
+    let Some(fleet) = fleet() else { return };
+    let [unpicked, narrowed, held] = ["unpicked", "narrowed", "held"].map(|prefix| stocked(&fleet, prefix));
+    let shops = [&unpicked.0, &narrowed.0, &held.0];
+    let disks = Kept::new(shops.map(|shop| shop.copy("PersistentVolumeClaim", "disk")));
+    hold(&held.0, &held.1);
+
+    // The hub learns of each pair of edits at once, as it may from one `kubectl apply`.
+    fleet.hub_process().terminate();
+    shops.iter().for_each(|shop| shop.put(claim("disk")));
+    unpicked.1.patch(json!({"spec": {"policy": {"clusterNames": ["another"]}}}));
+    let mut alone = naming(&namespace(&narrowed.0.name));
+    alone["selectionScope"] = "NamespaceOnly".into();
+    narrowed.1.patch(json!({"spec": {"resourceSelectors": [alone]}}));
+    fleet.hub_process().start();
+    held.0.schedule().becomes("/spec/revisions/0/number", 3);
+    held.0.original("PersistentVolumeClaim", "disk").delete();
+    held.0.original("ResourceEnvelope", "bad").delete();
+    disks.are_released();
+}
+
+#[test]
+fn an_orphaning_in_a_held_namespace_outlasts_a_restart() {
+    let Some(fleet) = fleet() else { return };
+    let (shop, placement, _) = stocked(&fleet, "held");
+    let web = Kept::new([shop.copy("ConfigMap", "web")]);
+    hold(&shop, &placement);
+    shop.original("ConfigMap", "web").delete_with("Orphan");
+    shop.schedule().becomes("/spec/departures/0/reason", "abandoned");
+    fleet.hub_process().terminate();
+    shop.original("ResourceEnvelope", "bad").delete();
+    fleet.hub_process().start();
+    web.are_released();
+}
+
 #[test]
 fn an_orphaning_that_no_hub_saw_and_a_deleted_crd_release_everything() {
     let Some(fleet) = fleet() else { return };

@@ -26,18 +26,38 @@ fn a_failed_override_holds_its_own_namespace_alone() {
 }
 
 #[test]
-fn a_namespace_over_its_budget_is_refused_by_name_and_keeps_what_it_has() {
-    let (mine, theirs, placement) = teams();
-    let maps: Vec<Value> = (0..80).map(|number| config_map(&format!("c{number}"), "blue")).collect();
-    maps.iter().for_each(|map| mine.put(map.clone()));
-    mine.copy("ConfigMap", "c79").appears();
-    let mut large = overriding("ConfigMap", "large", setting("/data/filler", &"x".repeat(500 << 10)));
-    large["spec"]["resourceSelectors"] = maps.iter().map(naming).collect();
-    mine.put(large);
-    placement.reports(&format!("the namespace {} is over its budget of 32 MiB of overrides", mine.name));
+fn a_tenant_that_moves_its_override_to_its_own_placement_holds_up_no_other() {
+    let (mine, theirs, _) = teams();
+    let mut given = overriding("ConfigMap", "web", setting("/data/site", "here"));
+    mine.put(given.clone());
+    mine.copy("ConfigMap", "web").becomes("/data/site", "here");
+    let spec = json!({"resourceSelectors": [naming(&config_map("web", ""))], "policy": only_east()});
+    mine.put(
+        json!({"apiVersion": PLACEMENT_API, "kind": "ResourcePlacement", "metadata": {"name": "own"}, "spec": spec}),
+    );
+    mine.fleet.work("east", &format!("{}/own", mine.name)).appears();
+    given["spec"]["placement"] = json!({"name": "own", "scope": "Namespaced"});
+    mine.put(given);
+    mine.copy("ConfigMap", "web").becomes("/data/site", Value::Null);
     theirs.put(config_map("web", "green"));
     theirs.copy("ConfigMap", "web").becomes("/data/colour", "green");
-    mine.copy("ConfigMap", "c0").stays("/data", json!({"colour": "blue"}));
+}
+
+#[test]
+fn a_namespace_over_its_budget_is_refused_by_name_and_keeps_what_it_has() {
+    let (mine, theirs, placement) = teams();
+    let maps: Vec<Value> = (0..20).map(|number| config_map(&format!("c{number}"), "blue")).collect();
+    for name in ["a", "b", "c", "d"] {
+        let mut large = overriding("ConfigMap", name, setting("/data/filler", &"x".repeat(500 << 10)));
+        large["spec"]["resourceSelectors"] = maps.iter().map(naming).collect();
+        mine.put(large);
+    }
+    mine.put(envelope(&mine.name, "many", &maps));
+    placement.reports(&format!("the namespace {} is over its budget of 32 MiB of overrides", mine.name));
+    [&mine, &theirs].iter().for_each(|team| team.put(config_map("web", "green")));
+    theirs.copy("ConfigMap", "web").becomes("/data/colour", "green");
+    mine.copy("ConfigMap", "web").stays("/data/colour", "blue");
+    assert!(!mine.copy("ConfigMap", "c0").exists());
 }
 
 #[test]

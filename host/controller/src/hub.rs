@@ -7,10 +7,10 @@ mod membership;
 mod placement;
 mod policies;
 mod push;
-mod rendered_bytes;
 mod revisions;
 mod setup;
 mod shadows;
+mod shares;
 mod snapshots;
 mod sources;
 mod wake;
@@ -40,8 +40,8 @@ use crate::server::cache::Cache;
 use crate::server::{Api, Error};
 use crate::telemetry::health::{Health, Stalled};
 use policies::Registry;
-use rendered_bytes::RenderedBytes;
 use revisions::Revisions;
+use shares::Shares;
 use snapshots::overrides::OverrideSnapshots;
 use sources::Sources;
 use wake::Waker;
@@ -81,7 +81,8 @@ struct Hub {
     revisions: Revisions,
     key: DigestKey,
     override_snapshots: OverrideSnapshots,
-    rendered_bytes: RenderedBytes,
+    selected_bytes: Shares,
+    rendered_bytes: Shares,
     warnings: Warnings,
     /// By placement. A reconcile takes its own out, and puts it back.
     memories: Mutex<HashMap<PlacementId, placement::Memory>>,
@@ -160,7 +161,8 @@ impl Hub {
             ],
             sources: Sources::new(api, config.exclusions.clone(), waker.clone()),
             override_snapshots: OverrideSnapshots::new(api, key.clone()),
-            rendered_bytes: RenderedBytes::default(),
+            selected_bytes: Shares::default(),
+            rendered_bytes: Shares::default(),
             warnings: Warnings::default(),
             memories: Mutex::default(),
             waker,

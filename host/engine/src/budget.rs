@@ -23,6 +23,11 @@ pub const RENDER_SECONDS: Limit =
 /// A schedule has an entry for each, and must fit in one object.
 pub const CLUSTERS: usize = 3000;
 
+/// The room for a placement's history. `sharing` counts the ResourcePlacements of its namespace, and is 0 for any other.
+pub fn history_bytes(sharing: usize) -> usize {
+    SELECTED_BYTES.per_namespace.checked_div(sharing).unwrap_or(SELECTED_BYTES.per_placement)
+}
+
 #[derive(Clone, Copy)]
 pub struct Limit {
     what: &'static str,

@@ -75,6 +75,8 @@ pub struct Snapshot<'a> {
     pub warnings: Option<&'a [String]>,
     /// By cluster: why its last writes failed. With no message, they lost a race and will simply be made again.
     pub write_failures: &'a BTreeMap<String, Option<String>>,
+    /// The room for revisions that nothing needs. See [`budget::history_bytes`].
+    pub history_bytes: usize,
     pub memory: &'a Memory,
     pub key: &'a DigestKey,
 }
@@ -131,7 +133,9 @@ fn deliver(
     schedule.clusters.extend(entries);
     schedule.last_good = last_good;
     departures.put_into(&mut schedule, context)?;
-    revisions::prune(context, &mut schedule);
+    decision.history_limit = revisions::history_limit(context, &latest.revision);
+    revisions::prune(&mut schedule, decision.history_limit);
+    decision.latest = Some(latest.revision);
     decision.picked = Some(picked);
     if context.schedule != Some(&schedule) {
         decision.schedule = Some(schedule);

@@ -10,7 +10,7 @@ use leeway_api::strategy::RollingUpdate;
 pub struct Candidate {
     pub change: Change,
     pub health: Health,
-    /// The number of the revision that it has. With none it goes first.
+    /// The number of the revision that it has.
     pub revision: Option<i64>,
 }
 
@@ -19,8 +19,16 @@ pub struct Candidate {
 pub enum Change {
     None,
     Add,
+    /// It has nothing yet, and is to be added once the rollout has succeeded.
+    AddLater,
     Update,
     Remove,
+}
+
+impl Change {
+    fn is_addition(self) -> bool {
+        matches!(self, Self::Add | Self::AddLater)
+    }
 }
 
 /// How the version that a cluster has is doing. Of several Works, the first of these counts.
@@ -68,13 +76,17 @@ fn turn(cluster: &Candidate) -> impl Ord + use<> {
 }
 
 struct Budget {
-    /// Whether no more clusters are unready than `maxUnavailable` allows.
-    is_within_bound: bool,
+    /// How many clusters `maxUnavailable` requires to be ready, how many are, and how many of those are to stay.
+    required: usize,
+    ready: usize,
+    ready_and_staying: usize,
     /// How many ready clusters may yet be changed.
     disruptions: usize,
     /// How many degraded clusters may yet be changed while too many are unready.
     repairs: usize,
     additions: usize,
+    /// Whether a cluster waits to be added. One that it is to replace must go on serving until then.
+    keeps_leavers: bool,
 }
 
 impl Budget {
@@ -82,32 +94,44 @@ impl Budget {
         let count = |counts: fn(&Candidate) -> bool| clusters.iter().filter(|cluster| counts(cluster)).count();
         let away = count(|it| it.health == Health::Away && it.change != Change::Remove);
         let ready = count(|it| it.health == Health::Ready);
-        let holding = count(|it| it.health != Health::Away && it.change != Change::Add);
+        let leaving = count(|it| it.health == Health::Ready && it.change == Change::Remove);
+        let waiting = count(|it| it.change == Change::AddLater);
+        let holding = count(|it| it.health != Health::Away && !it.change.is_addition());
         let down = count(|it| match it.health {
-            Health::Failing | Health::Pending => it.change != Change::Add,
+            Health::Failing | Health::Pending => !it.change.is_addition(),
             Health::Degraded => it.change == Change::None,
             Health::Ready | Health::Away => false,
         });
-        let max_unavailable = resolve(&rolling.max_unavailable, target).unwrap_or(0);
+        // The clusters that the placement lacks, and those that wait for the rollout, must not hold it up in turn.
+        let expected = target.min(clusters.len());
+        let absent = away + waiting.saturating_sub(leaving);
+        let max_unavailable = resolve(&rolling.max_unavailable, expected).unwrap_or(0);
         let max_surge = resolve(&rolling.max_surge, target).unwrap_or(0);
-        let must_stay_ready = target.saturating_sub(away).saturating_sub(max_unavailable);
+        let required = expected.saturating_sub(absent).saturating_sub(max_unavailable);
         Self {
-            is_within_bound: ready >= must_stay_ready,
-            disruptions: ready.saturating_sub(must_stay_ready),
+            required,
+            ready,
+            ready_and_staying: ready - leaving,
+            disruptions: ready.saturating_sub(required),
             repairs: max_unavailable.max(1).saturating_sub(down),
             additions: target.saturating_add(max_surge).saturating_sub(holding),
+            keeps_leavers: waiting > 0,
         }
     }
 
     fn admit(&mut self, cluster: &Candidate) -> bool {
+        // Clusters that are on their way out must not be the reason that all of their successors change at once.
+        let ready = if cluster.change == Change::Remove { self.ready } else { self.ready_and_staying };
+        let is_within_bound = ready >= self.required;
         match (cluster.change, cluster.health) {
-            (Change::None, _) | (Change::Update, Health::Away) => false,
+            (Change::None | Change::AddLater, _) | (Change::Update, Health::Away) => false,
+            (Change::Remove, Health::Ready) if self.keeps_leavers => false,
             (Change::Add, _) => spend(&mut self.additions),
             // It is unavailable already, so changing it costs nothing, and may be the fix.
             (_, Health::Failing | Health::Away) => true,
             // It counts as unavailable already. Only when too many do is it unwise to change them all.
-            (_, Health::Pending) => self.is_within_bound,
-            (_, Health::Degraded) => self.is_within_bound || spend(&mut self.repairs),
+            (_, Health::Pending) => is_within_bound,
+            (_, Health::Degraded) => is_within_bound || spend(&mut self.repairs),
             (_, Health::Ready) => spend(&mut self.disruptions),
         }
     }
@@ -121,7 +145,7 @@ fn spend(budget: &mut usize) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Change::{Add, Remove, Update};
+    use super::Change::{Add, AddLater, Remove, Update};
     use super::Health::{Away, Degraded, Failing, Pending, Ready};
     use super::*;
 
@@ -132,6 +156,25 @@ mod tests {
 
     fn by_default(clusters: &[(Change, Health)]) -> Vec<bool> {
         admit(clusters, clusters.len(), &RollingUpdate::default())
+    }
+
+    #[test]
+    fn a_cluster_that_is_leaving_lets_no_unready_one_change() {
+        let clusters = [(Update, Pending), (Update, Pending), (Remove, Ready)];
+        assert_eq!(admit(&clusters, 2, &RollingUpdate::default()), [false; 3]);
+    }
+
+    #[test]
+    fn a_cluster_that_waits_to_be_added_holds_up_no_update_and_keeps_the_one_that_it_replaces() {
+        let admit = |clusters: &[(Change, Health)]| admit(clusters, 2, &RollingUpdate::default());
+        assert_eq!(admit(&[(Update, Ready), (AddLater, Pending)]), [true, false]);
+        assert_eq!(admit(&[(Change::None, Failing), (AddLater, Pending), (Remove, Ready)]), [false; 3]);
+        assert_eq!(admit(&[(Update, Ready), (AddLater, Pending), (Remove, Ready)]), [true, false, false]);
+    }
+
+    #[test]
+    fn clusters_that_the_placement_lacks_neither_stop_a_rollout_nor_widen_it() {
+        assert_eq!(admit(&[(Update, Ready); 2], 100, &RollingUpdate::default()), [true, false]);
     }
 
     #[test]

@@ -50,12 +50,17 @@ fn each_value(secret: &mut Value, mut visit: impl FnMut(Slot, &mut Value)) {
             malformed => visit(slot, malformed),
         }
     }
-    for (key, value) in secret.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut).into_iter().flatten()
-    {
-        if is_revealing(key) && !value.is_null() {
-            visit(Slot::Annotation, value);
-        }
-    }
+    revealing_annotations(secret).for_each(|value| visit(Slot::Annotation, value));
+}
+
+fn revealing_annotations(object: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let annotations = object.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut).into_iter().flatten();
+    annotations.filter(|(key, value)| is_revealing(key) && !value.is_null()).map(|(_, value)| value)
+}
+
+/// For an object that may have a Secret inside it, and so in the copies that tools keep in its annotations.
+pub(crate) fn redact_annotations(object: &mut Value) {
+    revealing_annotations(object).for_each(|value| *value = REDACTED.into());
 }
 
 /// Makes a Secret, or a patch to one, fit to show.

@@ -131,7 +131,8 @@ pub fn of_override(given: &Override, parent: &ObjectMeta, digest: &str, index: i
         // An override of a Namespace reaches its Secrets too, but a Secret has no `spec`.
         let path = operation["path"].as_str().unwrap_or_default();
         let reaches_secrets = aims_at(Kind::is_secret) || (aims_at(Kind::is_namespace) && !path.starts_with("/spec/"));
-        if reaches_secrets && secrets::is_secret_path(path) && !operation["value"].is_null() {
+        let is_secret = (reaches_secrets && secrets::is_secret_path(path)) || aims_at(envelope::is_envelope);
+        if is_secret && !operation["value"].is_null() {
             operation["value"] = json!({"redacted": true});
         }
     }
@@ -159,6 +160,7 @@ fn redact(object: &mut Value) {
     } else if envelope::is_envelope(&kind) {
         let wrapped = object.get_mut("data").and_then(Value::as_object_mut);
         wrapped.into_iter().flat_map(|data| data.values_mut()).for_each(redact);
+        secrets::redact_annotations(object);
     }
 }
 
@@ -169,5 +171,32 @@ fn redact_secret(secret: &mut Value) {
     if let Some(Value::Object(plain)) = fields.remove("stringData") {
         let data = fields.remove("data").and_then(|data| data.as_object().cloned()).unwrap_or_default();
         fields.insert("data".into(), data.into_iter().chain(plain).collect());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use leeway_api::overrides::ResourceOverride;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_in_an_envelope_shows_neither_in_its_annotations_nor_in_its_overrides() {
+        let secret = json!({"apiVersion": "v1", "kind": "Secret", "stringData": {"password": "hunter2"}});
+        let metadata = json!({"name": "bundle", "annotations": {"kapp.k14s.io/original": secret.to_string()}});
+        let api_version = format!("{PLACEMENT_GROUP}/{VERSION}");
+        let wrapper = json!({"apiVersion": api_version, "kind": "ResourceEnvelope", "metadata": metadata, "data": {"login": secret}});
+        let shown = redacted(&Object::from_value(&wrapper));
+        assert!(shown["data"]["login"]["data"]["password"].is_string() && !shown.to_string().contains("hunter2"));
+
+        let target =
+            json!({"group": PLACEMENT_GROUP, "version": VERSION, "kind": "ResourceEnvelope", "name": "bundle"});
+        let patch = json!({"op": "replace", "path": "/data/login/stringData/password", "value": "hunter2"});
+        let spec =
+            json!({"resourceSelectors": [target], "policy": {"overrideRules": [{"jsonPatchOverrides": [patch]}]}});
+        let given = json!({"metadata": {"name": "mine", "namespace": "shop"}, "spec": spec});
+        let given: Override = serde_json::from_value::<ResourceOverride>(given).unwrap().into();
+        let shown = of_override(&given, &ObjectMeta::default(), "", 0).to_string();
+        assert!(shown.contains("/data/login") && !shown.contains("hunter2"));
     }
 }

@@ -28,6 +28,8 @@ pub enum Edit {
     /// Creates the object, or changes it.
     Put(Name),
     BadImage,
+    /// Takes back the permission to delete the claim `scratch`.
+    Revoke,
     Delete(Name),
     DeleteWithOrphan(Name),
     /// Moves the claim `disk` into the envelope, or out of it.
@@ -144,6 +146,7 @@ fn edit(rng: &mut Rng, kinds: u64, cluster: ClusterIndex) -> Option<Edit> {
         Edit::BadImage,
         Edit::BadImage,
         Edit::BadImage,
+        Edit::Revoke,
         Edit::Delete(name),
         Edit::Delete(Name::Scratch),
         Edit::DeleteWithOrphan(name),

@@ -5,7 +5,7 @@ mod convergence;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-pub use convergence::{describe, has_converged};
+pub use convergence::{describe, describe_schedule, has_converged};
 use jiff::Timestamp;
 use leeway_api::condition;
 use leeway_api::placement::{Placement, PlacementStatus};
@@ -53,6 +53,10 @@ pub struct Before {
 impl Before {
     pub fn of(hub: &Hub, placement: usize) -> Self {
         Self { placement, schedule: hub.schedules[placement].clone().map(|(_, it)| it), works: hub.works.clone() }
+    }
+
+    pub fn has_other_schedule(&self, hub: &Hub) -> bool {
+        self.schedule.as_ref() != hub.schedules[self.placement].as_ref().map(|(_, schedule)| schedule)
     }
 }
 
@@ -206,6 +210,9 @@ impl Checks {
             let has_it = members[cluster].cluster.objects.get(&Name::Web.id());
             let only_reports = hub.works.get(&key).is_some_and(|it| it.view.strategy.only_reports());
             let keeps_it = only_reports && has_it.is_some_and(|live| live.tree["spec"]["version"] == BAD_IMAGE);
+            if !counts {
+                self.moved_while_serving.remove(&cluster);
+            }
             if !counts || !(is_told(&hub.works) || keeps_it) {
                 self.taken_down.remove(&cluster);
             }

@@ -130,6 +130,7 @@ impl Controller {
             orphans: &self.orphans,
             warnings: Some(&[]),
             write_failures: &BTreeMap::new(),
+            history_bytes: usize::MAX,
             memory: &state.memory,
             key: &DigestKey::default(),
         };
@@ -155,6 +156,9 @@ impl Controller {
                 _ => false,
             };
             state.writes.retain(goes_on);
+        }
+        if let (Write::Revision(revision), true) = (&write, is_made && outcome == Outcome::Done) {
+            state.reads.note_stored(revision);
         }
         // The answer goes into the cache, and so does the read that follows a failure. Neither shows a deletion.
         match &write {

@@ -30,10 +30,13 @@ struct Args {
     /// The first of them
     #[arg(long, default_value_t = 0)]
     from: u64,
+    /// With a failure's trace, print the schedule each time that it changes
+    #[arg(long)]
+    verbose: bool,
 }
 
 fn main() -> ExitCode {
-    let Args { seeds, from } = Args::parse();
+    let Args { seeds, from, verbose } = Args::parse();
     let next = AtomicU64::new(from);
     let end = from + seeds;
     let search = || {
@@ -54,7 +57,10 @@ fn main() -> ExitCode {
         println!("{seeds} seeds from {from}: no violation");
         return ExitCode::SUCCESS;
     };
-    explain(seed);
+    let (setup, trace) = explain(seed);
+    if verbose {
+        World::new(setup).and_then(|world| world.narrate(&trace)).unwrap_or_default();
+    }
     ExitCode::FAILURE
 }
 
@@ -67,12 +73,14 @@ fn run(setup: Setup, actions: &[Action]) -> Result<(), Violation> {
     std::panic::catch_unwind(story).unwrap_or_else(|_| Err(Violation::new("panic", "see above".into())))
 }
 
-fn explain(seed: u64) {
+/// Prints the shortened trace, and returns it.
+fn explain(seed: u64) -> (Setup, Vec<Action>) {
     let (setup, actions) = action::generate(seed);
-    let Err(violation) = run(setup, &actions) else { return println!("seed {seed} failed, and did not fail again") };
+    let violation = run(setup, &actions).expect_err("a seed always takes the same course");
     let (trace, violation) = shorten(setup, actions, violation);
     println!("seed {seed} breaks \"{}\": {}\n{setup:?}", violation.rule, violation.detail);
     trace.iter().for_each(|action| println!("  {action:?}"));
+    (setup, trace)
 }
 
 /// Leaves out ever shorter runs of actions, for as long as the same rule is broken without them.

@@ -6,7 +6,7 @@ mod users;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::action::{Action, Edit, HubStep, MemberStep, Outcome};
-use crate::catalog::{CLUSTERS, Effect, PLACEMENTS, Strategy};
+use crate::catalog::{CLUSTERS, Effect, Name, PLACEMENTS, Strategy};
 use crate::checks::{self, Checks, Violation};
 use crate::controller::Controller;
 use crate::hub::{Hub, Ticks};
@@ -33,6 +33,7 @@ pub struct World {
     pub controller: Controller,
     pub members: [Member; CLUSTERS.len()],
     pub checks: Checks,
+    is_narrated: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +57,7 @@ impl World {
             controller: Controller::default(),
             members: Default::default(),
             checks: Checks::default(),
+            is_narrated: false,
         };
         world.populate();
         world.settle()?;
@@ -73,6 +75,17 @@ impl World {
         checks::nothing_is_lost(self)
     }
 
+    /// Takes the steps and converges, and prints each step and each new schedule.
+    pub fn narrate(mut self, actions: &[Action]) -> Result<(), Violation> {
+        self.is_narrated = true;
+        for action in actions {
+            println!("{action:?}");
+            self.step(*action)?;
+        }
+        println!("The faults stop.");
+        self.converge()
+    }
+
     /// Ends the faults, and mends what users broke. The fleet must then come to rest in the right state.
     pub fn converge(&mut self) -> Result<(), Violation> {
         for index in 0..CLUSTERS.len() {
@@ -82,7 +95,7 @@ impl World {
         self.settle()?;
         self.hub.overrides.retain(|given| given.id.name == Effect::DropScratch.name());
         self.hub.policies.retain(|policy| !policy.renders);
-        self.edit(Edit::Put(crate::catalog::Name::Web));
+        self.edit(Edit::Put(Name::Web));
         self.settle()?;
         checks::has_converged(self)
     }
@@ -138,6 +151,9 @@ impl World {
                     let before = checks::Before::of(&self.hub, placement);
                     let outcome = if left == 0 { last } else { Outcome::Done };
                     if self.controller.write(placement, outcome, &mut self.hub, &mut self.ticks, self.now) {
+                        if self.is_narrated && before.has_other_schedule(&self.hub) {
+                            print!("{}", checks::describe_schedule(&self.hub, placement));
+                        }
                         let planned_on = self.controller.planned_on(placement);
                         self.checks.after_write(&before, planned_on, &self.hub, &self.members, self.setup, self.now)?;
                     }

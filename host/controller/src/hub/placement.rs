@@ -19,7 +19,7 @@ use leeway_engine::plan::{self, Decision, Finalizer, Reads, Snapshot, WorksByClu
 use leeway_engine::policy::{Chain, Descriptor};
 use leeway_engine::render::targeting;
 use leeway_engine::select::{Selection, Unselected};
-use leeway_engine::{Member, validate};
+use leeway_engine::{Member, budget, validate};
 use tokio::task::block_in_place;
 
 use super::snapshots::placements::Published;
@@ -89,6 +89,7 @@ pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
 /// stay for as long as its Works do.
 async fn forget(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     hub.memories.lock().remove(id);
+    hub.selected_bytes.set(id, 0);
     hub.rendered_bytes.set(id, 0);
     hub.policies.tally_shadows(id, BTreeMap::new());
     hub.warnings.publish(&hub.waker, id, None);
@@ -137,6 +138,7 @@ impl Reconcile<'_> {
             Ok(decision) => decision,
             Err(error) => return self.report_failure(error, observed, memory).await,
         };
+        decision.latest.iter().for_each(|revision| memory.reads.note_stored(revision));
         let failures = write::works(self, &decision.clusters, &mut memory.unconfirmed).await;
         let published = self.publish(&observed, &decision, &mut memory.published).await;
 
@@ -168,6 +170,7 @@ impl Reconcile<'_> {
             }
             Ok(()) => hub.sources.select(self.id, &self.placement.spec.resource_selectors, &overrides).await,
         };
+        let selection = selection.and_then(|selection| self.claim_room(selection, &overrides));
         let unreadable = hub.overrides.iter().flat_map(|cache| cache.unreadable());
         let to_id = |(namespace, name): (String, String)| OverrideId {
             namespace: Some(namespace).filter(|it| !it.is_empty()),
@@ -190,6 +193,19 @@ impl Reconcile<'_> {
         }
     }
 
+    /// Each placement stores what it selects, so those of one namespace share its budget.
+    fn claim_room(&self, selection: Selection, overrides: &[Arc<Override>]) -> Result<Selection, Unselected> {
+        let Some(namespace) = &self.id.namespace else { return Ok(selection) };
+        let own_overrides = overrides.iter().filter(|given| given.id.namespace.is_some());
+        let objects = selection.objects.iter().map(|object| object.text().len());
+        let bytes = objects.chain(own_overrides.map(|given| given.spec.get().len())).sum();
+        if self.hub.selected_bytes.claim(self.id, bytes, budget::SELECTED_BYTES.per_namespace) {
+            return Ok(selection);
+        }
+        let problem = budget::SELECTED_BYTES.passed_in(namespace);
+        Err(Unselected::OverBudget(format!("{problem}, which its placements share")))
+    }
+
     async fn plan(&self, observed: &Observed, memory: &mut Memory) -> Result<Decision, Error> {
         loop {
             let snapshot = Snapshot {
@@ -206,6 +222,7 @@ impl Reconcile<'_> {
                 orphans: &observed.orphans,
                 warnings: observed.warnings.as_deref(),
                 write_failures: &observed.write_failures,
+                history_bytes: budget::history_bytes(self.hub.selected_bytes.count(self.id)),
                 memory: &memory.planner,
                 key: &self.hub.key,
             };
@@ -234,7 +251,7 @@ impl Reconcile<'_> {
             // The queue of overrides tries again, and logs why.
             drop(self.hub.override_snapshots.publish(self.hub.overrides_like(&given.id).resource(), given).await);
         }
-        published.update(&self.hub.api, self.placement, schedule, draft).await
+        published.update(&self.hub.api, self.placement, schedule, draft, decision.history_limit).await
     }
 
     async fn conclude(&self, decision: &Decision) -> Result<(), Error> {

@@ -31,6 +31,10 @@ pub struct Decision {
     pub requeue_at: Option<Timestamp>,
     /// For the next snapshot.
     pub memory: Memory,
+    /// The latest revision, new or not. For [`Reads::note_stored`](super::Reads::note_stored).
+    pub latest: Option<Arc<Revision>>,
+    /// How many revisions are kept beside those that are needed, and so how many snapshots.
+    pub history_limit: usize,
     /// For the warnings.
     pub picked: Option<Picked>,
 }
@@ -46,6 +50,8 @@ impl Decision {
             finalizer: Finalizer::Keep,
             requeue_at: None,
             memory,
+            latest: None,
+            history_limit: 0,
             picked: None,
         }
     }

@@ -14,6 +14,7 @@ use super::context::{Context, POLL, QUIET};
 use super::reads::all;
 use super::{Memory, NeedsReads};
 use crate::Object;
+use crate::envelope::Item;
 use crate::removal::{Reason, key_of};
 use crate::revision::Revision;
 use crate::select::Selection;
@@ -98,21 +99,24 @@ impl Departures {
             let Some(revision) = revision.flatten() else {
                 // Without the revision, nothing says which objects these are.
                 let lost = self.by_key.iter().filter(|(_, departure)| is_open(departure));
-                answers.extend(lost.map(|(key, _)| Ok((key.clone(), Some(Reason::Unrequested)))));
+                answers.extend(lost.map(|(key, _)| Ok((key.clone(), Some((Reason::Unrequested, false))))));
                 continue;
             };
             for item in &revision.items {
                 let key = &revision.sources[item.object.id()].key;
                 if self.by_key.get(key).is_some_and(is_open) {
-                    answers.push(reasons::find(context, selection, revision, item).map(|reason| (key.clone(), reason)));
+                    answers.push(confirm_one(context, selection, revision, item).map(|answer| (key.clone(), answer)));
                 }
             }
         }
-        for (key, reason) in all(answers)? {
-            if reason.is_none() {
-                context.requeue_after(POLL);
+        for (key, answer) in all(answers)? {
+            match answer.zip(self.by_key.get_mut(&key)) {
+                Some(((reason, deletes_volumes), departure)) => {
+                    departure.reason = Some(reason);
+                    departure.deletes_volumes = deletes_volumes;
+                }
+                None => context.requeue_after(POLL),
             }
-            self.by_key.entry(key).and_modify(|departure| departure.reason = reason);
         }
         Ok(())
     }
@@ -150,4 +154,23 @@ impl Departures {
         schedule.departures = groups.into_iter().map(group).collect();
         Ok(())
     }
+}
+
+/// Why an item of the revision left, and whether that may delete a volume. None if the server has not said.
+fn confirm_one(
+    context: &Context,
+    selection: &Selection,
+    revision: &Revision,
+    item: &Item,
+) -> Result<Option<(Reason, bool)>, NeedsReads> {
+    let Some(mut reason) = reasons::find(context, selection, revision, item)? else { return Ok(None) };
+    // This holds for a cluster too that learns of the departure only after `ReportDiff` has ended.
+    if context.strategy.only_reports() && reason.may_delete() {
+        reason = Reason::Unrequested;
+    }
+    if !revision.sources[item.object.id()].provenance.deletes_volumes {
+        return Ok(Some((reason, false)));
+    }
+    let is_deletable = context.reads.is_still_deletable(&item.object, item.envelope.as_deref())?;
+    Ok(is_deletable.map(|is_deletable| (reason, is_deletable)))
 }

@@ -8,10 +8,10 @@ use leeway_api::schedule::{RevisionRef, Schedule};
 use leeway_api::{Kind, ObjectId};
 
 use super::WorksByCluster;
-use crate::Cluster;
 use crate::inventory::Source;
 use crate::render::Rendered;
 use crate::revision::Revision;
+use crate::{Cluster, Object, volumes};
 
 /// The caller makes these reads, adds the answers to its [`Reads`], and plans again. The same read may come twice.
 #[derive(Debug, Default)]
@@ -120,6 +120,11 @@ pub(super) fn all<T>(results: impl IntoIterator<Item = Result<T, NeedsReads>>) -
 }
 
 impl Reads {
+    /// Spares reading it back, and replaces a copy that was read, which shares no object with the hub's caches.
+    pub fn note_stored(&mut self, revision: &Arc<Revision>) {
+        self.revisions.insert(revision.digest.clone(), Some(revision.clone()));
+    }
+
     /// Forgets what the next reconcile must read afresh, and the revisions and renders that the schedule has no use for.
     pub fn expire(&mut self, schedule: Option<&Schedule>) {
         self.server = ServerReads::default();
@@ -137,8 +142,6 @@ impl Reads {
         let departures = schedule.iter().flat_map(|schedule| &schedule.departures);
         let unconfirmed: Vec<_> =
             departures.filter(|it| it.reason.is_none()).map(|it| digest_of(Some(it.revision))).collect();
-        // A latest revision that was lost has been cut again, and may have the same digest.
-        self.revisions.retain(|digest, found| found.is_some() || latest != Some(digest));
         self.revisions.retain(|digest, _| {
             self.renders.contains_key(digest)
                 || [latest, last_good].iter().chain(&unconfirmed).any(|it| *it == Some(digest))
@@ -159,6 +162,19 @@ impl Reads {
 
     pub(super) fn object(&self, id: &ObjectId) -> Result<Option<&HubObject>, NeedsReads> {
         Ok(self.server.objects.get(id).ok_or_else(|| Read::Object(id.clone()))?.as_ref())
+    }
+
+    /// Whether the hub still gives the permission to delete a volume that it once gave. An object that is gone cannot
+    /// have taken it back. None if the server could not be asked.
+    pub(super) fn is_still_deletable(
+        &self,
+        volume: &Object,
+        envelope: Option<&ObjectId>,
+    ) -> Result<Option<bool>, NeedsReads> {
+        Ok(self.object(envelope.unwrap_or(volume.id()))?.map(|found| match found {
+            HubObject::Present { source: Some(source), .. } => volumes::is_still_deletable(volume, &source.object),
+            _ => true,
+        }))
     }
 
     pub(super) fn definition(&self, kind: &Kind) -> Result<Option<&Definition>, NeedsReads> {

@@ -14,7 +14,7 @@ use super::context::{Context, POLL, QUIET};
 use super::departures::Departures;
 use super::{Decision, Memory, NeedsReads, Read};
 use crate::Object;
-use crate::revision::{Inputs, Revision};
+use crate::revision::{Inputs, ItemSource, Revision};
 use crate::select::Selection;
 
 /// How long an edit waits for the deletions around it to stop. After that it goes ahead, and they follow.
@@ -120,13 +120,17 @@ fn delay(
     memory: &mut Memory,
 ) -> Result<Option<Delay>, NeedsReads> {
     let changed_since = *memory.changed_since.get_or_insert(context.now);
+    // An orphaning, or a permission that was taken back, is known only to this process until a revision has it.
+    let protects_data = |(id, source): (&ObjectId, &ItemSource)| {
+        let is_revoked = || draft.sources.get(id).is_some_and(|now| !now.provenance.deletes_volumes);
+        context.orphans.contains(&source.provenance.uid) || (source.provenance.deletes_volumes && is_revoked())
+    };
+    if previous.sources.iter().any(protects_data) {
+        return Ok(None);
+    }
     if let Some(successor) = successor(context, previous, draft)? {
         context.requeue_after(POLL);
         return Ok(Some(Delay::Rename(successor)));
-    }
-    // Only this process knows of an orphaning until it is in the schedule.
-    if previous.sources.values().any(|source| context.orphans.contains(&source.provenance.uid)) {
-        return Ok(None);
     }
     let is_quiet = memory.shrank_at.is_none_or(|at| context.has_elapsed(QUIET, at));
     let pause = SignedDuration::from_secs((draft.size() / BYTES_PER_SECOND) as i64);
@@ -140,6 +144,10 @@ fn successor(context: &Context, previous: &Revision, draft: &Revision) -> Result
     for lost in lost_overrides(previous, draft) {
         let moved = context.other_overrides.iter().find(|given| given.id == lost.id);
         let Some(other) = moved.and_then(|given| placement_named_by(given)) else { continue };
+        // A tenant that moves its override to a placement of its own must not hold up one that it shares with others.
+        if other.namespace != context.id.namespace {
+            continue;
+        }
         let theirs = context.reads.server.works_of.get(&other).ok_or_else(|| Read::WorksOf(other.clone()))?;
         for (name, works) in theirs {
             let wanted: HashSet<&ObjectId> = works.iter().flat_map(|work| &work.objects).map(Object::id).collect();
@@ -158,9 +166,13 @@ fn placement_named_by(given: &Override) -> Option<PlacementId> {
     Some(PlacementId { namespace, name: reference.name.clone() })
 }
 
-/// Keeps the newest revisions up to `revisionHistoryLimit`, and any older one that is still needed.
-pub fn prune(context: &Context, schedule: &mut Schedule) {
-    let limit = context.placement.spec.history_limit();
+/// `revisionHistoryLimit`, or as many revisions like the latest as the placement has room for.
+pub fn history_limit(context: &Context, latest: &Revision) -> usize {
+    (context.history_bytes / latest.size().max(1)).min(context.placement.spec.history_limit()).max(1)
+}
+
+/// Keeps the newest revisions up to the limit, and any older one that is still needed.
+pub fn prune(schedule: &mut Schedule, limit: usize) {
     if schedule.revisions.len() <= limit {
         return;
     }

@@ -28,19 +28,20 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
 
 fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
     let target = cluster.entry.target.as_ref();
-    // `ReportDiff` hides a cluster's health. One that may be down leaves it first, and then counts against the budget.
-    let revision = target.filter(|target| !target.may_be_down).and_then(|target| target.revision);
+    let revision = target.and_then(|target| target.revision);
+    // `ReportDiff` hides a cluster's health. One that may be down counts as unavailable when that ends.
+    let may_be_down = target.is_some_and(|target| target.may_be_down) && !rollout.context.strategy.only_reports();
     let is_gone = !cluster.entry.state.is_picked() && !cluster.view.has_live_works();
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
         _ if is_gone && cluster.view.member.is_away(rollout.context.now) => (Change::Remove, Health::Away),
-        // A newcomer that waits for the rollout is left out of the budget, or the rollout would wait for it in turn.
-        Next::Blocked(Blocked::ByStrategy(_)) => (Change::None, Health::Away),
+        Next::Blocked(Blocked::ByStrategy(_)) => (Change::AddLater, cluster.health),
         Next::Move(_) if target.is_none() => (Change::Add, cluster.health),
         Next::Move(_) if newcomers::is_starting(rollout, cluster) => (Change::Update, Health::Degraded),
         Next::Move(_) => (Change::Update, cluster.health),
         Next::Withdraw => (Change::Remove, cluster.health),
         Next::Nothing | Next::Blocked(_) => (Change::None, cluster.health),
     };
+    let health = if may_be_down && health == Health::Ready { Health::Degraded } else { health };
     Candidate { change, health, revision }
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use leeway_api::ObjectId;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::Placement;
-use leeway_api::{ObjectId, keys};
 
 use super::{DigestKey, Hold, Holds, ItemSource, Revision};
 use crate::budget::{self, Limit};
@@ -75,12 +75,9 @@ impl Inputs<'_> {
         let mut items: Vec<Item> = parts.into_values().flat_map(|part| part.items).collect();
         items.retain(|item| !holds.covers(item.object.id()));
         let mut sources = self.sources_of(&items);
-        // What leaves a held namespace is found once the hold ends, by comparing with these.
-        for previous in self.previous.iter().filter(|_| !holds.is_empty()) {
-            for item in previous.items.iter().filter(|item| holds.covers(item.object.id())) {
-                sources.insert(item.object.id().clone(), previous.sources[item.object.id()].clone());
-                items.push(item.clone());
-            }
+        for (item, source) in self.carried_over(&holds) {
+            sources.insert(item.object.id().clone(), source);
+            items.push(item);
         }
         items.sort_by_cached_key(|item| select::order(&item.object));
 
@@ -147,21 +144,33 @@ impl Inputs<'_> {
         }
     }
 
+    /// The previous revision's items in the held namespaces, as far as their hub objects are still selected. Without
+    /// them, a hold would look like a deletion.
+    fn carried_over(&self, holds: &Holds) -> Vec<(Item, ItemSource)> {
+        let Some(previous) = self.previous.filter(|_| !holds.is_empty()) else { return Vec::new() };
+        let selected: HashMap<&ObjectId, &Object> = self.selection.objects.iter().map(|it| (it.id(), it)).collect();
+        let carry = |item: &Item| {
+            let hub_object = selected.get(item.envelope.as_deref().unwrap_or(item.object.id()))?;
+            let mut source = previous.sources[item.object.id()].clone();
+            if source.provenance.deletes_volumes {
+                source.provenance.deletes_volumes = volumes::is_still_deletable(&item.object, hub_object);
+            }
+            Some((item.clone(), source))
+        };
+        previous.items.iter().filter(|item| holds.covers(item.object.id())).filter_map(carry).collect()
+    }
+
     /// Whether volumes may go is read from what the user wrote, before any policy has had it.
     fn sources_of(&self, items: &[Item]) -> HashMap<ObjectId, ItemSource> {
-        let allows_deletion = |object: &Object| {
-            object.text().contains(keys::DELETE_VOLUMES)
-                && object.to_value().is_ok_and(|tree| volumes::allows_deletion(&tree))
-        };
         let selected = self.selection.objects.iter().zip(&self.selection.provenance);
         let selected: HashMap<&ObjectId, Provenance> = selected
             .map(|(object, found)| {
-                (object.id(), Provenance { deletes_volumes: allows_deletion(object), ..found.clone() })
+                (object.id(), Provenance { deletes_volumes: volumes::is_deletable(object), ..found.clone() })
             })
             .collect();
         let source_of = |Item { object, envelope }: &Item| {
             let mut provenance = selected[envelope.as_deref().unwrap_or(object.id())].clone();
-            provenance.deletes_volumes |= envelope.is_some() && allows_deletion(object);
+            provenance.deletes_volumes |= envelope.is_some() && volumes::is_deletable(object);
             // The process that saw the orphaning may have ended since.
             let earlier = self.previous.and_then(|previous| previous.sources.get(object.id()));
             provenance.follows_orphan |=

@@ -5,9 +5,11 @@ use std::fmt::Write;
 
 use leeway_api::placement::Placement;
 use leeway_engine::Object;
+use serde_json::json;
 
 use super::{Violation, expected, works_on};
 use crate::catalog::{CLUSTERS, Intent, PLACEMENTS, Picking, Strategy};
+use crate::hub::Hub;
 use crate::world::World;
 
 pub fn has_converged(world: &World) -> Result<(), Violation> {
@@ -84,10 +86,7 @@ pub fn describe(world: &World) -> String {
     let mut text = String::new();
     for (index, name) in PLACEMENTS.iter().enumerate() {
         let _ = writeln!(text, "{name} next writes {:?}", world.controller.next_write(index));
-        for (cluster, entry) in world.hub.schedules[index].iter().flat_map(|(_, schedule)| &schedule.clusters) {
-            let _ =
-                writeln!(text, "  {cluster}: {:?} at {:?}", entry.state, entry.target.as_ref().map(|it| it.revision));
-        }
+        text += &describe_schedule(&world.hub, index);
         let conditions = world.hub.placements[index].iter().flat_map(|(_, placement)| &placement.status.conditions);
         for said in conditions.filter(|it| it.status != "True") {
             let _ = writeln!(text, "  {}: {}", said.reason, said.message);
@@ -98,6 +97,16 @@ pub fn describe(world: &World) -> String {
         let said: Vec<String> = said.map(|it| format!("{} {}", it.reason, it.message)).collect();
         let state = if work.view.is_deleted() { "deleted" } else { "live" };
         let _ = writeln!(text, "{name} on {} is {state}: {said:?}", CLUSTERS[*cluster].0);
+    }
+    text
+}
+
+pub fn describe_schedule(hub: &Hub, placement: usize) -> String {
+    let Some((_, schedule)) = &hub.schedules[placement] else { return String::new() };
+    let (latest, last_good) = (schedule.latest().map(|latest| latest.number), schedule.last_good);
+    let mut text = format!("  {} is at {latest:?}, and was last good at {last_good:?}\n", PLACEMENTS[placement]);
+    for (cluster, entry) in &schedule.clusters {
+        let _ = writeln!(text, "    {cluster}: {:?} at {}", entry.state, json!(entry.target));
     }
     text
 }

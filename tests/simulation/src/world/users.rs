@@ -7,6 +7,7 @@ use kube::api::ObjectMeta;
 use leeway_api::placement::{Placement, PlacementStatus};
 use leeway_api::{ObjectId, keys};
 use leeway_engine::inventory::Source;
+use leeway_engine::volumes;
 use serde_json::Value;
 
 use super::World;
@@ -29,9 +30,19 @@ impl World {
     pub(super) fn edit(&mut self, edit: Edit) {
         let version = self.ticks.next().to_string();
         match edit {
-            Edit::Put(name) => self.put(name.manifest(&version)),
+            Edit::Put(name) => {
+                // An earlier request may not have been carried out yet.
+                if name == Name::Scratch && self.is_scratch_protected() {
+                    self.hub.scratch_requested_at = self.ticks.0;
+                }
+                self.put(name.manifest(&version));
+            }
+            Edit::Revoke if self.hub.objects.contains_key(&Name::Scratch.id()) => {
+                self.put(catalog::object(&Name::Scratch.id(), &version));
+            }
             Edit::BadImage => self.put(Name::Web.manifest(BAD_IMAGE)),
             Edit::Delete(name) => {
+                // A permission that goes a moment before its object does may never be seen to have gone.
                 if self.delete(name).is_some() && name == Name::Scratch {
                     self.hub.scratch_requested_at = self.ticks.0;
                 }
@@ -78,7 +89,7 @@ impl World {
                 self.members[index].is_silent = false;
                 self.register(Registration { index, uid, region, is_tainted: false, silent_since: None });
             }
-            Edit::Join(_) => {}
+            Edit::Join(_) | Edit::Revoke => {}
             Edit::DeleteWork(index) => self.hub.delete_work(&(index, "shop-work".into()), &mut self.ticks, self.now),
             Edit::LoseSchedule => self.hub.schedules[0] = None,
             Edit::LoseRevisions => self.hub.revisions.clear(),
@@ -125,9 +136,15 @@ impl World {
         self.hub.placements[index].get_or_insert((intent, placement.into()));
     }
 
+    fn is_scratch_protected(&self) -> bool {
+        self.hub.objects.get(&Name::Scratch.id()).is_some_and(|source| !volumes::is_deletable(&source.object))
+    }
+
     /// Any such edit may be a request to remove the placement's objects.
     fn edit_shop(&mut self, edit: impl FnOnce(&mut Intent)) {
-        self.hub.scratch_requested_at = self.ticks.0;
+        if !self.is_scratch_protected() {
+            self.hub.scratch_requested_at = self.ticks.0;
+        }
         self.hub.edit_placement(0, |intent, shop| {
             edit(intent);
             shop.spec = intent.spec(self.setup);

@@ -48,12 +48,13 @@ impl Published {
         placement: &Placement,
         schedule: &Schedule,
         draft: &Draft,
+        history_limit: usize,
     ) -> Result<(), Error> {
         let [resources, policies] = series(api, &schedule.placement);
         if let Some(latest) = schedule.latest().filter(|latest| latest.digest == draft.revision.digest) {
             let state = (latest.resource_index, schedule.revisions.last().map(|oldest| oldest.resource_index));
             if self.resources != Some(state) {
-                publish_resources(&resources, placement, schedule, draft, latest.resource_index).await?;
+                publish_resources(&resources, placement, schedule, draft, latest.resource_index, history_limit).await?;
                 self.resources = Some(state);
             }
         }
@@ -74,9 +75,10 @@ async fn publish_resources(
     schedule: &Schedule,
     draft: &Draft,
     index: i64,
+    history_limit: usize,
 ) -> Result<(), Error> {
     let found = series.list().await?;
-    let is_recent = |other: i64| other > index - placement.spec.history_limit() as i64;
+    let is_recent = |other: i64| other > index - history_limit as i64;
     let is_needed = |other: i64| schedule.revisions.iter().any(|revision| revision.resource_index == other);
     series.supersede(&found, index, |other| is_recent(other) || is_needed(other)).await?;
 

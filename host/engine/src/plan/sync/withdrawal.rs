@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::marks;
-use crate::plan::context::{ClusterView, Context};
+use crate::Object;
+use crate::plan::context::{ClusterView, Context, POLL};
 use crate::plan::departures::Departures;
 use crate::plan::output::needs_todays_rules;
+use crate::plan::reads::all;
 use crate::plan::{ClusterWrites, NeedsReads, WorkOp};
 use crate::policy::Descriptor;
-use crate::removal::{Reason, key_of};
+use crate::removal::{Reason, Sources, key_of};
 use crate::work::{Orders, WorkView};
 
 /// Deletes all of a cluster's Works, and with them their objects.
@@ -20,11 +22,40 @@ pub fn withdraw(
     writes: &mut ClusterWrites,
 ) -> Result<(), NeedsReads> {
     // Nothing is withdrawn on the word of a cache. If the placement has changed, its watch brings another plan.
-    if cluster.has_live_works() && context.reads.is_placement_current()? {
+    if !cluster.has_live_works() || !context.reads.is_placement_current()? {
+        return Ok(());
+    }
+    let sources = all(cluster.live_works().map(|work| current_permissions(context, work)))?;
+    let Some(sources): Option<Vec<Sources>> = sources.into_iter().collect() else {
+        context.requeue_after(POLL);
+        return Ok(());
+    };
+    let revoked: Vec<_> =
+        cluster.live_works().zip(sources).filter(|(work, now)| *work.orders.sources != *now).collect();
+    if revoked.is_empty() {
         let works = cluster.live_works().map(|work| (work, spare(context, departures, work)));
         delete(context, cluster, works.collect(), reason, writes);
     }
+    // The next plan goes on from these, and may find that a stock agent must now keep its Works.
+    for (work, sources) in revoked {
+        let orders = Orders { sources: sources.into(), ..work.orders.clone() };
+        writes.works.push(WorkOp::Patch { work: work.clone(), marks: marks::replacing_orders(work, orders) });
+    }
     Ok(())
+}
+
+/// The Work's sources, less each permission to delete a volume that a user has taken back. None if the server could
+/// not be asked.
+fn current_permissions(context: &Context, work: &WorkView) -> Result<Option<Sources>, NeedsReads> {
+    let mut sources = Sources::clone(&work.orders.sources);
+    let was_allowed = |object: &&Object| sources.get(&key_of(object.id())).is_some_and(|it| it.deletes_volumes);
+    let allowed: Vec<&Object> = work.objects.iter().filter(was_allowed).collect();
+    let answers = all(allowed.iter().map(|object| context.reads.is_still_deletable(object, work.envelope.as_deref())))?;
+    for (object, answer) in allowed.into_iter().zip(answers) {
+        let Some(is_deletable) = answer else { return Ok(None) };
+        sources.entry(key_of(object.id())).and_modify(|source| source.deletes_volumes = is_deletable);
+    }
+    Ok(Some(sources))
 }
 
 /// The Work's orders, with a release for each object that must outlast it.
