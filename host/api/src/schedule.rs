@@ -139,6 +139,7 @@ pub struct Target {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "FreeForm")]
     pub strategy: ApplyStrategy,
+    /// When the cluster was last given something to run.
     pub since: Time,
     /// Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
     #[serde(default, skip_serializing_if = "is_default")]

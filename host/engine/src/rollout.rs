@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use leeway_api::strategy::RollingUpdate;
 
@@ -12,6 +13,8 @@ pub struct Candidate {
     pub health: Health,
     /// The number of the revision that it has.
     pub revision: Option<i64>,
+    /// When it was last given something to run.
+    pub since: Option<Timestamp>,
 }
 
 /// What would have to happen to a cluster.
@@ -71,7 +74,7 @@ pub fn admit(clusters: &[Candidate], target: usize, rolling: &RollingUpdate) -> 
 fn turn(cluster: &Candidate) -> impl Ord + use<> {
     // A fix goes first to the degraded cluster that tried the last version. Of the others the most outdated go first,
     // so that a stream of edits starves none.
-    let tried_last = Some(Reverse(cluster.revision)).filter(|_| cluster.health == Health::Degraded);
+    let tried_last = (cluster.health == Health::Degraded).then_some(Reverse((cluster.since, cluster.revision)));
     (cluster.change != Change::Remove, tried_last, cluster.revision)
 }
 
@@ -93,9 +96,10 @@ impl Budget {
     fn new(clusters: &[Candidate], target: usize, rolling: &RollingUpdate) -> Self {
         let count = |counts: fn(&Candidate) -> bool| clusters.iter().filter(|cluster| counts(cluster)).count();
         let away = count(|it| it.health == Health::Away && it.change != Change::Remove);
-        let ready = count(|it| it.health == Health::Ready);
-        let leaving = count(|it| it.health == Health::Ready && it.change == Change::Remove);
+        let ready_and_staying = count(|it| it.health == Health::Ready && it.change != Change::Remove);
         let waiting = count(|it| it.change == Change::AddLater);
+        let keeps_leavers = waiting > 0;
+        let ready = if keeps_leavers { ready_and_staying } else { count(|it| it.health == Health::Ready) };
         let holding = count(|it| it.health != Health::Away && !it.change.is_addition());
         let down = count(|it| match it.health {
             Health::Failing | Health::Pending => !it.change.is_addition(),
@@ -104,18 +108,17 @@ impl Budget {
         });
         // The clusters that the placement lacks, and those that wait for the rollout, must not hold it up in turn.
         let expected = target.min(clusters.len());
-        let absent = away + waiting.saturating_sub(leaving);
         let max_unavailable = resolve(&rolling.max_unavailable, expected).unwrap_or(0);
         let max_surge = resolve(&rolling.max_surge, target).unwrap_or(0);
-        let required = expected.saturating_sub(absent).saturating_sub(max_unavailable);
+        let required = expected.saturating_sub(away + waiting).saturating_sub(max_unavailable);
         Self {
             required,
             ready,
-            ready_and_staying: ready - leaving,
+            ready_and_staying,
             disruptions: ready.saturating_sub(required),
             repairs: max_unavailable.max(1).saturating_sub(down),
             additions: target.saturating_add(max_surge).saturating_sub(holding),
-            keeps_leavers: waiting > 0,
+            keeps_leavers,
         }
     }
 
@@ -150,7 +153,8 @@ mod tests {
     use super::*;
 
     fn admit(clusters: &[(Change, Health)], target: usize, rolling: &RollingUpdate) -> Vec<bool> {
-        let candidate = |&(change, health): &(Change, Health)| Candidate { change, health, revision: None };
+        let candidate =
+            |&(change, health): &(Change, Health)| Candidate { change, health, revision: None, since: None };
         super::admit(&clusters.iter().map(candidate).collect::<Vec<_>>(), target, rolling)
     }
 
@@ -170,6 +174,8 @@ mod tests {
         assert_eq!(admit(&[(Update, Ready), (AddLater, Pending)]), [true, false]);
         assert_eq!(admit(&[(Change::None, Failing), (AddLater, Pending), (Remove, Ready)]), [false; 3]);
         assert_eq!(admit(&[(Update, Ready), (AddLater, Pending), (Remove, Ready)]), [true, false, false]);
+        let two_leave = [(Update, Ready), (Update, Ready), (AddLater, Pending), (Remove, Ready), (Remove, Ready)];
+        assert_eq!(self::admit(&two_leave, 3, &RollingUpdate::default()), [true, false, false, false, false]);
     }
 
     #[test]
@@ -203,7 +209,8 @@ mod tests {
     #[test]
     fn the_most_outdated_ready_cluster_goes_first_and_the_degraded_one_that_was_tried_last() {
         for (health, expected) in [(Ready, [false, true]), (Degraded, [true, false])] {
-            let clusters = [5, 4].map(|number| Candidate { change: Update, health, revision: Some(number) });
+            let clusters =
+                [5, 4].map(|number| Candidate { change: Update, health, revision: Some(number), since: None });
             assert_eq!(super::admit(&clusters, 2, &RollingUpdate::default()), expected);
         }
     }

@@ -126,6 +126,11 @@ impl Checks {
         self.taken_down.clear();
     }
 
+    /// Under `ReportDiff`, only the schedule says which clusters are down.
+    pub fn note_lost_schedule(&mut self, hub: &Hub) {
+        self.taken_down.retain(|cluster| works_on(hub, 0, *cluster).all(|(_, it)| !it.view.strategy.only_reports()));
+    }
+
     /// Follows each write that the hub took. `planned_on` is the caches that it was planned from.
     pub fn after_write(
         &mut self,

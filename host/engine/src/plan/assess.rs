@@ -273,13 +273,15 @@ impl<'a> ClusterPlan<'a> {
         match std::mem::replace(&mut self.next, Next::Nothing) {
             Next::Move(Move { revision, output, strategy, removals }) => {
                 let is_applied = !strategy.only_reports();
+                // Under `ReportDiff` a cluster goes on running what it had.
+                let running = self.entry.target.as_ref().filter(|_| !is_applied);
                 self.entry.target = Some(Target {
                     revision: Some(revision),
                     digest: output.digest.clone(),
                     strategy,
-                    since: to_the_second(rollout.context.now),
+                    since: running.map_or_else(|| to_the_second(rollout.context.now), |it| it.since.clone()),
                     was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
-                    may_be_down: !is_applied && self.entry.target.as_ref().is_some_and(|target| target.may_be_down),
+                    may_be_down: running.is_some_and(|it| it.may_be_down),
                 });
                 self.entry.state = ClusterState::Bound;
                 self.entry.removals = removals;

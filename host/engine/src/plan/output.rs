@@ -113,7 +113,7 @@ impl Output {
     }
 }
 
-fn is_same_content(content: &WorkContent, work: &WorkView) -> bool {
+pub fn is_same_content(content: &WorkContent, work: &WorkView) -> bool {
     let stored: HashMap<&ObjectId, &Object> = work.objects.iter().map(|object| (object.id(), object)).collect();
     let is_same = |wanted: &Object| {
         stored

@@ -13,7 +13,7 @@ use leeway_api::strategy::ApplyStrategy;
 
 use super::assess::{ClusterPlan, Next, Rollout};
 use super::context::ClusterView;
-use super::output::Output;
+use super::output::{Output, is_same_content};
 use super::reads::all;
 use super::{ClusterWrites, NeedsReads, WorkOp};
 use crate::Object;
@@ -107,7 +107,12 @@ fn deliver(
             writes.works.extend(marks::patch(work, marks));
             continue;
         }
-        marks.orders.generation = Some(existing.and_then(|work| work.metadata.generation).unwrap_or(0) + 1);
+        // A write that only brings back lost orders leaves the generation as it is.
+        let keeps_spec = |work: &Arc<WorkView>| {
+            work.orders.content.is_empty() && work.strategy == marks.strategy && is_same_content(content, work)
+        };
+        let generation = existing.and_then(|work| work.metadata.generation).unwrap_or(0);
+        marks.orders.generation = Some(generation + i64::from(!existing.is_some_and(keeps_spec)));
         // This spares the applier a write of the whole Work. For a member that is away it would only delay a deletion.
         let finalizer = existing.is_none() && cluster.member.enforces() && !cluster.member.is_away(context.now);
         let (name, existing, objects) = (name.clone(), existing.cloned(), content.objects.clone());

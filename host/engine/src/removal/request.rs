@@ -77,6 +77,9 @@ struct Receipt {
     /// The Work's generation when that object took the place of another.
     #[serde(skip_serializing_if = "Option::is_none")]
     renewed: Option<i64>,
+    /// Whether the member's object was first written from another hub object than that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    outlived_source: bool,
     /// The Work's generation when the object came into it.
     since: i64,
 }
@@ -112,6 +115,7 @@ impl Receipts {
             && receipt.uid != source.uid
         {
             (receipt.uid, receipt.renewed) = (source.uid.clone(), generation);
+            receipt.outlived_source = true;
         }
     }
 
@@ -129,6 +133,12 @@ impl Receipts {
         self.objects.get(key).is_none_or(|receipt| {
             !differ(&receipt.uid, &request.uid) && request.generation.is_none_or(|given| given > receipt.since)
         })
+    }
+
+    /// Whether the member's object is older than the hub object that it now stands for, or newer after a restore. A
+    /// permission to delete that one's volume is then not about this one's data.
+    pub fn has_outlived_source(&self, key: &str) -> bool {
+        self.objects.get(key).is_some_and(|receipt| receipt.outlived_source)
     }
 
     /// Whether the entries were placed for this Work, and not for a later one of its name.
@@ -171,6 +181,16 @@ mod tests {
             receipts.is_made_again("web", &sources("other"))
         };
         assert_eq!([is_made_again("work", 6), is_made_again("work", 4), is_made_again("new", 6)], [true, false, false]);
+    }
+
+    #[test]
+    fn an_object_that_was_made_after_the_backup_has_outlived_its_source_once_the_restored_one_is_applied() {
+        let sources = |uid: &str| [("web".to_owned(), Provenance { uid: uid.into(), ..Provenance::default() })].into();
+        let mut receipts = placed("later", 3);
+        receipts.note_applied("web", Some(3), &sources("later"));
+        assert!(!receipts.has_outlived_source("web"));
+        receipts.note_applied("web", Some(1), &sources("restored"));
+        assert!(receipts.has_outlived_source("web"));
     }
 
     #[test]

@@ -120,9 +120,10 @@ impl<'a> Triage<'a> {
         };
         // What our own hub does not explain has gone missing there, as in a restore.
         let unexplained = if work.orders.explain_removals() { Reason::Unrequested } else { Reason::Unknown };
+        let request = request.filter(|it| it.reason != Reason::Unknown && self.receipts.is_current(&key, it));
+        let mut request = request.unwrap_or(unexplained.into());
+        request.deletes_volumes &= !self.receipts.has_outlived_source(&key);
         request
-            .filter(|it| it.reason != Reason::Unknown && self.receipts.is_current(&key, it))
-            .unwrap_or(unexplained.into())
     }
 
     /// Why nothing may go yet, if so. Our hub has guarded the removals that it asks for, and a stock hub's are guarded

@@ -91,7 +91,10 @@ impl World {
             }
             Edit::Join(_) | Edit::Revoke => {}
             Edit::DeleteWork(index) => self.hub.delete_work(&(index, "shop-work".into()), &mut self.ticks, self.now),
-            Edit::LoseSchedule => self.hub.schedules[0] = None,
+            Edit::LoseSchedule => {
+                self.hub.schedules[0] = None;
+                self.checks.note_lost_schedule(&self.hub);
+            }
             Edit::LoseRevisions => self.hub.revisions.clear(),
             Edit::Backup => self.backup = Some(self.hub.clone()),
             Edit::Restore => self.restore(),
