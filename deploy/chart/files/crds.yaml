@@ -5964,21 +5964,23 @@ spec:
                         digest:
                           description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
                           type: string
-                        mayBeDown:
-                          description: "Under `ReportDiff`: whether the cluster was not ready when that began, and so may still be down."
-                          type: boolean
                         revision:
                           description: None for Works that were found, and that no revision renders.
                           format: int64
                           nullable: true
                           type: integer
                         since:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: When the cluster was last given something to run.
                           format: date-time
                           type: string
                         strategy:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        unreadyOn:
+                          description: "Under `ReportDiff`: the revision that the cluster had when that began, if it was not ready. It may still be down."
+                          format: int64
+                          nullable: true
+                          type: integer
                         wasReady:
                           description: Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
                           type: boolean

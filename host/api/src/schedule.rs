@@ -144,9 +144,9 @@ pub struct Target {
     /// Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_ready: bool,
-    /// Under `ReportDiff`: whether the cluster was not ready when that began, and so may still be down.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub may_be_down: bool,
+    /// Under `ReportDiff`: the revision that the cluster had when that began, if it was not ready. It may still be down.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unready_on: Option<i64>,
 }
 
 /// Objects that left the selection together and for one reason.

@@ -11,7 +11,7 @@ use leeway_api::strategy::RollingUpdate;
 pub struct Candidate {
     pub change: Change,
     pub health: Health,
-    /// The number of the revision that it has.
+    /// The number of the revision that it runs.
     pub revision: Option<i64>,
     /// When it was last given something to run.
     pub since: Option<Timestamp>,
@@ -74,7 +74,7 @@ pub fn admit(clusters: &[Candidate], target: usize, rolling: &RollingUpdate) -> 
 fn turn(cluster: &Candidate) -> impl Ord + use<> {
     // A fix goes first to the degraded cluster that tried the last version. Of the others the most outdated go first,
     // so that a stream of edits starves none.
-    let tried_last = (cluster.health == Health::Degraded).then_some(Reverse((cluster.since, cluster.revision)));
+    let tried_last = (cluster.health == Health::Degraded).then_some(Reverse((cluster.revision, cluster.since)));
     (cluster.change != Change::Remove, tried_last, cluster.revision)
 }
 

@@ -229,8 +229,8 @@ impl<'a> ClusterPlan<'a> {
         // What makes Leeway write less reaches every cluster at once.
         if let Some(target) = &mut entry.target {
             if context.strategy.only_reports() && !target.strategy.only_reports() {
-                target.may_be_down =
-                    health::of_cluster(context, view, target.since.0, Version::Current) != Health::Ready;
+                let health = health::of_cluster(context, view, target.since.0, Version::Current);
+                target.unready_on = (health != Health::Ready).then(|| target.revision.unwrap_or(0));
             }
             target.strategy = context.strategy.clone().no_bolder_than(&target.strategy);
         }
@@ -281,7 +281,7 @@ impl<'a> ClusterPlan<'a> {
                     strategy,
                     since: running.map_or_else(|| to_the_second(rollout.context.now), |it| it.since.clone()),
                     was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
-                    may_be_down: running.is_some_and(|it| it.may_be_down),
+                    unready_on: running.and_then(|it| it.unready_on),
                 });
                 self.entry.state = ClusterState::Bound;
                 self.entry.removals = removals;

@@ -100,7 +100,7 @@ pub fn found(cluster: ClusterView) -> Option<ClusterEntry> {
             strategy,
             since,
             was_ready: false,
-            may_be_down: false,
+            unready_on: None,
         }),
         ..new_entry(cluster)
     })

@@ -28,9 +28,10 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
 
 fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
     let target = cluster.entry.target.as_ref();
-    let revision = target.and_then(|target| target.revision);
+    let revision = target.and_then(|target| target.unready_on.or(target.revision));
     // `ReportDiff` hides a cluster's health. One that may be down counts as unavailable when that ends.
-    let may_be_down = target.is_some_and(|target| target.may_be_down) && !rollout.context.strategy.only_reports();
+    let may_be_down =
+        target.is_some_and(|target| target.unready_on.is_some()) && !rollout.context.strategy.only_reports();
     let is_gone = !cluster.entry.state.is_picked() && !cluster.view.has_live_works();
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
