@@ -3,6 +3,7 @@
 mod digest;
 mod draft;
 mod holds;
+mod permission;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use leeway_api::ObjectId;
 use leeway_api::overrides::Override;
 use leeway_api::selector::ResourceSelector;
 use leeway_api::work::Manifest;
+pub use permission::is_still_deletable;
 use serde::{Deserialize, Serialize};
 
 use crate::Object;
@@ -132,5 +134,28 @@ impl Revision {
             policies: stored.policies,
             holds: stored.holds,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STORED: &str = concat!(
+        r#"{"format":1,"digest":"d1","placementUID":"p1","selectors":[],"selectionDigest":"s1","items":[{"manifest":"#,
+        r#"{"apiVersion":"v1","kind":"PersistentVolumeClaim","metadata":{"name":"disk","namespace":"shop"}},"#,
+        r#""source":{"uid":"u1","deletesVolumes":true}}],"overrides":[],"policies":[],"#,
+        r#""holds":{"other":{"stage":"Overridden","message":"it fails"}}}"#,
+    );
+
+    #[test]
+    fn the_stored_form_is_read_whole_and_a_later_or_damaged_one_is_not_read() {
+        let revision = Revision::read(STORED.as_bytes()).unwrap();
+        assert!(revision.sources[revision.items[0].object.id()].provenance.deletes_volumes);
+        let mut written = Vec::new();
+        revision.write(&mut written).unwrap();
+        assert_eq!(String::from_utf8(written).unwrap(), STORED);
+        assert!(Revision::read(STORED.replace(r#""format":1"#, r#""format":2"#).as_bytes()).is_none());
+        assert!(Revision::read(&STORED.as_bytes()[..100]).is_none());
     }
 }

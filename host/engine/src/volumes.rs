@@ -4,7 +4,7 @@ use leeway_api::{Kind, keys};
 use leeway_sdk::pointer;
 use serde_json::Value;
 
-use crate::{Object, envelope};
+use crate::Object;
 
 /// Whether the object is a volume by its own content. Only the member can tell whether a claim names it as its owner.
 pub fn is_volume(kind: &Kind, object: &Value) -> bool {
@@ -20,16 +20,6 @@ pub fn allows_deletion(object: &Value) -> bool {
 /// The same for a manifest.
 pub fn is_deletable(object: &Object) -> bool {
     object.text().contains(keys::DELETE_VOLUMES) && object.to_value().is_ok_and(|tree| allows_deletion(&tree))
-}
-
-/// Whether a volume that could be deleted still can. `source` is today's hub object behind it: itself, or its envelope.
-pub fn is_still_deletable(volume: &Object, source: &Object) -> bool {
-    if source.id() == volume.id() {
-        return is_deletable(source);
-    }
-    let items = envelope::unwrap(std::slice::from_ref(source), &[]).map(|opened| opened.items).unwrap_or_default();
-    let wrapped = items.iter().map(|item| &item.object).find(|object| object.id() == volume.id());
-    is_deletable(source) || is_deletable(wrapped.unwrap_or(volume))
 }
 
 /// The manifest with the binding that the member gave the object; none for a kind that has no binding. An apply

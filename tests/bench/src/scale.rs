@@ -22,8 +22,8 @@ const GROUP: usize = 100;
 const PLACEMENTS_PER_GROUP: usize = 10;
 /// For one step.
 const PATIENCE: Duration = Duration::from_mins(30);
-/// All that a settled hub may ask: its watches, its Lease, and the members' heartbeats.
-const WHEN_SETTLED: [&str; 3] = ["watch", " leases", " memberclusters/status"];
+/// All that a settled fleet may ask: watches, the Lease, and heartbeats from the agents and their copies by the hub.
+const WHEN_SETTLED: [&str; 3] = ["watch", " leases", "memberclusters/status"];
 
 #[derive(clap::Args)]
 #[group(skip)]

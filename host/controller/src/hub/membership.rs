@@ -202,7 +202,7 @@ impl Membership {
         self.delete::<InternalMemberCluster>(&namespace, name).await?;
         self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
         self.delete::<Namespace>("", &namespace).await?;
-        // A pass that was under way may have written one more, whose finalizer would hold the namespace for ever.
+        // A reconcile that was under way may have written one more, whose finalizer would hold the namespace for ever.
         self.discard_works(&namespace).await?;
         self.policies.store.forget(&namespace).await;
         self.provided.lock().remove(name);

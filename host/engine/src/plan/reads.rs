@@ -10,8 +10,8 @@ use leeway_api::{Kind, ObjectId};
 use super::WorksByCluster;
 use crate::inventory::Source;
 use crate::render::Rendered;
-use crate::revision::Revision;
-use crate::{Cluster, Object, volumes};
+use crate::revision::{Revision, is_still_deletable};
+use crate::{Cluster, Object};
 
 /// The caller makes these reads, adds the answers to its [`Reads`], and plans again. The same read may come twice.
 #[derive(Debug, Default)]
@@ -172,7 +172,7 @@ impl Reads {
         envelope: Option<&ObjectId>,
     ) -> Result<Option<bool>, NeedsReads> {
         Ok(self.object(envelope.unwrap_or(volume.id()))?.map(|found| match found {
-            HubObject::Present { source: Some(source), .. } => volumes::is_still_deletable(volume, &source.object),
+            HubObject::Present { source: Some(source), .. } => is_still_deletable(volume, &source.object),
             _ => true,
         }))
     }

@@ -7,7 +7,7 @@ use leeway_api::ObjectId;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::Placement;
 
-use super::{DigestKey, Hold, Holds, ItemSource, Revision};
+use super::{DigestKey, Hold, Holds, ItemSource, Revision, is_still_deletable};
 use crate::budget::{self, Limit};
 use crate::envelope::{self, Item};
 use crate::policy::Descriptor;
@@ -153,7 +153,7 @@ impl Inputs<'_> {
             let hub_object = selected.get(item.envelope.as_deref().unwrap_or(item.object.id()))?;
             let mut source = previous.sources[item.object.id()].clone();
             if source.provenance.deletes_volumes {
-                source.provenance.deletes_volumes = volumes::is_still_deletable(&item.object, hub_object);
+                source.provenance.deletes_volumes = is_still_deletable(&item.object, hub_object);
             }
             Some((item.clone(), source))
         };
