@@ -197,7 +197,8 @@ impl Inputs<'_> {
 
 /// Holds each namespace that is over its own budget, and leaves it out, so that it costs the others nothing.
 fn enforce_budget(parts: &mut BTreeMap<String, Part>, holds: &mut Holds) -> Result<(), String> {
-    let measures: [(Limit, fn(&Part) -> usize); 3] = [
+    type Measure = fn(&Part) -> usize;
+    let measures: [(Limit, Measure); 3] = [
         (budget::OBJECTS, |part| part.items.len()),
         (budget::SELECTED_BYTES, |part| part.selected.iter().map(|object| object.text().len()).sum()),
         (budget::OVERRIDE_BYTES, |part| part.override_bytes),

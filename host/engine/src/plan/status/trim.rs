@@ -71,7 +71,8 @@ mod tests {
         let cluster = |number: usize| ClusterStatus {
             cluster_name: format!("cluster-{number:04}"),
             conditions: vec![
-                condition::new("WorkSynchronized", number != 999, "NotAllWorkAreAvailable", "", Some(1));
+                condition::Observation { generation: Some(1), time: jiff::Timestamp::UNIX_EPOCH }
+                    .condition("WorkSynchronized", number != 999, "NotAllWorkAreAvailable", "");
                 6
             ],
             ..ClusterStatus::default()
