@@ -72,6 +72,7 @@ fn a_stock_hub_can_be_swapped_back_in() {
     let hub = fleet.spawn_hub(&[]);
     older.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
     older.repaint("green");
+    assert_eq!(fleet.hub.names("ResourceOverrideSnapshot", &older.name), ["web-0"]);
     let newer = Shop::place(&fleet, json!({}));
     let shops = [&older, &newer].map(|shop| (shop, shop.identities()));
 
@@ -80,8 +81,10 @@ fn a_stock_hub_can_be_swapped_back_in() {
     // A stock hub finds a Work by the name of its binding, and Leeway makes no bindings.
     let is_newer = |name: &String| name.starts_with(&format!("{}-{MEMBER}-", newer.name));
     let find = || fleet.hub.names("ClusterResourceBinding", "").into_iter().find(is_newer);
-    let labels =
-        json!({"kubernetes-fleet.io/parent-resource-binding": eventually("it is bound", find, Option::is_some)});
+    let binding = eventually("it is bound", find, Option::is_some).unwrap();
+    // Until it has its own snapshot of the override, it may render without that.
+    fleet.hub.object("ClusterResourceBinding", &binding).becomes("/spec/resourceOverrideSnapshots/0/name", "web-1");
+    let labels = json!({"kubernetes-fleet.io/parent-resource-binding": binding});
     for work in fleet.hub.list("Work", &format!("fleet-member-{MEMBER}")) {
         if work["metadata"]["labels"]["kubernetes-fleet.io/parent-CRP"] == newer.name {
             let key = format!("fleet-member-{MEMBER}/{}", work["metadata"]["name"].as_str().unwrap());

@@ -134,6 +134,15 @@ impl Override {
         let cluster_selectors = policy.override_rules.into_iter().map(|rule| rule.cluster_selector).collect();
         Self { id, placement, targets, cluster_selectors, hash: crate::hash_of(&spec), spec }
     }
+
+    /// Whether this is its spec, however that was written.
+    pub fn has_spec(&self, spec: &Value) -> bool {
+        let parsed = match self.id.namespace {
+            Some(_) => ResourceOverrideSpec::deserialize(spec).and_then(serde_json::to_value),
+            None => ClusterResourceOverrideSpec::deserialize(spec).and_then(serde_json::to_value),
+        };
+        parsed.ok() == serde_json::from_str(self.spec.get()).ok()
+    }
 }
 
 impl PartialEq for Override {

@@ -76,9 +76,16 @@ impl OverrideSnapshots {
         let found = series.list().await?;
         let index = found.last().map_or(0, |latest| latest.index + 1);
         let wanted = snapshots::of_override(given, &parent, &digest, index);
+        // A stock hub's snapshot of the same spec is kept. Were that hub to come back and replace ours, it would render
+        // without the override for a moment.
+        let is_current = |stored: Value| {
+            let is_its_own = stored["metadata"]["ownerReferences"][0]["uid"].as_str() == parent.uid.as_deref();
+            stored["spec"]["overrideHash"] == wanted["spec"]["overrideHash"]
+                || (is_its_own && given.has_spec(&stored["spec"]["overrideSpec"]))
+        };
         if let Some(latest) = found.last()
             && let Some(stored) = series.at(latest.name()).get().await?
-            && stored.parse::<Value>()?["spec"]["overrideHash"] == wanted["spec"]["overrideHash"]
+            && is_current(stored.parse()?)
         {
             return Ok(Some(latest.name().to_owned()));
         }
