@@ -12,7 +12,7 @@ fn kinds(arguments: &str) -> Vec<String> {
 #[test]
 fn kubectl_reads_the_definitions_of_each_side() {
     assert_eq!(kinds("--only member"), ["AppliedWork"]);
-    assert_eq!(kinds("--only policy"), ["WasmPolicy"]);
+    assert_eq!(kinds("--only policy"), ["WasmPolicy", "PlacementSchedule"]);
     let hub = kinds("--only hub");
     for kind in ["MemberCluster", "ClusterResourcePlacement", "ResourceOverride", "Work", "WasmPolicy"] {
         assert!(hub.contains(&kind.to_owned()), "{kind}");
