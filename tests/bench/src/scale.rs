@@ -22,6 +22,8 @@ const GROUP: usize = 100;
 const PLACEMENTS_PER_GROUP: usize = 10;
 /// For one step.
 const PATIENCE: Duration = Duration::from_mins(30);
+/// A hub looks for unused modules 30 seconds after it starts. A small fleet is placed before that.
+const START_UP: Duration = Duration::from_secs(35);
 /// All that a settled fleet may ask: watches, the Lease, and heartbeats from the agents and their copies by the hub.
 const WHEN_SETTLED: [&str; 3] = ["watch", " leases", "memberclusters/status"];
 
@@ -143,6 +145,7 @@ fn fill(fleet: &Fleet, groups: usize) {
 
 fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result<(Usages, Requests)> {
     let mut usages = vec![Usage { hub: Duration::ZERO, ..usage(fleet, hub)? }];
+    let started = usages[0].at;
     let mut end_step = || {
         let now = usage(fleet, hub)?;
         eprintln!("{}: {} of CPU and {} so far", STEPS[usages.len() - 1], seconds(now.hub), megabytes(now.peak_memory));
@@ -158,6 +161,7 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result
     };
 
     wait(hub, &members(groups), |name| is_true(&fleet.member_cluster(name).get(), "Joined"))?;
+    sleep(START_UP.saturating_sub(started.elapsed()));
     end_step()?;
 
     for (number, name) in names.iter().enumerate() {
