@@ -88,6 +88,27 @@ fn a_cluster_that_joins_a_halted_rollout_gets_the_last_good_revision_even_after_
 }
 
 #[test]
+fn a_newcomer_waits_its_turn_through_further_revisions_and_once_ready_fails_like_any_other() {
+    let fleet = Fleet::builder().push("east", "").push("west", "").unjoined("north").start();
+    let shop = Shop::on(&fleet, "starting");
+    let (_, east, west) = shop.halt();
+    fleet.join_push("north", "");
+    let north = shop.copy_on("north", "Deployment", "app");
+    fleet.work("north", &shop.name).reaches("Available", "False");
+    north.stays(IMAGE, "shop/app:1");
+    shop.put(with_image(deployment("app", 2), "shop/app:3"));
+    east.becomes(IMAGE, "shop/app:3");
+    north.stays(IMAGE, "shop/app:1");
+
+    north.make_available();
+    fleet.work("north", &shop.name).reaches("Available", "True");
+    north.stays(IMAGE, "shop/app:1");
+    north.patch_status(json!({"readyReplicas": 0, "availableReplicas": 0}));
+    north.becomes(IMAGE, "shop/app:3");
+    west.stays(IMAGE, "shop/app:1");
+}
+
+#[test]
 fn a_halted_rollout_does_not_spread_to_a_cluster_that_is_briefly_unavailable() {
     let shop = Shop::shared("blip");
     shop.put(deployment("app", 2));
@@ -98,6 +119,9 @@ fn a_halted_rollout_does_not_spread_to_a_cluster_that_is_briefly_unavailable() {
     placement.reaches("Available", "True");
     shop.put(with_image(deployment("app", 2), "shop/app:2"));
     east.becomes(IMAGE, "shop/app:2");
+    // As when both revisions are cut within a second. That does not make a newcomer of `west`.
+    let since = shop.schedule().at("/spec/revisions/0/created");
+    shop.schedule().patch(json!({"spec": {"clusters": {"west": {"target": {"since": since}}}}}));
 
     // A failure within the first two seconds of a version counts as that version's own.
     std::thread::sleep(Duration::from_secs(2));

@@ -5964,6 +5964,9 @@ spec:
                         digest:
                           description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
                           type: string
+                        isStarting:
+                          description: Whether the cluster was added with the last good revision in place of the latest, and has not been ready yet.
+                          type: boolean
                         revision:
                           description: None for Works that were found, and that no revision renders.
                           format: int64

@@ -144,6 +144,9 @@ pub struct Target {
     /// Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_ready: bool,
+    /// Whether the cluster was added with the last good revision in place of the latest, and has not been ready yet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_starting: bool,
     /// Under `ReportDiff`: the revision that the cluster had when that began, if it was not ready. It may still be down.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unready_on: Option<i64>,

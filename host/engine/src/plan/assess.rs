@@ -117,6 +117,9 @@ impl<'a> Rollout<'a> {
             Some(_) if plan.view.has_live_works() && plan.has_unwritten_target() => Health::Pending,
             Some(target) => health::of_cluster(context, plan.view, target.since.0, version),
         };
+        if let Some(target) = &mut plan.entry.target {
+            target.is_starting &= plan.health != Health::Ready;
+        }
         Ok(())
     }
 
@@ -281,6 +284,7 @@ impl<'a> ClusterPlan<'a> {
                     strategy,
                     since: running.map_or_else(|| to_the_second(rollout.context.now), |it| it.since.clone()),
                     was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
+                    is_starting: self.entry.target.is_none() && revision < rollout.latest.number,
                     unready_on: running.and_then(|it| it.unready_on),
                 });
                 self.entry.state = ClusterState::Bound;

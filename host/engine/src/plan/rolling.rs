@@ -32,13 +32,15 @@ fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
     // `ReportDiff` hides a cluster's health. One that may be down counts as unavailable when that ends.
     let may_be_down =
         target.is_some_and(|target| target.unready_on.is_some()) && !rollout.context.strategy.only_reports();
+    let is_starting = target.is_some_and(|target| target.is_starting);
     let is_gone = !cluster.entry.state.is_picked() && !cluster.view.has_live_works();
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
         _ if is_gone && cluster.view.member.is_away(rollout.context.now) => (Change::Remove, Health::Away),
         Next::Blocked(Blocked::ByStrategy(_)) => (Change::AddLater, cluster.health),
         Next::Move(_) if target.is_none() => (Change::Add, cluster.health),
-        Next::Move(_) if newcomers::is_starting(rollout, cluster) => (Change::Update, Health::Degraded),
+        // A newcomer's pods take time to start, and that is no reason to let it have the latest revision at once.
+        Next::Move(_) if is_starting && cluster.health == Health::Failing => (Change::Update, Health::Degraded),
         Next::Move(_) => (Change::Update, cluster.health),
         Next::Withdraw => (Change::Remove, cluster.health),
         Next::Nothing | Next::Blocked(_) => (Change::None, cluster.health),

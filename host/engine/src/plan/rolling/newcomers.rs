@@ -13,7 +13,6 @@ use crate::plan::output::Output;
 use crate::plan::reads::all;
 use crate::removal::Reason;
 use crate::revision::Revision;
-use crate::rollout::Health;
 use crate::{Cluster, Object, label_selector_fits};
 
 const WAITS: &str = "the cluster is new, and waits for the rollout to succeed on the others";
@@ -30,14 +29,6 @@ pub fn redirect(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), N
         Ok(())
     }))?;
     Ok(())
-}
-
-/// Whether a cluster is not yet available on a revision that it was given in place of the latest. Its pods take time to
-/// start, and that is no reason to let it have the latest at once.
-pub fn is_starting(rollout: &Rollout, cluster: &ClusterPlan) -> bool {
-    let (Some(target), Some(latest)) = (&cluster.entry.target, rollout.schedule.latest()) else { return false };
-    let was_redirected = target.revision.is_some_and(|number| number < latest.number) && target.since >= latest.created;
-    was_redirected && target.revision == rollout.schedule.last_good && cluster.health == Health::Failing
 }
 
 /// None if the revision is lost, or does not suit the cluster.
