@@ -11,6 +11,7 @@ pub mod keys;
 pub mod overrides;
 pub mod placement;
 pub mod policy;
+pub mod progress;
 pub mod removal;
 pub mod schedule;
 pub mod selector;

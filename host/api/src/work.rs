@@ -29,6 +29,12 @@ pub mod conditions {
     pub const SHADOWED: &str = "Shadowed";
 }
 
+/// The reasons of a False `Available` that mean "failed", where KubeFleet's mean "not yet".
+pub mod failed {
+    pub const MANIFEST: &str = "ManifestFailed";
+    pub const WORK: &str = "SomeManifestsHaveFailed";
+}
+
 /// The objects that one member is to hold.
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "Work", namespaced)]
