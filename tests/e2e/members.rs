@@ -1,6 +1,6 @@
-//! Joining, credentials, outages and leaving.
+//! Joining, credentials, outages and leaving, and what the metrics say of them.
 
-use leeway_tests::{Fleet, User, eventually};
+use leeway_tests::{Fleet, Leeway, User, eventually};
 use serde_json::{Value, json};
 
 use crate::samples::*;
@@ -126,4 +126,59 @@ fn a_standby_takes_over_a_deposed_leader_writes_nothing_and_a_shard_serves_its_o
     let before = writes();
     arrives("black");
     assert_eq!(writes(), before);
+}
+
+#[track_caller]
+fn serves(hub: &Leeway, sample: &str) -> String {
+    eventually(sample, || hub.metrics(), |served| served.lines().any(|line| line == sample))
+}
+
+#[test]
+fn the_leader_alone_reports_on_a_pull_member_and_only_while_it_sees_the_fleet() {
+    let fleet = Fleet::builder().pull("west", "").start();
+    let (first, second, shop) = (fleet.hub_process(), fleet.spawn_hub(&[]), fleet.namespace("shop"));
+    let of_shop = |name: &str, value: u32| format!("leeway_{name}{{placement=\"{shop}\"}} {value}");
+    fleet.hub.apply_in(&shop, deployment("app", 1));
+    let placement = fleet.place(&shop, json!({}));
+    serves(first, r#"leeway_member_healthy{member="west"} 1"#);
+    serves(first, &of_shop("placement_unready_clusters", 1));
+    serves(first, &of_shop("placement_ready", 0));
+    fleet.member("west").object("Deployment", format!("{shop}/app")).make_available();
+    for name in ["placement_ready", "placement_ready_clusters", "placement_picked_clusters"] {
+        serves(first, &of_shop(name, 1));
+    }
+    second.logs("standing by");
+    assert!(!second.metrics().contains("leeway_hub_caches_current"));
+
+    let policy = fleet.policy("broken", json!({"module": "builtin:absent"}));
+    serves(first, r#"leeway_policy_ready{policy="broken"} 0"#);
+    policy.delete();
+    eventually(
+        "the policy's series goes",
+        || first.metrics(),
+        |served| !served.contains("leeway_policy_ready{policy=\"broken"),
+    );
+
+    first.freeze();
+    serves(&second, &of_shop("placement_ready", 1));
+    first.thaw();
+    first.logs("lost the lease");
+    assert!(!first.metrics().contains("leeway_member_healthy"));
+
+    // With a long lease, the hub still leads when its watches break.
+    first.kill();
+    assert!(second.terminate().success());
+    let patient = fleet.spawn_hub(&["--lease-seconds", "600"]);
+    serves(&patient, &of_shop("placement_ready", 1));
+    fleet.hub.stop();
+    assert!(!serves(&patient, "leeway_hub_caches_current 0").contains("leeway_member_healthy"));
+    fleet.hub.restart();
+    serves(&patient, &of_shop("placement_ready", 1));
+
+    fleet.member_cluster("west").delete();
+    placement.delete();
+    let is_empty = |served: &String| {
+        served.contains("leeway_hub_caches_current 1") && !served.contains("west") && !served.contains(&shop)
+    };
+    eventually("nothing is left of either", || patient.metrics(), is_empty);
 }

@@ -4,6 +4,7 @@ mod janitor;
 mod kubeconfig;
 mod members;
 mod membership;
+mod metrics;
 mod placement;
 mod policies;
 mod push;
@@ -106,6 +107,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let changed_overrides = Queue::new("overrides");
     let hub = Arc::new(Hub::start(config, waker, members.clone(), &changed_overrides).await?);
     let membership = membership::Membership::new(api, own_uid, members, hub.policies.clone(), memberships);
+    let _gauges = metrics::publish(hub.clone());
     tracing::info!("the hub is running");
     // None of these ends. They share this task, so a panic in any of them ends the process.
     let controllers = async {

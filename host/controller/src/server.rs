@@ -1,7 +1,7 @@
 //! Talking to an API server: requests, discovery, watch caches, leases and events.
 
 mod api;
-pub(crate) mod cache;
+pub mod cache;
 mod catalog;
 mod endpoint;
 mod error;

@@ -1,5 +1,6 @@
 //! What a running hub or agent tells its operator: its health, metrics, policies' logs, and recordings.
 
+pub(crate) mod fleet;
 pub mod health;
 pub mod metrics;
 pub mod recording;

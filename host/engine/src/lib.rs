@@ -31,6 +31,7 @@ pub mod secrets;
 pub mod select;
 pub mod snapshots;
 pub mod strip;
+pub mod summary;
 pub mod validate;
 pub mod volumes;
 pub mod warnings;

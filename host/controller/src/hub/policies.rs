@@ -40,7 +40,7 @@ pub struct Registry {
     loader: Arc<Loader>,
     fetcher: Fetcher,
     pub store: Store,
-    objects: Cache<WasmPolicy>,
+    pub objects: Cache<WasmPolicy>,
     local: LocalPolicies,
     fleet: Arc<Policy>,
     default: Arc<Policy>,

@@ -12,6 +12,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
 
+use super::fleet::FleetCollector;
 use super::health::Health;
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
@@ -30,6 +31,7 @@ macro_rules! metrics {
             fn new() -> Self {
                 let mut metrics = Self { registry: Registry::with_prefix("leeway"), $($name: Default::default(),)* };
                 $(metrics.registry.register(stringify!($name), $help, metrics.$name.clone());)*
+                metrics.registry.register_collector(Box::new(FleetCollector));
                 metrics
             }
         }
