@@ -24,6 +24,13 @@ impl HubArgs {
     pub async fn open(&self) -> Result<Access> {
         Access::open(self.kubeconfig.as_deref(), self.context.as_deref()).await.context("the hub's kubeconfig")
     }
+
+    /// The controllers' client, for its lists and watches. It refuses to write.
+    pub async fn read_only(&self) -> Result<Api> {
+        let configured = configure(self.kubeconfig.as_deref(), self.context.as_deref()).await;
+        let api = configured.and_then(|(config, _)| Ok(Api::new(config, Side::Hub, Fence::shut())?));
+        api.context("the hub's kubeconfig")
+    }
 }
 
 pub struct Access {

@@ -24,13 +24,19 @@ pub fn note(message: impl Display) {
 }
 
 fn say(style: Style, label: &str, message: impl Display) {
-    let lines: Vec<String> = message.to_string().lines().map(one_line).collect();
-    anstream::eprintln!("{style}{label}:{style:#} {}", lines.join("\n  "));
+    anstream::eprintln!("{style}{label}:{style:#} {}", indented(&message.to_string(), "  "));
+}
+
+/// As [`one_line`], but the text keeps its lines. All but the first are indented, so none can pass for Leeway's own.
+pub fn indented(text: &str, indent: &str) -> String {
+    let lines: Vec<String> = text.trim_end().lines().map(|line| one_line(&line.replace('\t', "  "))).collect();
+    lines.join(&format!("\n{indent}"))
 }
 
 /// Text from a user, a cluster or a policy, with nothing in it that could end a line or steer a terminal.
 pub fn one_line(text: &str) -> String {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    // Unicode's line separators, and its marks that reverse the direction of text.
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if is_unsafe(c) { c.escape_default().collect() } else { c.to_string() }).collect()
 }
 

@@ -1,29 +1,27 @@
 //! What the hub's objects say about the fleet. This is also the shape of `-o json`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use k8s_openapi::api::core::v1::ConfigMap;
+use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
-use kube::api::Object;
-use leeway_api::cluster::{AgentStatus, MemberClusterSpec, MemberStatus, Released};
-use leeway_api::condition::{self, Condition};
+use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, Released};
 use leeway_api::keys::{self, fleet};
-use leeway_api::placement::{PlacementId, PlacementStatus, WARNINGS};
-use leeway_api::policy::{Mode, ShadowStatus, WasmPolicySpec, WasmPolicyStatus};
-use leeway_api::work::{PatchDetail, WorkStatus, conditions};
+use leeway_api::policy::{Mode, ShadowStatus, WasmPolicy};
+use leeway_api::work::PatchDetail;
+use leeway_engine::summary::{self, MemberHealth, MemberState};
 use serde::{Serialize, Serializer};
 
-use super::Reported;
 use super::hubs::Hub;
+use super::placement::{Placement, PlacementReport};
+use super::sources::{Item, View};
+use super::work::WorkReport;
 
-/// In order. A placement has either the two before the last, or the last.
-const STAGES: [&str; 7] =
-    ["Scheduled", "RolloutStarted", "Overridden", "WorkSynchronized", "Applied", "Available", "DiffReported"];
-
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
+    /// Set if this is one namespace's view.
+    pub namespace: Option<String>,
     /// The hub and its shards. Empty if their Leases may not be read.
     pub hubs: Vec<Hub>,
     pub members: Vec<Member>,
@@ -37,33 +35,19 @@ pub struct Overview {
     pub drift: BTreeMap<Drift, BTreeSet<String>>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Member {
     pub name: String,
     pub mode: &'static str,
-    pub state: &'static str,
+    pub state: MemberState,
     pub enforces_policies: bool,
     pub last_heartbeat: Option<Time>,
     pub labels: BTreeMap<String, String>,
     pub message: String,
 }
 
-#[derive(Serialize)]
-pub struct Placement {
-    pub name: String,
-    /// The last stage if all are passed, or else the reason why one is not.
-    pub state: String,
-    pub settled: bool,
-    /// How many clusters have a Work of this placement, and how many of them have done all that it asks.
-    pub clusters: usize,
-    pub ready: usize,
-    pub message: String,
-    #[serde(skip)]
-    readiness: BTreeMap<String, bool>,
-}
-
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Policy {
     pub name: String,
     pub module: String,
@@ -74,7 +58,7 @@ pub struct Policy {
     pub message: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct HeldRemoval {
     pub placement: String,
     /// None if the hub holds it, and not a member.
@@ -82,18 +66,31 @@ pub struct HeldRemoval {
     pub message: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ReleasedOn {
     pub cluster: String,
     #[serde(flatten)]
     pub objects: Released,
 }
 
-#[derive(Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct Drift {
     pub placement: String,
     pub object: String,
     pub differences: Vec<PatchDetail>,
+}
+
+impl Drift {
+    /// None if nothing differs.
+    pub fn new<'a>(
+        placement: &str,
+        object: String,
+        differences: impl Iterator<Item = &'a PatchDetail>,
+    ) -> Option<Self> {
+        let mut differences: Vec<_> = differences.cloned().collect();
+        differences.sort();
+        (!differences.is_empty()).then(|| Self { placement: placement.to_owned(), object, differences })
+    }
 }
 
 fn with_clusters<S: Serializer>(drift: &BTreeMap<Drift, BTreeSet<String>>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -107,25 +104,48 @@ fn with_clusters<S: Serializer>(drift: &BTreeMap<Drift, BTreeSet<String>>, seria
 }
 
 impl Overview {
-    pub fn add_member(&mut self, member: Object<MemberClusterSpec, MemberStatus>) {
-        let status = member.status.clone().unwrap_or_default();
-        let agent = status.member_agent();
-        let reported = agent.map_or(&[][..], |agent| &agent.conditions);
-        let last_heartbeat = agent.and_then(|agent| agent.last_received_heartbeat.clone());
-        let is_health = |it: &&Condition| matches!(it.type_.as_str(), "Healthy" | "Joined" | "ReadyToJoin");
-        let problem = status.conditions.iter().chain(reported).filter(is_health).find(|it| it.status != "True");
-        let state = match problem {
-            _ if member.metadata.deletion_timestamp.is_some() => "Leaving",
-            _ if !condition::is_true(&status.conditions, "Joined") => "NotJoined",
-            Some(_) => "Unhealthy",
-            None if !agent.is_some_and(|agent| {
-                agent.has_heartbeat(member.spec.heartbeat_period_seconds, jiff::Timestamp::now())
-            }) =>
-            {
-                "Silent"
+    /// All but `hubs`.
+    pub fn of<'a>(view: &View, items: impl IntoIterator<Item = &'a Item>, now: Timestamp) -> Self {
+        let mut overview = Self::default();
+        if let View::Namespace(namespace) = view {
+            overview.namespace = Some(namespace.clone());
+        }
+        // By placement and cluster: whether all of the Works are ready.
+        let mut readiness: HashMap<&str, HashMap<&str, bool>> = HashMap::new();
+        for item in items {
+            match item {
+                Item::Member(member) => overview.add_member(member, now),
+                Item::Placement(report) => overview.add_placement(report),
+                Item::Policy(policy) => overview.add_policy(policy),
+                Item::Work(work) => {
+                    *readiness.entry(&work.placement).or_default().entry(&work.cluster).or_insert(true) &=
+                        work.is_ready;
+                    overview.add_work(work);
+                }
+                Item::Warnings(lines) => overview.warnings.extend(lines.iter().cloned()),
+                Item::Lease(_) => {}
             }
-            None => "Healthy",
-        };
+        }
+        if let View::Fleet { .. } = view {
+            for placement in &mut overview.placements {
+                let clusters = readiness.remove(placement.name.as_str()).unwrap_or_default();
+                placement.clusters = clusters.len();
+                placement.ready = clusters.values().filter(|is_ready| **is_ready).count();
+            }
+        }
+        overview
+    }
+
+    /// Without the times that each heartbeat and each renewal of a Lease changes.
+    pub fn without_heartbeats(mut self) -> Self {
+        self.hubs.iter_mut().for_each(|hub| hub.last_renewed = None);
+        self.members.iter_mut().for_each(|member| member.last_heartbeat = None);
+        self
+    }
+
+    fn add_member(&mut self, member: &MemberCluster, now: Timestamp) {
+        let agent = member.status.as_ref().and_then(MemberStatus::member_agent);
+        let health = MemberHealth::of(member, now);
         let released = agent.map(AgentStatus::released).unwrap_or_default();
         self.released.extend(released.into_iter().map(|objects| ReleasedOn { cluster: member.name_any(), objects }));
         let is_pushed = member.annotations().contains_key(keys::KUBECONFIG_SECRET);
@@ -134,60 +154,35 @@ impl Overview {
         self.members.push(Member {
             name: member.name_any(),
             mode: if is_pushed { "push" } else { "pull" },
-            state,
+            state: health.state,
             enforces_policies: is_pushed || agent.is_some_and(AgentStatus::enforces_policies),
-            last_heartbeat,
+            last_heartbeat: agent.and_then(|agent| agent.last_received_heartbeat.clone()),
             labels,
-            message: problem.map(|it| it.message.clone()).unwrap_or_default(),
+            message: health.message.to_owned(),
         });
     }
 
-    pub fn add_placement(&mut self, placement: Reported<PlacementStatus>) {
-        let name = PlacementId { namespace: placement.namespace(), name: placement.name_any() }.to_string();
-        let all = placement.status.map(|status| status.conditions).unwrap_or_default();
-        let current = |stage: &str| {
-            all.iter().find(|it| it.type_.ends_with(stage) && it.observed_generation == placement.metadata.generation)
-        };
-        let said = |kind: &str| current(kind).map_or("", |it| it.message.as_str());
-        self.warnings.extend(said(WARNINGS).lines().map(String::from));
-        let stages: Vec<_> = STAGES.iter().filter_map(|stage| Some((*stage, current(stage)?))).collect();
-        let (state, settled, message) = match (stages.iter().find(|(_, it)| it.status != "True"), stages.last()) {
-            _ if placement.metadata.deletion_timestamp.is_some() => ("Deleting", false, said("Deleting")),
-            (Some((_, stuck)), _) => (stuck.reason.as_str(), false, stuck.message.as_str()),
-            (None, Some((last, _))) => (*last, true, said("Removing")),
-            (None, None) => ("Pending", false, "the hub has not reported on this version"),
-        };
-        if let Some(held) = current(conditions::REMOVAL_HELD).filter(|held| held.status == "True") {
-            self.held_removals.push(HeldRemoval {
-                placement: name.clone(),
-                cluster: None,
-                message: held.message.clone(),
-            });
+    fn add_placement(&mut self, report: &PlacementReport) {
+        let name = &report.placement.name;
+        self.placements.push(report.placement.clone());
+        self.warnings.extend(report.warnings.iter().cloned());
+        if let Some(message) = report.held_removal.clone() {
+            self.held_removals.push(HeldRemoval { placement: name.clone(), cluster: None, message });
         }
-        let (state, message) = (state.to_owned(), message.to_owned());
-        self.placements.push(Placement {
-            name,
-            state,
-            settled,
-            clusters: 0,
-            ready: 0,
-            message,
-            readiness: BTreeMap::new(),
-        });
+        // A tenant cannot read Works, so the placement's status stands in for them.
+        if self.namespace.is_some() {
+            report.drift.iter().for_each(|(drift, cluster)| self.add_drift(drift, cluster));
+            if let Some(left_out) = &report.trimmed {
+                self.warnings.insert(format!("{name} is too large to be shown in full; {left_out}"));
+            }
+        }
     }
 
-    /// The hub keeps the warnings that concern no placement in a ConfigMap.
-    pub fn add_warnings(&mut self, holder: ConfigMap) {
-        self.warnings.extend(holder.data.iter().flatten().flat_map(|(_, text)| text.lines()).map(String::from));
-    }
-
-    pub fn add_policy(&mut self, policy: Object<WasmPolicySpec, WasmPolicyStatus>) {
-        let (name, status) = (policy.name_any(), policy.status.unwrap_or_default());
-        let ready = condition::find(&status.conditions, "Ready");
-        let ready = ready.filter(|ready| ready.observed_generation == policy.metadata.generation);
+    fn add_policy(&mut self, policy: &WasmPolicy) {
+        let (ready, status) = (summary::policy_readiness(policy), policy.status.clone().unwrap_or_default());
         self.policies.push(Policy {
-            name,
-            module: policy.spec.module,
+            name: policy.name_any(),
+            module: policy.spec.module.clone(),
             mode: policy.spec.mode,
             ready: ready.is_some_and(|ready| ready.status == "True"),
             message: ready.filter(|ready| ready.status != "True").map(|it| it.message.clone()).unwrap_or_default(),
@@ -196,40 +191,15 @@ impl Overview {
         });
     }
 
-    /// Its placement must have been added.
-    pub fn add_work(&mut self, work: Reported<serde_json::Value>) {
-        let namespace = work.namespace().unwrap_or_default();
-        let cluster = namespace.strip_prefix(fleet::MEMBER_NAMESPACE_PREFIX).unwrap_or(&namespace);
-        let placement = PlacementId::of_work(&work.metadata).map_or_else(|| work.name_any(), |id| id.to_string());
-        // An agent writes it, and must not be able to hide the rest of the fleet.
-        let status: WorkStatus = work.status.and_then(|status| serde_json::from_value(status).ok()).unwrap_or_default();
+    fn add_work(&mut self, work: &WorkReport) {
+        if let Some(message) = work.held_removal.clone() {
+            let (placement, cluster) = (work.placement.clone(), Some(work.cluster.clone()));
+            self.held_removals.push(HeldRemoval { placement, cluster, message });
+        }
+        work.drift.iter().for_each(|drift| self.add_drift(drift, &work.cluster));
+    }
 
-        if let Some(parent) = self.placements.iter_mut().find(|known| known.name == placement) {
-            let is_ready = status.conditions.iter().any(|it| {
-                [conditions::AVAILABLE, conditions::DIFF_REPORTED].contains(&it.type_.as_str())
-                    && it.status == "True"
-                    && it.observed_generation == work.metadata.generation
-            });
-            *parent.readiness.entry(cluster.to_owned()).or_insert(true) &= is_ready;
-            parent.clusters = parent.readiness.len();
-            parent.ready = parent.readiness.values().filter(|ready| **ready).count();
-        }
-        if let Some(held) =
-            condition::find(&status.conditions, conditions::REMOVAL_HELD).filter(|it| it.status == "True")
-        {
-            let (placement, cluster) = (placement.clone(), Some(cluster.to_owned()));
-            self.held_removals.push(HeldRemoval { placement, cluster, message: held.message.clone() });
-        }
-        for manifest in status.manifest_conditions {
-            let drifts = manifest.drift_details.into_iter().flat_map(|details| details.observed_drifts);
-            let diffs = manifest.diff_details.into_iter().flat_map(|details| details.observed_diffs);
-            let mut differences: Vec<_> = drifts.chain(diffs).collect();
-            differences.sort();
-            if !differences.is_empty() {
-                let drift =
-                    Drift { placement: placement.clone(), object: manifest.identifier.id().to_string(), differences };
-                self.drift.entry(drift).or_default().insert(cluster.to_owned());
-            }
-        }
+    fn add_drift(&mut self, drift: &Drift, cluster: &str) {
+        self.drift.entry(drift.clone()).or_default().insert(cluster.to_owned());
     }
 }

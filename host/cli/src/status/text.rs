@@ -2,15 +2,17 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 
 use anstyle::Style;
 use jiff::Timestamp;
+use leeway_api::progress::Phase;
 use leeway_api::{condition, keys};
+use leeway_engine::summary::{MemberState, Severity};
 
 use super::hubs::Hub;
-use super::overview::{Member, Overview, Placement, Policy, ReleasedOn};
-use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, one_line};
+use super::overview::{Member, Overview, Policy, ReleasedOn};
+use super::placement::Placement;
+use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, indented, one_line};
 
 const MOST_NAMES: usize = 8;
 const LONGEST_VALUE: usize = 120;
@@ -18,18 +20,37 @@ const LONGEST_VALUE: usize = 120;
 /// Its second cell is a state, which is coloured.
 struct Row {
     cells: Vec<String>,
-    is_well: bool,
-    note: String,
+    health: Health,
+    notes: Vec<String>,
 }
 
-pub fn write(overview: &Overview, out: &mut impl Write) -> io::Result<()> {
-    if overview.members.is_empty() {
-        writeln!(out, "No members. Add one with `leeway join`.")?;
+/// Rows are listed in this order.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+enum Health {
+    Bad,
+    Pending,
+    Good,
+}
+
+impl From<bool> for Health {
+    fn from(is_good: bool) -> Self {
+        if is_good { Self::Good } else { Self::Bad }
     }
+}
+
+pub fn render(overview: &Overview, now: Timestamp) -> String {
+    let nothing = match &overview.namespace {
+        Some(namespace) if overview.placements.is_empty() => format!("No ResourcePlacements in {namespace}.\n"),
+        None if overview.members.is_empty() => "No members. Add one with `leeway join`.\n".to_owned(),
+        _ => String::new(),
+    };
+    // A placement's status does not say whether a cluster that waits is ready on what it has.
+    let counted = if overview.namespace.is_some() { "UPDATED AND READY" } else { "CLUSTERS READY" };
     let mut tables = vec![
-        table(&["HUB", "STATE", "LEADER", "SEEN"], overview.hubs.iter().map(hub)),
-        table(&["MEMBER", "STATE", "MODE", "SEEN", "LABELS"], overview.members.iter().map(member)),
-        table(&["PLACEMENT", "STATE", "CLUSTERS READY"], overview.placements.iter().map(placement)),
+        table(&["HUB", "STATE", "LEADER", "SEEN"], overview.hubs.iter().map(|it| hub(it, now))),
+        nothing,
+        table(&["PLACEMENT", "STATE", counted, "ROLLOUT"], overview.placements.iter().map(placement)),
+        table(&["MEMBER", "STATE", "MODE", "SEEN", "LABELS"], overview.members.iter().map(|it| member(it, now))),
         table(&["POLICY", "STATE", "MODE", "HOOKS", "MODULE"], overview.policies.iter().map(policy)),
         section("WARNINGS", overview.warnings.iter().map(|text| format!("{}\n", one_line(text))).collect()),
         held_removals(overview),
@@ -37,11 +58,11 @@ pub fn write(overview: &Overview, out: &mut impl Write) -> io::Result<()> {
         drift(overview),
     ];
     tables.retain(|lines| !lines.is_empty());
-    out.write_all(tables.join("\n").as_bytes())
+    tables.join("\n")
 }
 
-fn ago(time: Option<Timestamp>) -> String {
-    match time.map(|time| Timestamp::now().as_second() - time.as_second()) {
+fn ago(time: Option<Timestamp>, now: Timestamp) -> String {
+    match time.map(|time| now.as_second() - time.as_second()) {
         None => "never".into(),
         Some(seconds @ ..120) => format!("{}s ago", seconds.max(0)),
         Some(seconds @ ..7200) => format!("{}m ago", seconds / 60),
@@ -49,38 +70,53 @@ fn ago(time: Option<Timestamp>) -> String {
     }
 }
 
-fn hub(hub: &Hub) -> Row {
+fn hub(hub: &Hub, now: Timestamp) -> Row {
     let (state, note) = match hub.running {
         true => ("Running", ""),
         false => ("NotRunning", "no Leeway process leads, so what follows may be out of date"),
     };
     let leader = hub.leader.clone().unwrap_or_else(|| "none".into());
     Row {
-        cells: vec![hub.name.clone(), state.into(), leader, ago(hub.last_renewed)],
-        is_well: hub.running,
-        note: note.into(),
+        cells: vec![hub.name.clone(), state.into(), leader, ago(hub.last_renewed, now)],
+        health: hub.running.into(),
+        notes: vec![note.into()],
     }
 }
 
-fn member(member: &Member) -> Row {
-    let seen = ago(member.last_heartbeat.as_ref().map(|beat| beat.0));
+fn member(member: &Member, now: Timestamp) -> Row {
+    let seen = ago(member.last_heartbeat.as_ref().map(|beat| beat.0), now);
     let labels: Vec<_> = member.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
-    let is_well = member.state == "Healthy";
+    let is_well = member.state == MemberState::Healthy;
     let note = match is_well && !member.enforces_policies {
         true => "a stock agent: it keeps no drift, takeover or removal policy".to_owned(),
         false => member.message.clone(),
     };
     Row {
-        cells: vec![member.name.clone(), member.state.into(), member.mode.into(), seen, labels.join(",")],
-        is_well,
-        note,
+        cells: vec![member.name.clone(), format!("{:?}", member.state), member.mode.into(), seen, labels.join(",")],
+        health: is_well.into(),
+        notes: vec![note],
     }
 }
 
 fn placement(placement: &Placement) -> Row {
-    let cells =
-        vec![placement.name.clone(), placement.state.clone(), format!("{}/{}", placement.ready, placement.clusters)];
-    Row { cells, is_well: placement.settled, note: placement.message.clone() }
+    let cause = placement.causes.first();
+    // The first stage that is not passed may be another cluster's wait for this object.
+    let state = cause.filter(|cause| cause.object.is_some()).map_or(&placement.state, |cause| &cause.reason);
+    let mut rollout: Vec<&str> = placement.phase.as_deref().into_iter().collect();
+    for (holds, word) in [(placement.paused, "Paused"), (placement.rolled_back, "RolledBack")] {
+        if holds && !rollout.contains(&word) {
+            rollout.push(word);
+        }
+    }
+    let health = match cause.map(|cause| cause.severity) {
+        _ if rollout.contains(&Phase::Failed.reason().as_str()) => Health::Bad,
+        Some(Severity::Failed) => Health::Bad,
+        _ if placement.settled && !placement.paused && !placement.rolled_back => Health::Good,
+        _ => Health::Pending,
+    };
+    let counts = format!("{}/{}", placement.ready, placement.clusters);
+    let cells = vec![placement.name.clone(), state.clone(), counts, rollout.join(",")];
+    Row { cells, health, notes: placement.notes.clone() }
 }
 
 fn policy(policy: &Policy) -> Row {
@@ -93,16 +129,20 @@ fn policy(policy: &Policy) -> Row {
     let state = if policy.ready { "Ready" } else { "NotReady" };
     let mode = format!("{:?}", policy.mode);
     let cells = vec![policy.name.clone(), state.into(), mode, policy.hooks.join(","), policy.module.clone()];
-    Row { cells, is_well: policy.ready, note }
+    Row { cells, health: policy.ready.into(), notes: vec![note] }
 }
 
 /// Empty if there are no rows.
 fn table(headings: &[&str], rows: impl Iterator<Item = Row>) -> String {
-    let rows: Vec<_> = rows.collect();
+    let mut rows: Vec<_> = rows.collect();
     if rows.is_empty() {
         return String::new();
     }
-    let width = |column: usize| rows.iter().map(|row| row.cells[column].len()).fold(headings[column].len(), usize::max);
+    rows.sort_by_key(|row| row.health);
+    rows.iter_mut().flat_map(|row| &mut row.cells).for_each(|cell| *cell = one_line(cell));
+    let width = |column: usize| {
+        rows.iter().map(|row| row.cells[column].chars().count()).fold(headings[column].len(), usize::max)
+    };
     let widths: Vec<_> = (0..headings.len()).map(width).collect();
     let line = |cells: Vec<String>, state: Style| {
         let padded = cells.iter().zip(&widths).enumerate().map(|(column, (cell, width))| match column {
@@ -113,11 +153,16 @@ fn table(headings: &[&str], rows: impl Iterator<Item = Row>) -> String {
     };
     let mut text =
         format!("{BOLD}{}{BOLD:#}\n", line(headings.iter().map(ToString::to_string).collect(), Style::new()));
-    for row in &rows {
-        text += &line(row.cells.iter().map(|cell| one_line(cell)).collect(), if row.is_well { GREEN } else { RED });
+    for row in rows {
+        let (state, notes) = match row.health {
+            Health::Bad => (RED, Style::new()),
+            Health::Pending => (YELLOW, Style::new()),
+            Health::Good => (GREEN, DIM),
+        };
+        text += &line(row.cells, state);
         text += "\n";
-        if !row.note.is_empty() {
-            text += &format!("  {DIM}{}{DIM:#}\n", one_line(&row.note));
+        for note in &row.notes {
+            text.extend(indented(note, "  ").lines().map(|line| format!("  {notes}{line}{notes:#}\n")));
         }
     }
     text
@@ -126,7 +171,8 @@ fn table(headings: &[&str], rows: impl Iterator<Item = Row>) -> String {
 fn held_removals(overview: &Overview) -> String {
     let lines = overview.held_removals.iter().map(|held| {
         let place = held.cluster.as_ref().map(|cluster| format!(" on {cluster}")).unwrap_or_default();
-        format!("{YELLOW}{}{place}{YELLOW:#}: {}\n", held.placement, one_line(&held.message))
+        let subject = one_line(&format!("{}{place}", held.placement));
+        format!("{YELLOW}{subject}{YELLOW:#}: {}\n", indented(&held.message, "  "))
     });
     section("HELD REMOVALS", lines.collect())
 }
@@ -153,8 +199,8 @@ fn drift(overview: &Overview) -> String {
     };
     let mut text = String::new();
     for (drift, clusters) in groups {
-        text +=
-            &format!("{YELLOW}{}{YELLOW:#} of {}, on {}\n", one_line(&drift.object), drift.placement, names(clusters));
+        let place = one_line(&format!("of {}, on {}", drift.placement, names(clusters)));
+        text += &format!("{YELLOW}{}{YELLOW:#} {place}\n", one_line(&drift.object));
         for difference in &drift.differences {
             let (hub, member) = (value(&difference.value_in_hub), value(&difference.value_in_member));
             text += &format!("  {}: hub {hub}, member {member}\n", one_line(&difference.path));
