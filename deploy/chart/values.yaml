@@ -46,6 +46,21 @@ extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 
+# These two need the Prometheus Operator's CRDs. Give them the labels by which your Prometheus selects them.
+podMonitor:
+  enabled: false
+  labels: {}
+  # The alerts need a sample at least every minute.
+  interval: 30s
+prometheusRule:
+  # The alerts of files/alerts.yaml. For role=hub.
+  enabled: false
+  labels: {}
+  # Added to every alert, for routing.
+  alertLabels: {}
+  # Changes to single alerts, such as {LeewayApprovalWaiting: {for: 4h, severity: warning}} or {enabled: false}.
+  alerts: {}
+
 # There is no CPU limit, because throttling would delay the renewal of the lease.
 resources:
   requests: {cpu: 100m, memory: 256Mi}

@@ -200,6 +200,10 @@ fn mistaken_values_are_refused() {
     render(&helm, "image=leeway,role=agent").exits(1).complains("set agent.name");
     render(&helm, "image=leeway,agent.name=east").exits(1).complains("needs role=agent");
     render(&helm, "image=leeway,replica=3").exits(1).complains("replica");
+    render(&helm, "image=leeway,podMonitor.interval=5m").exits(1).complains("interval");
+    let rules = "image=leeway,prometheusRule.enabled=true";
+    render(&helm, &format!("{rules},role=agent,agent.name=east")).exits(1).complains("needs role=hub");
+    render(&helm, &format!("{rules},prometheusRule.alerts.Misspelt.for=1h")).exits(1).complains("Misspelt is none of");
 }
 
 #[test]
@@ -223,4 +227,103 @@ fn the_charts_crds_are_current() {
     let current = Ran::of(leeway().args(["crds", "--only", "hub"])).exits(0).out;
     let held = fs::read_to_string(checkout().join("deploy/chart/files/crds.yaml")).unwrap();
     assert!(held == current, "the chart's CRDs are stale: run `just crds`");
+}
+
+fn rendered(helm: &Path, values: &str, kind: &str) -> Vec<Value> {
+    let mut objects = documents(&render(helm, &format!("image=leeway,hub.installCRDs=false,{values}")).exits(0).out);
+    objects.retain(|object| object["kind"] == kind);
+    objects
+}
+
+fn alerts(rule: &Value) -> &[Value] {
+    rule["spec"]["groups"][0]["rules"].as_array().unwrap()
+}
+
+#[test]
+fn monitoring_is_off_by_default_selects_every_pod_and_can_be_tuned() {
+    let Some(helm) = optional_program("helm") else { return };
+    assert!(["PodMonitor", "PrometheusRule"].iter().all(|kind| rendered(&helm, "role=hub", kind).is_empty()));
+
+    for role in ["hub.shards={eu}", "role=agent,agent.name=west"] {
+        let values = format!("{role},podMonitor.enabled=true,podMonitor.labels.release=ours");
+        let monitor = &rendered(&helm, &values, "PodMonitor")[0];
+        assert_eq!(monitor["metadata"]["labels"]["release"], "ours");
+        for deployment in rendered(&helm, &values, "Deployment") {
+            let pod = &deployment["spec"]["template"];
+            for (key, value) in monitor["spec"]["selector"]["matchLabels"].as_object().unwrap() {
+                assert_eq!(pod["metadata"]["labels"][key], *value);
+            }
+            let port = &pod["spec"]["containers"][0]["ports"][0]["name"];
+            assert_eq!(monitor["spec"]["podMetricsEndpoints"][0]["port"], *port);
+        }
+    }
+
+    let values = [
+        "enabled=true",
+        "labels.release=ours",
+        "alertLabels.team=fleet",
+        "alerts.LeewayApprovalWaiting.for=4h",
+        "alerts.LeewayApprovalWaiting.severity=page",
+        "alerts.LeewayRolloutPaused.enabled=false",
+    ];
+    let rule = &rendered(&helm, &values.map(|value| format!("prometheusRule.{value}")).join(","), "PrometheusRule")[0];
+    let alert =
+        |name: &str| alerts(rule).iter().find(|it| it["alert"] == name).map(|it| json!([it["for"], it["labels"]]));
+    assert_eq!(rule["metadata"]["labels"]["release"], "ours");
+    assert_eq!(alert("LeewayApprovalWaiting"), Some(json!(["4h", {"severity": "page", "team": "fleet"}])));
+    assert_eq!(alert("LeewayRolloutFailed"), Some(json!(["3m", {"severity": "critical", "team": "fleet"}])));
+    assert_eq!(alert("LeewayRolloutPaused"), None);
+}
+
+#[test]
+fn each_alert_fires_when_it_should_and_not_before() {
+    let Some((helm, promtool)) = optional_program("helm").zip(optional_program("promtool")) else { return };
+    let rule = &rendered(&helm, "prometheusRule.enabled=true", "PrometheusRule")[0];
+    let (folder, cases) = (scratch("alerts"), include_str!("alerts.yaml"));
+    fs::write(folder.join("rules.json"), rule["spec"].to_string()).unwrap();
+    fs::write(folder.join("cases.yaml"), cases).unwrap();
+    for arguments in [["check", "rules", "rules.json"], ["test", "rules", "cases.yaml"]] {
+        Ran::of(Command::new(&promtool).current_dir(&folder).args(arguments)).exits(0);
+    }
+    for name in alerts(rule).iter().map(|alert| alert["alert"].as_str().unwrap()) {
+        assert!(cases.contains(&format!("- alertname: {name}\n")), "alerts.yaml never has {name} fire");
+    }
+}
+
+/// For each metric in an alert's expression: its name, and the text that some series must have for each label value
+/// that the expression selects and each label that the summary quotes.
+fn series_needed_by(alert: &Value) -> Vec<(String, Vec<String>)> {
+    let word = |text: &str| text.chars().take_while(|c| c.is_ascii_alphanumeric() || *c == '_').collect::<String>();
+    let summary = alert["annotations"]["summary"].as_str().unwrap();
+    let needs = |rest: &str| {
+        let name = word(rest);
+        let mut texts: Vec<String> = summary.split("$labels.").skip(1).map(|rest| format!("{}=", word(rest))).collect();
+        if let Some(matchers) = rest[name.len()..].strip_prefix('{') {
+            for matcher in matchers.split_once('}').unwrap().0.split(',').map(str::trim) {
+                let values = matcher.split('"').nth(1).unwrap().split('|');
+                texts.extend(values.map(|value| format!("{}=\"{value}\"", word(matcher))));
+            }
+        }
+        (format!("leeway_{name}"), texts)
+    };
+    alert["expr"].as_str().unwrap().split("leeway_").skip(1).map(needs).collect()
+}
+
+#[test]
+fn a_real_hub_serves_every_series_that_the_alerts_use() {
+    let Some(helm) = optional_program("helm") else { return };
+    let shop = Shop::shared("alerts");
+    shop.fleet.place(&shop.name, json!({})).reaches("Available", "True");
+    shop.fleet.policy(&shop.name, json!({"module": "builtin:absent"})).reaches("Ready", "False");
+
+    let served = shop.fleet.hub_process().metrics();
+    for alert in alerts(&rendered(&helm, "prometheusRule.enabled=true", "PrometheusRule")[0]) {
+        let needed = series_needed_by(alert);
+        assert!(!needed.is_empty(), "{alert} uses no metric");
+        for (name, texts) in needed {
+            let series: Vec<_> = served.lines().filter(|line| line.split(['{', ' ']).next() == Some(&name)).collect();
+            let is_served = |text: &String| series.iter().any(|line| line.contains(text));
+            assert!(!series.is_empty() && texts.iter().all(is_served), "{name} with {texts:?} is not in:\n{served}");
+        }
+    }
 }
