@@ -100,8 +100,8 @@ fn member(member: &Member, now: Timestamp) -> Row {
 
 fn placement(placement: &Placement) -> Row {
     let cause = placement.causes.first();
-    // The first stage that is not passed may be another cluster's wait for this object.
-    let state = cause.filter(|cause| cause.object.is_some()).map_or(&placement.state, |cause| &cause.reason);
+    // The first stage that is not passed may be only another cluster's wait for the cause to end.
+    let state = cause.filter(|it| it.severity != Severity::Waiting).map_or(&placement.state, |it| &it.reason);
     let mut rollout: Vec<&str> = placement.phase.as_deref().into_iter().collect();
     for (holds, word) in [(placement.paused, "Paused"), (placement.rolled_back, "RolledBack")] {
         if holds && !rollout.contains(&word) {
