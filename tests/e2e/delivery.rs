@@ -130,7 +130,6 @@ fn what_is_not_implemented_is_refused_by_name() {
     let spread =
         json!({"placementType": "PickN", "numberOfClusters": 1, "topologySpreadConstraints": [{"topologyKey": "a"}]});
     for (field, mut spec) in [
-        ("External", json!({"strategy": {"type": "External"}})),
         ("Mirror", json!({"strategy": {"reportBackStrategy": {"type": "Mirror", "destination": "WorkAPI"}}})),
         ("propertySelector", json!({"policy": {"affinity": {"clusterAffinity": required}}})),
         ("topologySpreadConstraints", json!({"policy": spread})),

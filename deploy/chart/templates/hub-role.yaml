@@ -26,6 +26,14 @@ rules:
       - schedulingpolicysnapshots
       - schedulingpolicysnapshots/status
     verbs: [create, patch, delete]
+  - {apiGroups: [leeway.dev], resources: [clusterplacementrevisions, placementrevisions], verbs: [create, patch, delete]}
+  # Staged runs, which it starts for leeway.dev/staged-strategy, and their approval requests.
+  - apiGroups: [placement.kubernetes-fleet.io]
+    resources: [clusterstagedupdateruns, stagedupdateruns, clusterapprovalrequests, approvalrequests]
+    verbs: [create, patch, delete]
+  - apiGroups: [placement.kubernetes-fleet.io]
+    resources: [clusterstagedupdateruns/status, stagedupdateruns/status, clusterapprovalrequests/status, approvalrequests/status]
+    verbs: [patch]
   # Each placement's dependent, which shows a deletion with --cascade=orphan.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, delete]}
   # The finalizers that a stock hub left behind.
@@ -47,7 +55,7 @@ rules:
   - {apiGroups: [cluster.kubernetes-fleet.io], resources: [internalmemberclusters/status], verbs: [update, patch]}
   - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch]}
   {{- if not .Values.hub.installCRDs }}
-  # For WasmPolicy and PlacementSchedule, which KubeFleet's CRDs lack.
+  # For Leeway's own kinds, which KubeFleet's CRDs lack.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [create]}
   {{- end }}
 {{- end }}

@@ -7,17 +7,25 @@ use kube::CustomResourceExt;
 use serde_json::json;
 
 use crate::cluster::{InternalMemberCluster, MemberCluster};
+use crate::history::{ClusterPlacementRevision, PlacementRevision};
 use crate::overrides::{ClusterResourceOverride, ResourceOverride};
 use crate::placement::{ClusterResourcePlacement, ResourcePlacement};
 use crate::policy::WasmPolicy;
 use crate::schedule::PlacementSchedule;
+use crate::staged::{
+    ApprovalRequest, ClusterApprovalRequest, ClusterStagedUpdateRun, ClusterStagedUpdateStrategy, StagedUpdateRun,
+    StagedUpdateStrategy,
+};
 use crate::work::{AppliedWork, Work};
 use crate::{PLACEMENT_GROUP, envelope, snapshots};
 
 /// Every CRD that a hub needs.
 pub fn for_hub() -> Vec<CustomResourceDefinition> {
     let placement_columns = |kind: &str| {
-        ["Scheduled", "Applied", "Available"].map(|stage| condition_column(stage, &format!("{kind}{stage}"))).to_vec()
+        let stages = ["Scheduled", "Applied", "Available"];
+        let mut columns = stages.map(|stage| condition_column(stage, &format!("{kind}{stage}"))).to_vec();
+        columns.push(column("Rollout", "string", ".status.conditions[?(@.type==\"Progressing\")].reason"));
+        columns
     };
     let member_columns = vec![
         condition_column("Joined", "Joined"),
@@ -36,7 +44,31 @@ pub fn for_hub() -> Vec<CustomResourceDefinition> {
         envelope_crd(envelope::NAMESPACED, "Namespaced"),
         served::<Work>(&["v1"], work_columns),
     ];
-    [kubefleets, snapshots::crds(), own()].concat()
+    [kubefleets, staged(), snapshots::crds(), own()].concat()
+}
+
+/// The CRDs of staged updates.
+pub fn staged() -> Vec<CustomResourceDefinition> {
+    let run_columns = vec![
+        column("Placement", "string", ".spec.placementName"),
+        column("Resource-Snapshot-Index", "string", ".status.resourceSnapshotIndexUsed"),
+        condition_column("Initialized", "Initialized"),
+        column("Progressing", "string", ".status.conditions[?(@.type==\"Progressing\")].reason"),
+        condition_column("Succeeded", "Succeeded"),
+    ];
+    let approval_columns = vec![
+        column("Update-Run", "string", ".spec.parentStageRollout"),
+        column("Stage", "string", ".spec.targetStage"),
+        condition_column("Approved", "Approved"),
+    ];
+    vec![
+        served::<ClusterStagedUpdateStrategy>(&["v1", "v1alpha1"], Vec::new()),
+        served::<StagedUpdateStrategy>(&["v1"], Vec::new()),
+        served::<ClusterStagedUpdateRun>(&["v1", "v1alpha1"], run_columns.clone()),
+        served::<StagedUpdateRun>(&["v1"], run_columns),
+        served::<ClusterApprovalRequest>(&["v1", "v1alpha1"], approval_columns.clone()),
+        served::<ApprovalRequest>(&["v1"], approval_columns),
+    ]
 }
 
 /// The CRDs that KubeFleet does not have.
@@ -51,7 +83,24 @@ pub fn own() -> Vec<CustomResourceDefinition> {
         condition_column("Ready", "Ready"),
         column("Would-Change", "integer", ".status.shadow.objects"),
     ];
-    vec![served::<WasmPolicy>(&[], columns), served::<PlacementSchedule>(&[], schedule_columns)]
+    vec![
+        served::<WasmPolicy>(&[], columns),
+        served::<PlacementSchedule>(&[], schedule_columns),
+        history::<ClusterPlacementRevision>(),
+        history::<PlacementRevision>(),
+    ]
+}
+
+/// Only the hub writes these, so one write may as well carry the status.
+fn history<K: CustomResourceExt>() -> CustomResourceDefinition {
+    let columns = vec![
+        column("Placement", "string", ".spec.placement"),
+        column("Revision", "integer", ".spec.number"),
+        column("Good", "boolean", ".status.isGood"),
+    ];
+    let mut crd = served::<K>(&[], columns);
+    crd.spec.versions[0].subresources = None;
+    crd
 }
 
 /// The one CRD that a member needs.

@@ -20,6 +20,10 @@ pub mod fleet {
     pub const SNAPSHOT_SUBINDEX: &str = "kubernetes-fleet.io/subindex-of-resource-snapshot";
     pub const PLACEMENT_GENERATION: &str = "kubernetes-fleet.io/CRP-generation";
     pub const NUMBER_OF_CLUSTERS: &str = "kubernetes-fleet.io/number-of-clusters";
+    pub const TARGET_RUN: &str = "kubernetes-fleet.io/targetUpdateRun";
+    pub const TARGET_STAGE: &str = "kubernetes-fleet.io/targetUpdatingStage";
+    pub const TASK_TYPE: &str = "kubernetes-fleet.io/taskType";
+    pub const IS_LATEST_APPROVAL: &str = "kubernetes-fleet.io/isLatestUpdateRunApproval";
     pub const SPEC_HASH: &str = "kubernetes-fleet.io/spec-hash";
     pub const LAST_APPLIED: &str = "kubernetes-fleet.io/last-applied-configuration";
 
@@ -29,13 +33,14 @@ pub mod fleet {
     pub const PLACEMENT_FINALIZERS: [&str; 2] = [PLACEMENT_FINALIZER, "kubernetes-fleet.io/scheduler-cleanup"];
     pub const MEMBER_FINALIZER: &str = "kubernetes-fleet.io/membercluster-finalizer";
 
-    /// What a stock hub puts on members, overrides and bindings. Other parties use its domain too.
-    pub const STOCK_FINALIZERS: [&str; 5] = [
+    /// What a stock hub puts on members, overrides, bindings and runs. Other parties use its domain too.
+    pub const STOCK_FINALIZERS: [&str; 6] = [
         MEMBER_FINALIZER,
         WORK_FINALIZER,
         "kubernetes-fleet.io/cluster-profile-cleanup",
         "kubernetes-fleet.io/override-cleanup",
         "kubernetes-fleet.io/scheduler-crb-cleanup",
+        "kubernetes-fleet.io/stagedupdaterun-finalizer",
     ];
 
     pub const FIELD_MANAGER: &str = "work-api-agent";
@@ -69,6 +74,31 @@ pub const WARNINGS: &str = "leeway.dev/warnings";
 pub const DELETE_VOLUMES: &str = "leeway.dev/delete-volumes";
 /// On a placement or a Work: the tokens of held mass removals that may go ahead, separated by commas.
 pub const APPROVE_REMOVAL: &str = "leeway.dev/approve-removal";
+
+/// On a placement: the strategy with which the hub starts a staged run for each new revision.
+pub const STAGED_STRATEGY: &str = "leeway.dev/staged-strategy";
+/// On a placement: `true` takes a revision back when it fails on a cluster.
+pub const AUTO_ROLLBACK: &str = "leeway.dev/auto-rollback";
+/// On a placement: how long a cluster may be unready before it counts as failed.
+pub const PROGRESS_DEADLINE: &str = "leeway.dev/progress-deadline";
+/// On a placement: `true` gives no cluster anything new.
+pub const PAUSED: &str = "leeway.dev/paused";
+/// On a placement: the number of the revision to deliver in place of the latest.
+pub const ROLLBACK_TO: &str = "leeway.dev/rollback-to";
+/// On a placement: the number of a revision that was rolled back automatically, and is to be tried again.
+pub const RETRY: &str = "leeway.dev/retry";
+/// On a placement: a number that status repeats once the hub has seen all that was written before it.
+pub const REFRESH: &str = "leeway.dev/refresh";
+/// On a run: its name, once it is planned. A copy from a backup has lost its status, and must not run again.
+pub const PLANNED_AS: &str = "leeway.dev/planned-as";
+/// On a run that the hub created: the revision's number. The hub deletes old ones.
+pub const RUN_FOR: &str = "leeway.dev/run-for";
+/// On an approval request: its placement's name.
+pub const APPROVAL_OF: &str = "leeway.dev/placement";
+/// On an approval request: the revision's number.
+pub const APPROVAL_FOR: &str = "leeway.dev/approval-for";
+/// On an approval request: a digest of its run's UID, which nobody can know before the hub asks.
+pub const APPROVAL_TOKEN: &str = "leeway.dev/approval-token";
 
 /// On a Work: what the hub tells the applier beside the manifests. The next four belong to the same value, and stand
 /// apart because an agent of version 0.1 reads them.

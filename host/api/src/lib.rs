@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod condition;
 pub mod crds;
 pub mod envelope;
+pub mod history;
 mod id;
 pub mod keys;
 pub mod overrides;
@@ -16,6 +17,7 @@ pub mod removal;
 pub mod schedule;
 pub mod selector;
 pub mod snapshots;
+pub mod staged;
 pub mod strategy;
 pub mod work;
 

@@ -47,6 +47,10 @@ impl Placement {
     pub fn id(&self) -> PlacementId {
         PlacementId { namespace: self.metadata.namespace.clone(), name: self.metadata.name.clone().unwrap_or_default() }
     }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
 }
 
 impl From<ClusterResourcePlacement> for Placement {
@@ -87,6 +91,12 @@ impl PlacementId {
 
     pub fn kind(&self) -> &'static str {
         if self.namespace.is_some() { "ResourcePlacement" } else { "ClusterResourcePlacement" }
+    }
+
+    /// The command by which a user does this to its rollout.
+    pub fn rollout_command(&self, verb: &str) -> String {
+        let namespace = self.namespace.as_ref().map(|namespace| format!(" -n {namespace}")).unwrap_or_default();
+        format!("leeway rollout {verb} {}{namespace}", self.name)
     }
 
     /// The arguments by which kubectl finds it.
@@ -252,7 +262,7 @@ pub struct PlacementStatus {
     pub selected_resources: Vec<ResourceIdentifier>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub placement_statuses: Vec<ClusterStatus>,
-    /// The index of the latest revision's resource snapshot.
+    /// The index of the resource snapshot that the conditions speak of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_resource_index: Option<String>,
 }

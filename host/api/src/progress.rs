@@ -2,18 +2,32 @@
 
 use crate::condition::{self, Condition};
 
-/// Its reason is a [`Phase`]. Its message names the revision, and any cluster and object that are in the way.
+/// Its reason is a [`Phase`]. Its message begins with the revision, and names any cluster and object that are in the way.
 pub const PROGRESSING: &str = "Progressing";
 /// True while no cluster may get anything new.
 pub const PAUSED: &str = "Paused";
 /// True while an earlier revision is delivered in place of the latest.
 pub const ROLLED_BACK: &str = "RolledBack";
+/// Its reason for a rollback that the hub began. The message then begins with the revision that failed.
+pub const AUTO_ROLLBACK: &str = "AutoRollback";
+/// Its message is the last [`keys::REFRESH`](crate::keys::REFRESH) that the hub has answered.
+pub const REFRESHED: &str = "Refreshed";
+
+/// The revision with which a condition's message begins.
+pub fn revision_of(condition: &Condition) -> Option<i64> {
+    condition.message.strip_prefix("revision ")?.split(' ').next()?.parse().ok()
+}
+
+/// The last refresh that the hub has answered; 0 if none.
+pub fn refreshed(conditions: &[Condition]) -> u64 {
+    condition::find(conditions, REFRESHED).and_then(|it| it.message.parse().ok()).unwrap_or(0)
+}
 
 /// Where a rollout stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
     RollingOut,
-    /// A stage is in its timed wait.
+    /// A stage is in its timed wait, or the revision waits for a user to start a run.
     Waiting,
     WaitingForApproval,
     /// A user has paused the placement or stopped its run, and some cluster is behind.

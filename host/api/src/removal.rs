@@ -25,6 +25,8 @@ pub enum Reason {
     Excluded,
     /// It went with its CRD, or in a restore.
     Unrequested,
+    /// A rollback took it away, or had brought it back and has ended.
+    RolledBack,
     /// A stock hub gives no reasons.
     #[default]
     #[serde(other)]
@@ -42,12 +44,16 @@ impl Reason {
 
     /// One of the reasons that the WIT lists.
     pub fn for_policies(self) -> Self {
-        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Unknown } else { self }
+        match self {
+            Self::Excluded | Self::Unrequested => Self::Unknown,
+            Self::RolledBack => Self::Dropped,
+            other => other,
+        }
     }
 
     /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
     pub fn for_old_agents(self) -> Self {
-        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Abandoned } else { self }
+        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Abandoned } else { self.for_policies() }
     }
 }
 
@@ -63,6 +69,7 @@ impl fmt::Display for Reason {
             Self::Moved => "another Work wants it",
             Self::Excluded => "objects like it are no longer placed",
             Self::Unrequested => "no user asked for its removal",
+            Self::RolledBack => "a rollback began or ended",
             Self::Unknown => "the hub gave no reason",
         })
     }

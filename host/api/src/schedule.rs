@@ -1,9 +1,12 @@
 //! PlacementSchedule: which clusters a placement has picked, and which revision each should have.
 
+mod run;
+
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::CustomResource;
+pub use run::{Approval, RecordState, RunRecord, StageRecord};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +34,7 @@ pub struct Schedule {
     /// The revisions that are kept, newest first.
     #[serde(default)]
     pub revisions: Vec<RevisionRef>,
-    /// The newest revision whose rollout succeeded.
+    /// The revision whose rollout succeeded last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_good: Option<i64>,
     /// By name: the clusters that are picked, or still hold the placement.
@@ -41,6 +44,14 @@ pub struct Schedule {
     /// The objects that have left the selection, and that some cluster may still have.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub departures: Vec<Departures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollback: Option<Rollback>,
+    /// The staged run that started last, whether or not it has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunRecord>,
+    /// The runs that are planned, oldest first, and those whose status does not yet say that they have ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_runs: Vec<RunRecord>,
 }
 
 impl Schedule {
@@ -59,6 +70,36 @@ impl Schedule {
     pub fn revision(&self, number: i64) -> Option<&RevisionRef> {
         self.revisions.iter().find(|revision| revision.number == number)
     }
+
+    pub fn revision_mut(&mut self, number: i64) -> Option<&mut RevisionRef> {
+        self.revisions.iter_mut().find(|revision| revision.number == number)
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = &RunRecord> {
+        self.run.iter().chain(&self.other_runs)
+    }
+
+    /// The revisions that a rollback or a run may give to any cluster.
+    pub fn pinned(&self) -> impl Iterator<Item = i64> {
+        self.runs().map(|run| run.revision).chain(self.rollback.as_ref().map(|rollback| rollback.to))
+    }
+}
+
+/// An earlier revision that is delivered in place of the latest.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct Rollback {
+    pub to: i64,
+    /// None if a user asked for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<RollbackCause>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct RollbackCause {
+    /// The revision that failed.
+    pub revision: i64,
+    pub cluster: String,
+    pub failure: String,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -74,6 +115,26 @@ pub struct RevisionRef {
     /// The stored modules of its policies.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
+    /// The name of each of its overrides' snapshots, in their order. It is empty for one that was never published.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub override_snapshots: Vec<String>,
+    /// Set once its rollout has succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub good: Option<Good>,
+    /// Whether it was rolled back automatically. That happens once.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_taken_back: bool,
+}
+
+/// How a revision was released. Without a run, a staged placement delivers it no further than that.
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct Good {
+    /// The stages that were opened for it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "FreeForm")]
+    pub strategy: ApplyStrategy,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -144,6 +205,9 @@ pub struct Target {
     /// Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_ready: bool,
+    /// Whether it had not failed then, though it may not have been ready. If so, its failure starts an automatic rollback.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_sound: bool,
     /// Whether the cluster was added with the last good revision in place of the latest, and has not been ready yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_starting: bool,

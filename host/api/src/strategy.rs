@@ -29,6 +29,7 @@ impl RolloutStrategy {
 pub enum RolloutType {
     #[default]
     RollingUpdate,
+    // Only staged runs change its clusters.
     External,
 }
 

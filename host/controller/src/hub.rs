@@ -1,5 +1,6 @@
 //! The hub: turns placements into Works, keeps the members' books, and serves the push members.
 
+mod history;
 mod janitor;
 mod kubeconfig;
 mod members;
@@ -14,6 +15,7 @@ mod shadows;
 mod shares;
 mod snapshots;
 mod sources;
+mod staged;
 mod wake;
 mod warnings;
 mod watches;
@@ -45,6 +47,7 @@ use revisions::Revisions;
 use shares::Shares;
 use snapshots::overrides::OverrideSnapshots;
 use sources::Sources;
+use staged::Staged;
 use wake::Waker;
 use warnings::Warnings;
 use works::Works;
@@ -74,6 +77,7 @@ struct Hub {
     /// The cluster-scoped kind, then the namespaced one.
     placements: [Cache<Placement>; 2],
     overrides: [Cache<Override>; 2],
+    staged: [Staged; 2],
     schedules: Arc<Cache<PlacementSchedule>>,
     members: Arc<Cache<Member>>,
     works: Arc<Works>,
@@ -161,6 +165,7 @@ impl Hub {
                 watches::overrides::<ClusterResourceOverride>(api, &waker, changed_overrides),
                 watches::overrides::<ResourceOverride>(api, &waker, changed_overrides),
             ],
+            staged: Staged::watch(api, &waker),
             sources: Sources::new(api, config.exclusions.clone(), waker.clone()),
             override_snapshots: OverrideSnapshots::new(api, key.clone()),
             selected_bytes: Shares::default(),
@@ -180,6 +185,7 @@ impl Hub {
     fn is_current(&self) -> bool {
         self.placements.iter().all(Cache::is_current)
             && self.overrides.iter().all(Cache::is_current)
+            && self.staged.iter().all(Staged::is_current)
             && self.schedules.is_current()
             && self.members.is_current()
             && self.works.cache.is_current()
@@ -188,6 +194,7 @@ impl Hub {
     fn failure_lasting(&self, duration: Duration) -> Option<String> {
         let mut failures = (self.placements.iter().map(|cache| cache.failure_lasting(duration)))
             .chain(self.overrides.iter().map(|cache| cache.failure_lasting(duration)))
+            .chain(self.staged.iter().map(|staged| staged.failure_lasting(duration)))
             .chain([self.schedules.failure_lasting(duration), self.works.cache.failure_lasting(duration)])
             .chain([self.policies.failure_lasting(duration)]);
         failures.find_map(|failure| failure)
@@ -215,6 +222,10 @@ impl Hub {
 
     fn overrides_like(&self, id: &OverrideId) -> &Cache<Override> {
         &self.overrides[usize::from(id.namespace.is_some())]
+    }
+
+    fn staged_like(&self, id: &PlacementId) -> &Staged {
+        &self.staged[usize::from(id.namespace.is_some())]
     }
 
     fn placements_like(&self, id: &PlacementId) -> &Cache<Placement> {

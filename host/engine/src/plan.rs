@@ -7,9 +7,10 @@
 //! | [`picks`] | Which clusters the schedule has |
 //! | [`revisions`] | Whether to cut a revision, and which to keep |
 //! | [`departures`] | Why objects left the selection |
+//! | [`rollback`], [`staged::update`] | Whether a rollback or a staged run is under way |
+//! | [`goal`] | The revision that clusters are brought to |
 //! | [`assess`] | For each cluster, what it has, how that is doing, and what it should move to |
-//! | [`last_good`] | Whether the latest revision has proved good |
-//! | [`rolling`] | Which clusters move now. This is the rollout strategy. |
+//! | [`strategy`] | Which clusters move now, by [`rolling`] or [`staged`], and whether the goal has proved good |
 //! | [`sync`] | The writes that give each cluster's Works its target |
 //! | [`status`] | What the placement says |
 
@@ -18,16 +19,21 @@ mod context;
 mod decision;
 mod departures;
 mod finalize;
+mod goal;
 mod health;
 mod inherited;
 mod last_good;
 mod migrate;
 mod output;
 mod picks;
+mod progress;
 mod reads;
 mod revisions;
+mod rollback;
 mod rolling;
+mod staged;
 mod status;
+mod strategy;
 mod sync;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -40,13 +46,15 @@ use jiff::Timestamp;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::Placement;
 use leeway_api::schedule::Schedule;
+use leeway_api::staged::{Approval, Run, Strategy};
 pub use reads::{Definition, HubObject, NeedsReads, PublishedIndexes, Read, Reads, Rendering, ServerReads, Witness};
+pub use staged::{StagedOp, without_placement};
 
 use crate::policy::Descriptor;
 use crate::revision::DigestKey;
 use crate::select::{Selection, Unselected};
 use crate::work::WorkView;
-use crate::{Member, budget};
+use crate::{Member, budget, controls};
 
 /// One placement's Works, by cluster.
 pub type WorksByCluster = BTreeMap<String, Vec<Arc<WorkView>>>;
@@ -69,6 +77,13 @@ pub struct Snapshot<'a> {
     /// The whole fleet, by name.
     pub members: &'a [Arc<Member>],
     pub works: &'a WorksByCluster,
+    /// The runs that name the placement, and the strategies and approval requests of its scope.
+    pub runs: &'a [Arc<Run>],
+    pub strategies: &'a [Arc<Strategy>],
+    pub approvals: &'a [Arc<Approval>],
+    /// Whether the caches have all that was written before this version of the placement and of its runs. See
+    /// [`needs_refresh`].
+    pub is_refreshed: bool,
     /// The shortened UIDs of the hub objects that were seen being deleted with `--cascade=orphan`.
     pub orphans: &'a HashSet<String>,
     /// None if they are not known yet.
@@ -81,18 +96,27 @@ pub struct Snapshot<'a> {
     pub key: &'a DigestKey,
 }
 
+/// Whether a user's request must wait until the caches have caught up with the server: a new run, which releases what
+/// the hub holds, or a caller that asks whether that is rolled out.
+pub fn needs_refresh(placement: &Placement, schedule: Option<&Schedule>, runs: &[Arc<Run>]) -> bool {
+    controls::refresh(placement) > leeway_api::progress::refreshed(&placement.status.conditions)
+        || runs.iter().any(|run| staged::is_new(run, schedule))
+}
+
 /// Equal arguments give an equal result. Once its writes have been made and reported on, a further plan has none.
 pub fn plan(snapshot: &Snapshot, reads: &Reads, now: Timestamp) -> Result<Decision, NeedsReads> {
     let context = Context::new(snapshot, reads, now);
     let mut decision = Decision::new(snapshot.memory.clone());
     if snapshot.placement.metadata.deletion_timestamp.is_some() {
         finalize::plan(&context, &mut decision)?;
+        decision.staged = without_placement(snapshot.runs, now).0;
     } else {
         let planned = match snapshot.selection {
             Ok(selection) => deliver(&context, selection, &mut decision)?,
             Err(problem) => Err(problem.clone()),
         };
         if let Err(problem) = planned {
+            decision.staged = staged::without_delivery(snapshot.runs, problem.message(), now);
             status::set(&context, status::unscheduled(&context, &problem), &mut decision);
         }
     }
@@ -121,19 +145,25 @@ fn deliver(
         Err(problem) => return Ok(Err(Unselected::OverBudget(problem))),
     };
     departures.confirm(context, selection, &schedule, &decision.memory)?;
+    revisions::note_override_snapshots(context, &mut schedule, &latest);
+    rollback::update(context, &mut schedule);
+    decision.staged = staged::update(context, &mut schedule, &latest)?;
+    let goal = goal::find(context, &schedule, &latest)?;
+    departures.note_goal(&goal);
 
-    let rollout = assess::Rollout::new(context, &schedule, &latest, &departures);
+    let rollout = assess::Rollout::new(context, &schedule, &latest, &goal, &departures);
     let mut clusters = rollout.assess()?;
-    let last_good = last_good::find(&rollout, &clusters);
-    rolling::advance(&rollout, &mut clusters, picked.wanted)?;
+    let step = strategy::advance(&rollout, &mut clusters, picked.wanted)?;
     decision.clusters = sync::writes(&rollout, &clusters)?;
-    status::set(context, status::of_delivery(&rollout, &clusters, &decision.clusters, selection, &picked), decision);
+    decision.staged.extend(staged::writes(&rollout, &clusters, &step));
+    let status = status::of_delivery(&rollout, &clusters, &decision.clusters, &step, selection, &picked);
+    status::set(context, status, decision);
 
     let entries: Vec<_> = clusters.into_iter().map(|cluster| (cluster.view.name().to_owned(), cluster.entry)).collect();
     schedule.clusters.extend(entries);
-    schedule.last_good = last_good;
-    departures.put_into(&mut schedule, context)?;
+    step.record(&mut schedule, goal.number);
     decision.history_limit = revisions::history_limit(context, &latest.revision);
+    departures.put_into(&mut schedule, context, decision.history_limit)?;
     revisions::prune(&mut schedule, decision.history_limit);
     decision.latest = Some(latest.revision);
     decision.picked = Some(picked);

@@ -70,6 +70,13 @@ pub enum Unselected {
     Pending(String),
 }
 
+impl Unselected {
+    pub fn message(&self) -> &str {
+        let (Self::InvalidPlacement(it) | Self::InvalidSelectors(it) | Self::OverBudget(it) | Self::Pending(it)) = self;
+        it
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Selected<'a> {
     /// In a Work's order.

@@ -6,6 +6,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::ObjectMeta;
 use leeway_api::condition::Observation;
 use leeway_api::keys::fleet;
@@ -125,6 +126,11 @@ pub fn of_override(given: &Override, parent: &ObjectMeta, digest: &str, index: i
         fleet::OVERRIDE_INDEX: index.to_string(),
         fleet::IS_LATEST_SNAPSHOT: "true",
     });
+    snapshot["spec"] = json!({"overrideSpec": redacted_spec(given), "overrideHash": STANDARD.encode(digest)});
+    snapshot
+}
+
+pub(crate) fn redacted_spec(given: &Override) -> Value {
     let aims_at = |is: fn(&Kind) -> bool| given.targets.iter().any(|it| is(&Kind::new(&it.group, &it.kind)));
     let mut spec: Value = serde_json::from_str(given.spec.get()).unwrap_or_default();
     for operation in secrets::operations(&mut spec) {
@@ -136,18 +142,29 @@ pub fn of_override(given: &Override, parent: &ObjectMeta, digest: &str, index: i
             operation["value"] = json!({"redacted": true});
         }
     }
-    snapshot["spec"] = json!({"overrideSpec": spec, "overrideHash": STANDARD.encode(digest)});
-    snapshot
+    spec
 }
 
 fn owned_by(parent_kind: &str, parent: &ObjectMeta, kind: SnapshotKind, name: &str) -> Value {
-    let api_version = format!("{PLACEMENT_GROUP}/{VERSION}");
-    let owner = json!({"apiVersion": api_version, "kind": parent_kind, "name": parent.name, "uid": parent.uid, "controller": true});
-    let metadata = json!({"name": name, "namespace": parent.namespace, "ownerReferences": [owner]});
-    json!({"apiVersion": api_version, "kind": kind.name(parent.namespace.as_deref()), "metadata": metadata})
+    let (kind, metadata) = (kind.name(parent.namespace.as_deref()), owned_metadata(parent_kind, parent, name));
+    json!({"apiVersion": format!("{PLACEMENT_GROUP}/{VERSION}"), "kind": kind, "metadata": metadata})
 }
 
-fn redacted(object: &Object) -> Value {
+/// The metadata of an object that goes with its parent, which is of one of KubeFleet's kinds.
+pub fn owned_metadata(parent_kind: &str, parent: &ObjectMeta, name: &str) -> ObjectMeta {
+    let owner = OwnerReference {
+        api_version: format!("{PLACEMENT_GROUP}/{VERSION}"),
+        kind: parent_kind.to_owned(),
+        name: parent.name.clone().unwrap_or_default(),
+        uid: parent.uid.clone().unwrap_or_default(),
+        controller: Some(true),
+        block_owner_deletion: None,
+    };
+    let (name, namespace) = (Some(name.to_owned()), parent.namespace.clone());
+    ObjectMeta { name, namespace, owner_references: Some(vec![owner]), ..ObjectMeta::default() }
+}
+
+pub(crate) fn redacted(object: &Object) -> Value {
     let mut tree = object.to_value().unwrap_or_default();
     redact(&mut tree);
     tree

@@ -3,8 +3,9 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use leeway_api::placement::{Placement, PlacementPolicy, PlacementType, StatusReportingScope, TolerationOperator};
 use leeway_api::selector::ClusterSelectorTerm;
-use leeway_api::strategy::{ApplyType, ReportBackType, RolloutStrategy, RolloutType};
+use leeway_api::strategy::{ApplyType, ReportBackType, RolloutStrategy};
 
+use crate::controls::Controls;
 use crate::rollout;
 
 /// The name becomes a label's value.
@@ -27,6 +28,7 @@ pub fn placement(placement: &Placement) -> Result<(), String> {
         spec.status_reporting_scope == StatusReportingScope::NamespaceAccessible,
         "statusReportingScope NamespaceAccessible",
     )?;
+    Controls::of(placement)?;
     policy(&spec.policy())?;
     strategy(&spec.strategy())
 }
@@ -67,7 +69,6 @@ fn term(term: &ClusterSelectorTerm) -> Result<(), String> {
 }
 
 fn strategy(strategy: &RolloutStrategy) -> Result<(), String> {
-    unimplemented(strategy.rollout_type == RolloutType::External, "strategy.type External")?;
     let mirrors = strategy.report_back_strategy.as_ref().is_some_and(|back| back.report_type == ReportBackType::Mirror);
     unimplemented(mirrors, "reportBackStrategy.type Mirror")?;
     if let Some(apply) = strategy.apply_strategy.as_ref().filter(|apply| apply.server_side_apply_config.is_some()) {

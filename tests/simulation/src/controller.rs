@@ -117,6 +117,10 @@ impl Controller {
         let schedule = caches.schedules[index].as_ref().map(|(_, schedule)| &**schedule);
         state.reads.expire(schedule);
         let snapshot = Snapshot {
+            runs: &[],
+            strategies: &[],
+            approvals: &[],
+            is_refreshed: false,
             placement,
             schedule,
             selection: &Ok(caches.select(placement)),

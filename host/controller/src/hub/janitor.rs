@@ -9,7 +9,14 @@ use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Catalog, Error, Raw};
 
-const KINDS: [&str; 4] = ["ClusterResourceOverride", "ResourceOverride", "ClusterResourceBinding", "ResourceBinding"];
+const KINDS: [&str; 6] = [
+    "ClusterResourceOverride",
+    "ResourceOverride",
+    "ClusterResourceBinding",
+    "ResourceBinding",
+    "ClusterStagedUpdateRun",
+    "StagedUpdateRun",
+];
 
 #[derive(Deserialize)]
 struct Stuck {

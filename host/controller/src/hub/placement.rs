@@ -2,6 +2,7 @@
 //! decision. Nothing is decided here.
 
 mod reads;
+mod refresh;
 mod renders;
 mod report;
 mod witness;
@@ -15,6 +16,7 @@ use leeway_api::keys;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::{Placement, PlacementId};
 use leeway_api::schedule::{PlacementSchedule, Schedule};
+use leeway_api::staged::{Approval, Run, Strategy};
 use leeway_engine::plan::{self, Decision, Finalizer, Reads, Snapshot, WorksByCluster};
 use leeway_engine::policy::{Chain, Descriptor};
 use leeway_engine::render::targeting;
@@ -23,7 +25,7 @@ use leeway_engine::{Member, budget, validate};
 use tokio::task::block_in_place;
 
 use super::snapshots::placements::Published;
-use super::{Hub, snapshots};
+use super::{Hub, history, snapshots};
 use crate::server::cache::Slot;
 use crate::server::{Endpoint, Error};
 use crate::telemetry::metrics::METRICS;
@@ -41,6 +43,7 @@ pub struct Memory {
     renders: renders::Memory,
     report: report::Memory,
     published: Published,
+    history: history::Published,
     has_witness: bool,
     unconfirmed: write::UnconfirmedWrites,
 }
@@ -57,6 +60,10 @@ struct Observed {
     policies: Vec<Descriptor>,
     members: Vec<Arc<Member>>,
     works: WorksByCluster,
+    runs: Vec<Arc<Run>>,
+    strategies: Vec<Arc<Strategy>>,
+    approvals: Vec<Arc<Approval>>,
+    is_refreshed: bool,
     orphans: Arc<HashSet<String>>,
     warnings: Option<Vec<String>>,
     write_failures: BTreeMap<String, Option<String>>,
@@ -67,19 +74,22 @@ struct Reconcile<'a> {
     id: &'a PlacementId,
     placement: &'a Placement,
     chain: &'a Chain,
+    refreshed: Option<refresh::Requests>,
 }
 
 pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
     if !hub.is_current() {
         return Ok(());
     }
+    let refreshed = refresh::catch_up(&hub, &id).await;
     let Some(placement) = hub.placement(&id) else { return forget(&hub, &id).await };
     let Some(chain) = hub.policies.chain(&id) else { return Ok(()) };
     METRICS.placement_reconciles.get_or_create(&[("placement", id.to_string())]).inc();
     let uid = placement.metadata.uid.clone();
     let memory = hub.memories.lock().remove(&id).filter(|memory| memory.uid == uid);
     let mut memory = memory.unwrap_or(Memory { uid, ..Memory::default() });
-    let result = Reconcile { hub: &hub, id: &id, placement: &placement, chain: &chain }.run(&mut memory).await;
+    let result =
+        Reconcile { hub: &hub, id: &id, placement: &placement, chain: &chain, refreshed }.run(&mut memory).await;
     memory.reads.expire(hub.schedule(&id).as_deref().map(|schedule| &schedule.spec));
     hub.memories.lock().insert(id, memory);
     result
@@ -98,13 +108,21 @@ async fn forget(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     if hub.schedule(id).is_some() && hub.works.of(id).is_empty() && endpoint(hub, id).get().await?.is_none() {
         delete_records(hub, id).await?;
     }
-    Ok(())
+    let (writes, requeue_at) = plan::without_placement(&hub.staged_like(id).runs(id), Timestamp::now());
+    wake_at(hub, id, requeue_at);
+    hub.staged_like(id).write(id, &writes).await
+}
+
+fn wake_at(hub: &Hub, id: &PlacementId, time: Option<Timestamp>) {
+    if let Some(time) = time {
+        hub.waker.queue.wake_after(id.clone(), time.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+    }
 }
 
 /// The schedule goes last, since it is what leads back to the rest.
 async fn delete_records(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     hub.revisions.prune(id, &[]).await?;
-    match snapshots::placements::delete_all(&hub.api, id).await {
+    match snapshots::placements::delete_all(&hub.api, id).await.and(history::delete_all(hub, id).await) {
         // The name is too long for a label, so the placement was never valid and has none.
         Ok(()) | Err(Error::Invalid(_)) => {}
         Err(error) => return Err(error),
@@ -140,7 +158,7 @@ impl Reconcile<'_> {
         };
         decision.latest.iter().for_each(|revision| memory.reads.note_stored(revision));
         let failures = write::works(self, &decision.clusters, &mut memory.unconfirmed).await;
-        let published = self.publish(&observed, &decision, &mut memory.published).await;
+        let published = self.publish(&observed, &decision, memory).await;
 
         // The status took for granted that the writes succeed, and may lack the names of new snapshots.
         let override_snapshots = self.hub.override_snapshots.names_of(&observed.overrides);
@@ -153,8 +171,10 @@ impl Reconcile<'_> {
         }
         memory.planner = decision.memory.clone();
         report::update(self, &observed, &decision, memory);
+        // Before the status, so that an approval request is there when that says so.
+        let staged = self.hub.staged_like(self.id).write(self.id, &decision.staged).await;
         self.conclude(&decision).await?;
-        failures.into_values().next().map_or(published, Err)
+        failures.into_values().next().map_or(staged.and(published), Err)
     }
 
     async fn observe(&self) -> Observed {
@@ -176,7 +196,13 @@ impl Reconcile<'_> {
             namespace: Some(namespace).filter(|it| !it.is_empty()),
             name,
         };
+        let staged = hub.staged_like(self.id);
         Observed {
+            runs: staged.runs(self.id),
+            strategies: staged.strategies(self.id),
+            approvals: staged.approvals(self.id),
+            // Looked at last, since a request that came during the refresh is not covered by it.
+            is_refreshed: self.refreshed.as_ref().is_some_and(|it| *it == refresh::Requests::of(hub, self.id)),
             now: Timestamp::now(),
             schedule: hub.schedule(self.id),
             selection,
@@ -219,6 +245,10 @@ impl Reconcile<'_> {
                 override_snapshots: &observed.override_snapshots,
                 members: &observed.members,
                 works: &observed.works,
+                runs: &observed.runs,
+                strategies: &observed.strategies,
+                approvals: &observed.approvals,
+                is_refreshed: observed.is_refreshed,
                 orphans: &observed.orphans,
                 warnings: observed.warnings.as_deref(),
                 write_failures: &observed.write_failures,
@@ -242,8 +272,9 @@ impl Reconcile<'_> {
         Err(error)
     }
 
-    async fn publish(&self, observed: &Observed, decision: &Decision, published: &mut Published) -> Result<(), Error> {
-        let schedule = decision.schedule.as_ref().or(observed.schedule.as_deref().map(|schedule| &schedule.spec));
+    async fn publish(&self, observed: &Observed, decision: &Decision, memory: &mut Memory) -> Result<(), Error> {
+        let earlier = observed.schedule.as_deref().map(|schedule| &schedule.spec);
+        let schedule = decision.schedule.as_ref().or(earlier);
         let (Some(schedule), Some(draft), Some(_)) = (schedule, &decision.memory.draft, &decision.picked) else {
             return Ok(());
         };
@@ -251,14 +282,18 @@ impl Reconcile<'_> {
             // The queue of overrides tries again, and logs why.
             drop(self.hub.override_snapshots.publish(self.hub.overrides_like(&given.id).resource(), given).await);
         }
-        published.update(&self.hub.api, self.placement, schedule, draft, decision.history_limit).await
+        let snapshots =
+            memory.published.update(&self.hub.api, self.placement, schedule, draft, decision.history_limit).await;
+        // Whoever asked may be about to choose a revision from the history, and someone may have deleted an entry.
+        if observed.is_refreshed {
+            memory.history = history::Published::default();
+        }
+        let revisions = history::Revisions { schedule, earlier, loaded: &memory.reads.revisions };
+        snapshots.and(memory.history.update(self.hub, self.placement, revisions).await)
     }
 
     async fn conclude(&self, decision: &Decision) -> Result<(), Error> {
-        if let Some(time) = decision.requeue_at {
-            let delay = time.duration_since(Timestamp::now()).try_into().unwrap_or_default();
-            self.hub.waker.queue.wake_after(self.id.clone(), delay);
-        }
+        wake_at(self.hub, self.id, decision.requeue_at);
         write::status(self, decision).await?;
         if decision.finalizer == Finalizer::Remove {
             delete_records(self.hub, self.id).await?;

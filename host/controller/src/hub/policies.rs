@@ -145,6 +145,22 @@ impl Registry {
         Some(Chain::new(self.fleet.clone(), policies))
     }
 
+    /// Fails unless every change made so far to the placement's policies has been loaded, or refused.
+    pub async fn catch_up(&self, placement: &PlacementId) -> Result<(), Error> {
+        self.objects.catch_up(&self.api, "").await?;
+        self.fetcher.catch_up().await?;
+        let (objects, entries) = (self.objects.all(), self.entries.read());
+        let is_loading = |object: &Arc<WasmPolicy>| {
+            let entry = entries.get(&object.name_any()).filter(|entry| entry.uid == object.uid());
+            let given =
+                Policy::not_loaded(Version { name: object.name_any(), spec: object.spec.clone() }, String::new());
+            let mut versions = entry.map(|entry| entry.policy.as_ref()).into_iter().chain([&given]);
+            versions.any(|policy| policy.matches_placement(Some(placement)))
+                && entry.is_none_or(|entry| entry.tried != (object.spec.clone(), self.fetcher.stamp(&object.spec)))
+        };
+        if objects.iter().any(is_loading) { Err(Error::Stale) } else { Ok(()) }
+    }
+
     /// The `render` chain of a revision. A version that is no longer in the `live` chain is loaded from the store.
     pub async fn chain_of(&self, policies: &[Descriptor], live: &Chain) -> Result<Chain, String> {
         let mut loaded = Vec::new();

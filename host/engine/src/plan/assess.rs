@@ -1,85 +1,60 @@
 //! For each cluster in the schedule: what it has, how that is doing, and what it should move to. Nothing here decides
 //! whether it moves.
 
+mod cluster;
+
 use std::sync::Arc;
 
+pub use cluster::{Blocked, ClusterPlan, Move, Next, position_of};
 use jiff::Timestamp;
-use leeway_api::condition::to_the_second;
-use leeway_api::schedule::{ClusterEntry, ClusterState, Schedule, Target};
-use leeway_api::strategy::ApplyStrategy;
+use leeway_api::schedule::{ClusterState, Schedule};
 
 use super::NeedsReads;
-use super::context::{ClusterView, Context};
+use super::context::Context;
 use super::departures::Departures;
+use super::goal::Goal;
 use super::health::{self, Version};
 use super::inherited::Comparisons;
 use super::output::{Output, lost_by_stock_agent};
 use super::reads::all;
 use super::revisions::Latest;
-use crate::removal::Reason;
 use crate::removal::guard::{self, Held, History};
 use crate::revision::{Hold, Revision};
 use crate::rollout::Health;
 
-/// A placement once its picks, its latest revision and its departures are settled.
+/// A placement once its picks, its goal and its departures are settled.
 pub struct Rollout<'a> {
     pub context: &'a Context<'a>,
     pub schedule: &'a Schedule,
     pub latest: &'a Latest,
+    pub goal: &'a Goal,
     pub departures: &'a Departures,
     pub comparisons: Comparisons,
 }
 
-pub struct ClusterPlan<'a> {
-    pub view: ClusterView<'a>,
-    pub entry: ClusterEntry,
-    /// What its target renders. None if that cannot be rendered as it was, and the manifests then stay as they are.
-    pub current: Option<Arc<Output>>,
-    /// What the latest revision renders for a picked cluster.
-    pub latest: Option<Arc<Output>>,
-    pub health: Health,
-    pub next: Next,
-}
-
-/// What has yet to happen to a cluster. A strategy takes a `Move` or a `Withdraw`, or leaves it waiting.
-pub enum Next {
-    Nothing,
-    Move(Move),
-    Withdraw,
-    Blocked(Blocked),
-}
-
-pub struct Move {
-    revision: i64,
-    output: Arc<Output>,
-    strategy: ApplyStrategy,
-    /// The cluster's history of removals after the move, for the mass-removal guard.
-    removals: History,
-}
-
-pub enum Blocked {
-    /// The latest revision cannot be delivered there.
-    Failed(Hold),
-    MassRemoval(Held),
-    /// The member's stock agent would delete what should be released.
-    StockAgent(leeway_api::ObjectId),
-    /// A newer revision is about to be cut.
-    RevisionPending,
-    /// The rollout strategy has it wait, with why. Status shows those words.
-    ByStrategy(String),
-}
-
 impl<'a> Rollout<'a> {
-    pub fn new(context: &'a Context, schedule: &'a Schedule, latest: &'a Latest, departures: &'a Departures) -> Self {
-        Self { context, schedule, latest, departures, comparisons: Comparisons::default() }
+    pub fn new(
+        context: &'a Context,
+        schedule: &'a Schedule,
+        latest: &'a Latest,
+        goal: &'a Goal,
+        departures: &'a Departures,
+    ) -> Self {
+        Self { context, schedule, latest, goal, departures, comparisons: Comparisons::default() }
     }
 
+    /// The plans are in the order of the clusters' names.
     pub fn assess(&self) -> Result<Vec<ClusterPlan<'a>>, NeedsReads> {
         let context = self.context;
         let entries = self.schedule.clusters.iter();
         let clusters: Vec<_> = entries.filter_map(|(name, entry)| Some((context.cluster(name)?, entry))).collect();
-        let picked = clusters.iter().filter(|(_, entry)| entry.state.is_picked());
-        all(picked.map(|(view, _)| context.reads.render(&self.latest.revision, &view.member.cluster)))?;
+        // The warnings are about the latest revision, and a planned run's status names its overrides.
+        let planned = self.schedule.other_runs.iter().filter(|run| !run.has_ended());
+        let planned = all(planned.map(|run| self.revision(run.revision)))?;
+        for revision in planned.into_iter().flatten().chain([&self.latest.revision, &self.goal.revision]) {
+            let picked = clusters.iter().filter(|(_, entry)| entry.state.is_picked());
+            all(picked.map(|(view, _)| context.reads.render(revision, &view.member.cluster)))?;
+        }
 
         let mut plans = all(clusters.into_iter().map(|(view, entry)| {
             let mut plan = ClusterPlan::new(context, view, entry.clone());
@@ -95,19 +70,23 @@ impl<'a> Rollout<'a> {
     }
 
     fn assess_picked(&self, plan: &mut ClusterPlan) -> Result<(), NeedsReads> {
-        let Self { context, latest, .. } = self;
-        plan.next = match Output::of(self, plan.view, &latest.revision, &context.strategy)? {
+        let Self { context, schedule, latest, goal, .. } = self;
+        let is_staged = context.controls.is_staged;
+        plan.next = match Output::of(self, plan.view, &goal.revision, &goal.strategy)? {
             Err(hold) => Next::Blocked(Blocked::Failed(hold)),
             Ok(output) => {
-                let output = plan.latest.insert(output.into()).clone();
-                plan.catch_up(self, &output);
-                self.next_towards(plan, latest.number, output)
+                let output = plan.wanted.insert(output.into()).clone();
+                // In a staged placement, even a revision that changes nothing waits for the cluster's stage.
+                if !is_staged || plan.revision().is_none_or(|number| number == goal.number) {
+                    plan.catch_up(self);
+                }
+                self.next_towards(plan, goal.number, output)
             }
         };
         if plan.current.is_none() {
             plan.current = self.render_target(plan)?;
         }
-        if latest.delay.is_some() {
+        if latest.delay.is_some() && !is_staged && schedule.rollback.is_none() {
             plan.next = Next::Blocked(Blocked::RevisionPending);
         }
         let version = if matches!(plan.next, Next::Nothing) { Version::Current } else { Version::Outdated };
@@ -115,7 +94,10 @@ impl<'a> Rollout<'a> {
             None => Health::Pending,
             // The Works are about to change, so what is reported of them no longer counts.
             Some(_) if plan.view.has_live_works() && plan.has_unwritten_target() => Health::Pending,
-            Some(target) => health::of_cluster(context, plan.view, target.since.0, version),
+            Some(target) => {
+                plan.problem = health::problem(context, plan.view, target.since.0);
+                health::of_cluster(context, plan.view, target.since.0, version)
+            }
         };
         if let Some(target) = &mut plan.entry.target {
             target.is_starting &= plan.health != Health::Ready;
@@ -126,7 +108,7 @@ impl<'a> Rollout<'a> {
     /// What it takes to bring a cluster to a revision, of which this is the output.
     pub fn next_towards(&self, plan: &ClusterPlan, revision: i64, output: Arc<Output>) -> Next {
         let context = self.context;
-        let mut strategy = context.strategy.clone();
+        let mut strategy = self.goal.strategy.clone();
         if let Some(target) = &plan.entry.target {
             // One edit may both narrow the selection and allow more. Works that still hold what it left out get nothing
             // bolder than they have.
@@ -173,10 +155,11 @@ impl<'a> Rollout<'a> {
 
     /// None if it is lost.
     pub fn revision(&self, number: i64) -> Result<Option<&'a Arc<Revision>>, NeedsReads> {
-        if number == self.latest.number {
-            return Ok(Some(&self.latest.revision));
-        }
-        Ok(self.schedule.revision(number).map(|stored| self.context.reads.revision(stored)).transpose()?.flatten())
+        self.latest.or_stored(self.context, self.schedule, number)
+    }
+
+    pub fn is_good(&self, number: i64) -> bool {
+        self.schedule.last_good == Some(number) || self.schedule.revision(number).is_some_and(|it| it.good.is_some())
     }
 
     fn assess_unpicked(&self, plan: &mut ClusterPlan) {
@@ -223,77 +206,6 @@ impl<'a> Rollout<'a> {
                 plan.next = Next::Blocked(Blocked::MassRemoval(held.clone()));
                 plan.health = Health::Pending;
             }
-        }
-    }
-}
-
-impl<'a> ClusterPlan<'a> {
-    fn new(context: &Context, view: ClusterView<'a>, mut entry: ClusterEntry) -> Self {
-        // What makes Leeway write less reaches every cluster at once.
-        if let Some(target) = &mut entry.target {
-            if context.strategy.only_reports() && !target.strategy.only_reports() {
-                let health = health::of_cluster(context, view, target.since.0, Version::Current);
-                target.unready_on = (health != Health::Ready).then(|| target.revision.unwrap_or(0));
-            }
-            target.strategy = context.strategy.clone().no_bolder_than(&target.strategy);
-        }
-        Self { view, entry, current: None, latest: None, health: Health::Pending, next: Next::Nothing }
-    }
-
-    /// Gives the cluster the latest revision if that changes nothing there, which takes no rollout.
-    fn catch_up(&mut self, rollout: &Rollout, output: &Arc<Output>) {
-        let is_on_trial = self.is_on_trial(rollout);
-        let Some(target) = &mut self.entry.target else { return };
-        // A held namespace keeps the old target's manifests, so Works that match the output prove nothing then.
-        if target.digest == output.digest || (output.holds.is_empty() && output.is_delivered(self.view)) {
-            // A cluster that a revision does not change is no evidence for it.
-            if target.revision.replace(rollout.latest.number) != Some(rollout.latest.number) {
-                target.was_ready = is_on_trial;
-            }
-            target.digest.clone_from(&output.digest);
-            self.current = Some(output.clone());
-        }
-    }
-
-    fn has_unwritten_target(&self) -> bool {
-        let (Some(current), Some(target)) = (&self.current, &self.entry.target) else { return false };
-        let strategy = self.view.strategy_for_works(&target.strategy);
-        !current.is_delivered(self.view) || self.view.live_works().any(|work| work.strategy != strategy)
-    }
-
-    pub fn withdrawal_reason(&self) -> Reason {
-        self.entry.unpicked_because.unwrap_or(Reason::Unrequested)
-    }
-
-    /// Whether the cluster was ready, and has since been given a revision that is not yet good.
-    pub fn is_on_trial(&self, rollout: &Rollout) -> bool {
-        let target = self.entry.target.as_ref();
-        target.is_some_and(|target| target.was_ready && target.revision > rollout.schedule.last_good)
-    }
-
-    /// Takes the next step, whatever the budget. The schedule records it before any Work changes.
-    pub fn proceed(&mut self, rollout: &Rollout) {
-        match std::mem::replace(&mut self.next, Next::Nothing) {
-            Next::Move(Move { revision, output, strategy, removals }) => {
-                let is_applied = !strategy.only_reports();
-                // Under `ReportDiff` a cluster goes on running what it had.
-                let running = self.entry.target.as_ref().filter(|_| !is_applied);
-                self.entry.target = Some(Target {
-                    revision: Some(revision),
-                    digest: output.digest.clone(),
-                    strategy,
-                    since: running.map_or_else(|| to_the_second(rollout.context.now), |it| it.since.clone()),
-                    was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
-                    is_starting: self.entry.target.is_none() && revision < rollout.latest.number,
-                    unready_on: running.and_then(|it| it.unready_on),
-                });
-                self.entry.state = ClusterState::Bound;
-                self.entry.removals = removals;
-                self.current = Some(output);
-                self.health = Health::Pending;
-            }
-            Next::Withdraw => self.entry.state = ClusterState::Withdrawing,
-            other => self.next = other,
         }
     }
 }

@@ -10,6 +10,7 @@ use leeway_api::placement::PlacementId;
 use leeway_api::strategy::{ApplyStrategy, RollingUpdate, WhenToTakeOver};
 
 use super::{Reads, Snapshot};
+use crate::controls::Controls;
 use crate::policy::{Blob, Descriptor, PolicyError, PolicyList, Version};
 use crate::work::WorkView;
 use crate::{Member, Object};
@@ -26,6 +27,7 @@ pub struct Context<'a> {
     pub id: PlacementId,
     pub strategy: ApplyStrategy,
     pub rolling: RollingUpdate,
+    pub controls: Controls,
     requeue_at: Cell<Option<Timestamp>>,
     /// Most clusters get the same list, and naming one takes a hash.
     policy_lists: RefCell<Vec<(Vec<Version>, ApplierPolicies)>>,
@@ -62,6 +64,8 @@ impl<'a> Context<'a> {
             id: snapshot.placement.id(),
             strategy: strategy.apply_strategy.unwrap_or_default(),
             rolling: strategy.rolling_update.unwrap_or_default(),
+            // A placement whose controls cannot be read is invalid, and is not delivered.
+            controls: Controls::of(snapshot.placement).unwrap_or_default(),
             requeue_at: Cell::new(None),
             policy_lists: RefCell::default(),
         }
@@ -72,7 +76,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn annotation(&self, key: &str) -> Option<&'a str> {
-        self.snapshot.placement.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+        self.snapshot.placement.annotation(key)
+    }
+
+    /// What the names of kinds begin with in the placement's scope.
+    pub fn scope(&self) -> &'static str {
+        if self.id.namespace.is_some() { "" } else { "Cluster" }
     }
 
     /// Whether the placement lets a user's request delete volumes.

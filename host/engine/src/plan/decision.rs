@@ -9,6 +9,7 @@ use leeway_api::placement::PlacementStatus;
 use leeway_api::schedule::Schedule;
 use leeway_api::strategy::ApplyStrategy;
 
+use super::StagedOp;
 use crate::pick::Picked;
 use crate::policy::Blob;
 use crate::revision::{Draft, Revision};
@@ -23,6 +24,7 @@ pub struct Decision {
     /// None if it stays as it is.
     pub schedule: Option<Schedule>,
     pub clusters: Vec<ClusterWrites>,
+    pub staged: Vec<StagedOp>,
     /// None if it stays as it is. It takes for granted that the writes succeed.
     pub status: Option<PlacementStatus>,
     pub events: Vec<Event>,
@@ -45,6 +47,7 @@ impl Decision {
             revision: None,
             schedule: None,
             clusters: Vec::new(),
+            staged: Vec::new(),
             status: None,
             events: Vec::new(),
             finalizer: Finalizer::Keep,

@@ -2,6 +2,7 @@
 
 mod reasons;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use leeway_api::schedule::{self, Schedule};
 pub use reasons::goes_with_a_crd;
 
 use super::context::{Context, POLL, QUIET};
+use super::goal::Goal;
 use super::reads::all;
 use super::{Memory, NeedsReads};
 use crate::Object;
@@ -21,6 +23,8 @@ use crate::select::Selection;
 
 /// Deletions are judged together, so that the guard sees their whole size. If they never pause, they go after this long.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(60);
+/// How many are kept only because a rollback could bring their objects back. An object with none is then released.
+const MOST_FOR_ROLLBACKS: usize = 2000;
 
 #[derive(Default)]
 pub struct Departures {
@@ -68,6 +72,19 @@ impl Departures {
             let (uid, deletes_volumes) = (source.provenance.uid.clone(), source.provenance.deletes_volumes);
             let reason = context.orphans.contains(&uid).then_some(Reason::Abandoned);
             self.by_key.insert(source.key.clone(), Departure { revision, uid, deletes_volumes, reason });
+        }
+    }
+
+    /// A rollback brings back objects that a user has deleted. That request has been used, and is not about the data
+    /// that they hold when the rollback ends.
+    pub fn note_goal(&mut self, goal: &Goal) {
+        for source in goal.revision.sources.values().filter(|_| goal.goes_back) {
+            if let Some(departure) =
+                self.by_key.get_mut(&source.key).filter(|it| it.reason.is_some_and(Reason::is_a_users))
+            {
+                departure.reason = Some(Reason::RolledBack);
+                departure.deletes_volumes = false;
+            }
         }
     }
 
@@ -121,8 +138,9 @@ impl Departures {
         Ok(())
     }
 
-    /// Keeps each departure for as long as some cluster has the object, or may yet be given it.
-    pub fn put_into(mut self, schedule: &mut Schedule, context: &Context) -> Result<(), NeedsReads> {
+    /// Keeps each departure for as long as some cluster has the object, or may yet be given it. `history` is how
+    /// many revisions are kept.
+    pub fn put_into(mut self, schedule: &mut Schedule, context: &Context, history: usize) -> Result<(), NeedsReads> {
         if self.by_key.is_empty() {
             schedule.departures.clear();
             return Ok(());
@@ -134,11 +152,15 @@ impl Departures {
         let is_near = |name: &str| context.cluster(name).is_some_and(|cluster| !cluster.member.is_away(context.now));
         let entries = schedule.clusters.iter().filter(|(name, entry)| entry.state.is_picked() && is_near(name));
         let targets = entries.filter_map(|(_, entry)| entry.target.as_ref()?.revision);
-        let numbers: HashSet<i64> = targets.chain(schedule.last_good).collect();
+        let numbers: HashSet<i64> = targets.chain(schedule.last_good).chain(schedule.pinned()).collect();
         let older = schedule.revisions.iter().skip(1).filter(|revision| numbers.contains(&revision.number));
         for revision in all(older.map(|stored| context.reads.revision(stored)))?.into_iter().flatten() {
             wanted.extend(revision.sources.values().map(|source| source.key.clone()));
         }
+        let oldest = schedule.revisions.iter().take(history).next_back().map_or(0, |stored| stored.number);
+        let mut recent: Vec<_> = self.by_key.iter().filter(|(_, departure)| departure.revision >= oldest).collect();
+        recent.sort_by_key(|(_, departure)| Reverse(departure.revision));
+        wanted.extend(recent.into_iter().take(MOST_FOR_ROLLBACKS).map(|(key, _)| key.clone()));
         self.by_key.retain(|key, _| wanted.contains(key));
 
         let mut groups: BTreeMap<_, BTreeMap<String, String>> = BTreeMap::new();

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use leeway_api::condition::{self, Condition, Truth};
-use leeway_api::work::{ManifestCondition, conditions};
+use leeway_api::work::{ManifestCondition, conditions, failed};
 
 use super::context::{ClusterView, Context};
 use crate::Member;
@@ -47,6 +47,42 @@ pub fn of_cluster(context: &Context, cluster: ClusterView, since: Timestamp, ver
     reports.into_iter().map(|health| health.unwrap_or(Health::Pending)).min().unwrap_or(Health::Degraded)
 }
 
+/// What keeps a cluster from being ready, in its agent's words.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub message: String,
+    /// Whether waiting will not mend it.
+    pub is_failure: bool,
+}
+
+/// The cluster's first failure, or else its first other problem. `since` is when it got its target.
+pub fn problem(context: &Context, cluster: ClusterView, since: Timestamp) -> Option<Problem> {
+    let reports = cluster.live_works().map(|work| Report { context, member: cluster.member, work, since });
+    reports.filter_map(|report| report.problem()).min_by_key(|problem| !problem.is_failure)
+}
+
+/// What a cluster with no problem is waiting for.
+pub fn awaited(cluster: ClusterView) -> &'static str {
+    let mut said = cluster.live_works().filter_map(|work| reported(cluster.member, work, conditions::AVAILABLE));
+    if said.any(is_untrackable) {
+        "it has objects whose health is not known, and waits for unavailablePeriodSeconds"
+    } else {
+        "it is not ready yet"
+    }
+}
+
+/// Why some object was not applied, if one was not.
+pub fn unapplied(cluster: ClusterView) -> Option<String> {
+    let mut said = cluster.live_works().filter_map(|work| reported(cluster.member, work, conditions::APPLIED));
+    said.find(|it| condition::truth(it) == Truth::False).map(|it| it.message.clone())
+}
+
+/// When the last of its Works became available, by the member's clock.
+pub fn ready_since(cluster: ClusterView) -> Option<Timestamp> {
+    let said = cluster.live_works().filter_map(|work| reported(cluster.member, work, conditions::AVAILABLE));
+    said.map(|available| available.last_transition_time.0).max()
+}
+
 /// What an agent says of one Work.
 struct Report<'a> {
     context: &'a Context<'a>,
@@ -83,13 +119,48 @@ impl Report<'_> {
         if let Some(unavailable) = manifests.iter().find_map(|manifest| failure_of(manifest, conditions::AVAILABLE)) {
             return self.when_unavailable(unavailable);
         }
-        let mut unapplied = manifests.iter().filter(|it| failure_of(it, conditions::APPLIED).is_some()).peekable();
-        let is_whole = condition::find(&self.work.status.conditions, conditions::STATUS_TRIMMED).is_none();
-        if is_whole && unapplied.peek().is_some() && unapplied.all(is_left_to_member) {
+        if self.is_rest_left_to_member() {
             // Whether those objects are available is not tracked.
             self.after_period(self.first_report().unwrap_or(applied))
         } else {
             Health::Degraded
+        }
+    }
+
+    /// Whether each object that was not applied was left as it is by choice.
+    fn is_rest_left_to_member(&self) -> bool {
+        let manifests = self.work.status.manifest_conditions.iter();
+        let mut unapplied = manifests.filter(|it| failure_of(it, conditions::APPLIED).is_some()).peekable();
+        let is_whole = condition::find(&self.work.status.conditions, conditions::STATUS_TRIMMED).is_none();
+        is_whole && unapplied.peek().is_some() && unapplied.all(is_left_to_member)
+    }
+
+    fn problem(&self) -> Option<Problem> {
+        let denied = |kind| reported(self.member, self.work, kind).filter(|it| condition::truth(it) == Truth::False);
+        let Some(unapplied) = denied(conditions::APPLIED).or_else(|| denied(conditions::DIFF_REPORTED)) else {
+            return denied(conditions::AVAILABLE).map(|it| self.unavailable(it, it.message.clone()));
+        };
+        if !self.is_rest_left_to_member() {
+            // A write can be refused for a while, as until an operator's webhook is up.
+            let is_failure = self.has_period_passed(unapplied.last_transition_time.0.max(self.since));
+            return Some(Problem { message: unapplied.message.clone(), is_failure });
+        }
+        let problems = self.work.status.manifest_conditions.iter().filter_map(|manifest| {
+            let unavailable = failure_of(manifest, conditions::AVAILABLE)?;
+            Some(self.unavailable(unavailable, format!("{}: {}", manifest.identifier.id(), unavailable.message)))
+        });
+        problems.min_by_key(|problem| !problem.is_failure)
+    }
+
+    /// Many kinds never say that they have failed, so each has a deadline too.
+    fn unavailable(&self, said: &Condition, message: String) -> Problem {
+        let deadline = self.context.controls.progress_deadline;
+        if [failed::WORK, failed::MANIFEST].contains(&said.reason.as_str()) {
+            Problem { message, is_failure: true }
+        } else if self.context.has_elapsed(deadline, said.last_transition_time.0.max(self.since)) {
+            Problem { message: format!("{message} (not ready within {deadline:#})"), is_failure: true }
+        } else {
+            Problem { message, is_failure: false }
         }
     }
 

@@ -1,31 +1,41 @@
-//! The last good revision: the newest that reached every cluster it could, and left most of those it changed ready.
+//! When a rolling update's revision is good: it has reached every cluster it could, and left most of those it changed
+//! ready.
 
-use leeway_api::schedule::ClusterState;
+use leeway_api::schedule::{ClusterState, Good, Schedule};
 
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use crate::rollout::Health;
 
-pub fn find(rollout: &Rollout, clusters: &[ClusterPlan]) -> Option<i64> {
-    if is_proven(rollout, clusters) { Some(rollout.latest.number) } else { rollout.schedule.last_good }
+pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
+    schedule.last_good = Some(number);
+    let Some(stored) = schedule.revision_mut(number) else { return };
+    good.stages.extend(stored.good.take().into_iter().flat_map(|earlier| earlier.stages));
+    good.stages.sort();
+    good.stages.dedup();
+    stored.good = Some(good);
 }
 
-/// Whether some cluster is waiting for the latest revision, or has stopped being ready on the way to it.
+/// Whether some cluster is waiting for the goal, or has stopped being ready on the way to it.
 pub fn is_rollout_under_way(rollout: &Rollout, clusters: &[ClusterPlan]) -> bool {
     let is_behind = |cluster: &ClusterPlan| {
         let has_failed = cluster.is_on_trial(rollout) && cluster.health != Health::Ready;
         has_failed || matches!(cluster.next, Next::Move(_))
     };
-    find(rollout, clusters) != Some(rollout.latest.number) && holders(rollout, clusters).any(is_behind)
+    let is_good = rollout.schedule.last_good == Some(rollout.goal.number) || is_proven(rollout, clusters);
+    !is_good && holders(rollout, clusters).any(is_behind)
 }
 
-fn is_proven(rollout: &Rollout, clusters: &[ClusterPlan]) -> bool {
+pub fn is_proven(rollout: &Rollout, clusters: &[ClusterPlan]) -> bool {
     let (mut ready, mut passed, mut failed) = (0, 0, 0);
     for cluster in holders(rollout, clusters) {
         if matches!(cluster.next, Next::Move(_) | Next::Blocked(Blocked::RevisionPending)) {
             return false;
         }
-        let has_latest = cluster.entry.target.as_ref().is_some_and(|it| it.revision == Some(rollout.latest.number));
-        let is_ready = has_latest && cluster.health == Health::Ready;
+        let is_ready = cluster.revision() == Some(rollout.goal.number) && cluster.health == Health::Ready;
+        // A good revision is not taken back, so none is good while a cluster could yet fail on it.
+        if rollout.context.controls.auto_rollback && cluster.is_suspect(rollout) && !is_ready {
+            return false;
+        }
         ready += usize::from(is_ready);
         if cluster.is_on_trial(rollout) {
             passed += usize::from(is_ready);

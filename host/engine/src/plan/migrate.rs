@@ -41,6 +41,9 @@ pub fn rebuild_schedule(context: &Context) -> Result<Schedule, NeedsReads> {
         last_good: None,
         clusters: clusters.collect(),
         departures: Vec::new(),
+        rollback: None,
+        run: None,
+        other_runs: Vec::new(),
         policy,
     })
 }

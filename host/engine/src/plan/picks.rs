@@ -100,6 +100,7 @@ pub fn found(cluster: ClusterView) -> Option<ClusterEntry> {
             strategy,
             since,
             was_ready: false,
+            was_sound: false,
             is_starting: false,
             unready_on: None,
         }),

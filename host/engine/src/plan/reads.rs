@@ -131,11 +131,12 @@ impl Reads {
         let digest_of = |number: Option<i64>| Some(schedule?.revision(number?)?.digest.as_str());
         let for_all = [schedule.and_then(Schedule::latest).map(|it| it.number), schedule.and_then(|it| it.last_good)];
         let [latest, last_good] = for_all.map(digest_of);
+        let pinned: Vec<_> = schedule.into_iter().flat_map(Schedule::pinned).map(|it| digest_of(Some(it))).collect();
         for (digest, renders) in &mut self.renders {
             renders.retain(|cluster, _| {
                 let Some(entry) = schedule.and_then(|schedule| schedule.clusters.get(cluster)) else { return false };
                 let own = entry.target.as_ref().map_or(last_good, |target| digest_of(target.revision));
-                [latest, own].contains(&Some(digest))
+                [latest, own].iter().chain(&pinned).any(|it| *it == Some(digest))
             });
         }
         self.renders.retain(|_, renders| !renders.is_empty());
@@ -144,7 +145,7 @@ impl Reads {
             departures.filter(|it| it.reason.is_none()).map(|it| digest_of(Some(it.revision))).collect();
         self.revisions.retain(|digest, _| {
             self.renders.contains_key(digest)
-                || [latest, last_good].iter().chain(&unconfirmed).any(|it| *it == Some(digest))
+                || [latest, last_good].iter().chain(&unconfirmed).chain(&pinned).any(|it| *it == Some(digest))
         });
     }
 

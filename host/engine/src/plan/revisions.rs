@@ -30,6 +30,21 @@ pub struct Latest {
     pub delay: Option<Delay>,
 }
 
+impl Latest {
+    /// The revision of that number. None if it is lost, or is no longer kept.
+    pub fn or_stored<'a>(
+        &'a self,
+        context: &Context<'a>,
+        schedule: &Schedule,
+        number: i64,
+    ) -> Result<Option<&'a Arc<Revision>>, NeedsReads> {
+        if number == self.number {
+            return Ok(Some(&self.revision));
+        }
+        Ok(schedule.revision(number).map(|stored| context.reads.revision(stored)).transpose()?.flatten())
+    }
+}
+
 pub enum Delay {
     Brief,
     /// A placement that is renamed loses its overrides before it is deleted. Its objects must not change in between,
@@ -89,16 +104,40 @@ pub fn update(
 }
 
 fn add(context: &Context, schedule: &mut Schedule, revision: &Revision, has_same_objects: bool) -> i64 {
-    let number = schedule.latest().map_or(1, |latest| latest.number + 1);
+    let mut number = schedule.latest().map_or(1, |latest| latest.number + 1);
+    // A schedule that was built again counts from 1. What a user asked of an earlier revision is not about this one.
+    while [context.controls.rollback_to, context.controls.retry].contains(&Some(number)) {
+        number += 1;
+    }
     let resource_index = match schedule.latest() {
         Some(latest) if has_same_objects => latest.resource_index,
         _ => schedule.next_resource_index,
     };
     schedule.next_resource_index = resource_index + 1;
-    let (digest, modules) = (revision.digest.clone(), revision.modules());
-    let created = to_the_second(context.now);
-    schedule.revisions.insert(0, RevisionRef { number, digest, resource_index, created, modules });
+    let stored = RevisionRef {
+        number,
+        digest: revision.digest.clone(),
+        resource_index,
+        created: to_the_second(context.now),
+        modules: revision.modules(),
+        override_snapshots: Vec::new(),
+        good: None,
+        was_taken_back: false,
+    };
+    schedule.revisions.insert(0, stored);
     number
+}
+
+/// Status names a revision's override snapshots for as long as a cluster has it, and the overrides move on.
+pub fn note_override_snapshots(context: &Context, schedule: &mut Schedule, latest: &Latest) {
+    let Some(stored) = schedule.revision_mut(latest.number).filter(|_| latest.delay.is_none()) else { return };
+    let overrides = &latest.revision.overrides;
+    stored.override_snapshots.resize(overrides.len(), String::new());
+    for (given, recorded) in overrides.iter().zip(&mut stored.override_snapshots) {
+        if let Some(name) = context.override_snapshots.get(&given.id) {
+            recorded.clone_from(name);
+        }
+    }
 }
 
 /// Whether an object or an override has left.
@@ -178,7 +217,7 @@ pub fn prune(schedule: &mut Schedule, limit: usize) {
     }
     let targets = schedule.clusters.values().filter_map(|entry| entry.target.as_ref()?.revision);
     let unconfirmed = schedule.departures.iter().filter(|group| group.reason.is_none()).map(|group| group.revision);
-    let needed: BTreeSet<i64> = targets.chain(unconfirmed).chain(schedule.last_good).collect();
+    let needed: BTreeSet<i64> = targets.chain(unconfirmed).chain(schedule.last_good).chain(schedule.pinned()).collect();
     let older = schedule.revisions.split_off(limit);
     schedule.revisions.extend(older.into_iter().filter(|revision| needed.contains(&revision.number)));
 }

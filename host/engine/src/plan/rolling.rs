@@ -1,8 +1,8 @@
-//! The strategy `RollingUpdate`: moves clusters towards the latest revision as fast as their health allows.
+//! The strategy `RollingUpdate`: moves clusters towards the goal as fast as their health allows.
 //!
 //! A strategy only calls [`ClusterPlan::proceed`] on the clusters that may move now. The steps after it do the rest.
 
-mod newcomers;
+pub mod newcomers;
 
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use super::context::POLL;
@@ -12,7 +12,7 @@ use crate::rollout::{self, Candidate, Change, Health};
 /// `wanted` is the number of clusters that the placement asks for.
 pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -> Result<(), NeedsReads> {
     let context = rollout.context;
-    if last_good::is_rollout_under_way(rollout, clusters) {
+    if rollout.schedule.rollback.is_none() && last_good::is_rollout_under_way(rollout, clusters) {
         newcomers::redirect(rollout, clusters)?;
     }
     let candidates: Vec<Candidate> = clusters.iter().map(|cluster| candidate(rollout, cluster)).collect();
@@ -37,7 +37,7 @@ fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
         _ if is_gone && cluster.view.member.is_away(rollout.context.now) => (Change::Remove, Health::Away),
-        Next::Blocked(Blocked::ByStrategy(_)) => (Change::AddLater, cluster.health),
+        Next::Blocked(Blocked::ByStrategy(_)) if target.is_none() => (Change::AddLater, cluster.health),
         Next::Move(_) if target.is_none() => (Change::Add, cluster.health),
         // A newcomer's pods take time to start, and that is no reason to let it have the latest revision at once.
         Next::Move(_) if is_starting && cluster.health == Health::Failing => (Change::Update, Health::Degraded),

@@ -2,18 +2,22 @@
 
 mod cluster;
 mod removals;
+mod rollout;
 mod trim;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+pub use cluster::overrides_of;
 use leeway_api::condition::{self, Condition, Observation, Truth};
 use leeway_api::placement::{self, ClusterStatus, PlacementStatus, ResourceIdentifier};
+use leeway_api::progress::Phase;
 use leeway_api::work::conditions;
+use leeway_api::{ObjectId, progress, snapshots};
 
 use super::assess::{ClusterPlan, Rollout};
 use super::context::{ClusterView, Context, POLL};
+use super::strategy::Step;
 use super::{ClusterWrites, Decision, Event};
-use crate::Object;
 use crate::pick::Picked;
 use crate::removal::guard::first_few;
 use crate::select::{Selection, Unselected};
@@ -28,7 +32,7 @@ const STAGES: [(&str, [&str; 3]); 6] = [
     ("DiffReported", ["DiffReportingCompleted", "DiffReportingIncompleteOrFailed", "DiffReportingPending"]),
 ];
 /// The reasons that also get an event.
-const WARNED_OF: [&str; 7] = [
+const WARNED_OF: [&str; 10] = [
     "InvalidPlacement",
     "InvalidResourceSelectors",
     "OverBudget",
@@ -36,30 +40,33 @@ const WARNED_OF: [&str; 7] = [
     "WorkNotSynchronizedYet",
     "ApplyFailed",
     "RemovalHeld",
+    "Failed",
+    "RollbackRefused",
+    progress::AUTO_ROLLBACK,
 ];
+const EXTERNAL: &str = "RolloutControlledByExternalController";
 
 /// `writes` has an entry for each of the `plans`.
 pub fn of_delivery(
     rollout: &Rollout,
     plans: &[ClusterPlan],
     writes: &[ClusterWrites],
+    step: &Step,
     selection: &Selection,
     picked: &Picked,
 ) -> PlacementStatus {
     let context = rollout.context;
-    let index = rollout.schedule.latest().map(|latest| latest.resource_index.to_string());
+    let shown = shown_revision(rollout, plans);
     let mut clusters: Vec<ClusterStatus> = (plans.iter().zip(writes))
         .filter(|(plan, _)| plan.entry.state.is_picked())
-        .map(|(plan, writes)| ClusterStatus {
-            observed_resource_index: index.clone(),
-            ..cluster::status(rollout, plan, writes)
-        })
+        .map(|(plan, writes)| cluster::status(rollout, plan, writes))
         .collect();
     let is_fulfilled = picked.clusters.len() >= picked.wanted;
     let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
     let message = format!("picked {} of {} clusters", picked.clusters.len(), picked.wanted);
     let mut conditions = vec![context.stage("Scheduled", is_fulfilled, reason, &message)];
-    conditions.extend(over_clusters(context, &clusters));
+    conditions.extend(over_clusters(context, &clusters, shown.is_some()));
+    conditions.extend(rollout::conditions(rollout, plans, step, picked));
     conditions.extend(removals::held(rollout, plans));
     conditions.extend(removals::under_way(context, plans));
     conditions.extend(unlisted_kinds(context, selection));
@@ -79,9 +86,9 @@ pub fn of_delivery(
     }
     let mut status = PlacementStatus {
         conditions,
-        selected_resources: selection.objects.iter().map(identify).collect(),
+        selected_resources: shown.map(|number| selected_by(rollout, number, selection)).unwrap_or_default(),
         placement_statuses: clusters,
-        observed_resource_index: index,
+        observed_resource_index: resource_index(rollout, shown),
     };
     if let Some(left_out) = trim::fit(&mut status) {
         status.conditions.push(context.condition("StatusTrimmed", true, "Oversized", &left_out));
@@ -91,13 +98,14 @@ pub fn of_delivery(
 
 pub fn unscheduled(context: &Context, problem: &Unselected) -> PlacementStatus {
     context.requeue_after(POLL);
-    let (truth, reason, message) = match problem {
-        Unselected::InvalidPlacement(message) => (Truth::False, "InvalidPlacement", message),
-        Unselected::InvalidSelectors(message) => (Truth::False, "InvalidResourceSelectors", message),
-        Unselected::OverBudget(message) => (Truth::False, "OverBudget", message),
-        Unselected::Pending(message) => (Truth::Unknown, "SchedulePending", message),
+    let (truth, reason) = match problem {
+        Unselected::InvalidPlacement(_) => (Truth::False, "InvalidPlacement"),
+        Unselected::InvalidSelectors(_) => (Truth::False, "InvalidResourceSelectors"),
+        Unselected::OverBudget(_) => (Truth::False, "OverBudget"),
+        Unselected::Pending(_) => (Truth::Unknown, "SchedulePending"),
     };
-    let conditions = vec![context.stage("Scheduled", truth, reason, message)];
+    let mut conditions = vec![context.stage("Scheduled", truth, reason, problem.message())];
+    conditions.extend(rollout::without_delivery(context, truth == Truth::False));
     PlacementStatus { conditions, ..context.placement.status.clone() }
 }
 
@@ -117,7 +125,11 @@ pub fn deleting(context: &Context, awaited: &[ClusterView], held_by_policy: Opti
 /// Puts the status in the decision if it says anything new, with an event for each new problem.
 pub fn set(context: &Context, mut status: PlacementStatus, decision: &mut Decision) {
     let earlier = &context.placement.status;
-    condition::keep_times(&mut status.conditions, &earlier.conditions);
+    // Most phases are False, and each has its own start.
+    let is_same_phase = Phase::of(&status.conditions) == Phase::of(&earlier.conditions);
+    for condition in status.conditions.iter_mut().filter(|it| is_same_phase || it.type_ != progress::PROGRESSING) {
+        condition::keep_times(std::slice::from_mut(condition), &earlier.conditions);
+    }
     let by_name: HashMap<_, _> =
         earlier.placement_statuses.iter().map(|it| (&it.cluster_name, &it.conditions)).collect();
     for cluster in &mut status.placement_statuses {
@@ -150,11 +162,36 @@ impl Context<'_> {
     }
 }
 
-fn identify(object: &Object) -> ResourceIdentifier {
-    let id = object.id().clone();
+/// The revision that KubeFleet's conditions speak of. A staged placement has one only while its clusters agree.
+fn shown_revision(rollout: &Rollout, plans: &[ClusterPlan]) -> Option<i64> {
+    let picked = plans.iter().filter(|plan| plan.entry.state.is_picked());
+    let mut numbers = picked.map(|plan| cluster::shown_revision(rollout, plan));
+    let first = numbers.next().unwrap_or(Some(rollout.goal.number));
+    first.filter(|_| numbers.all(|number| number == first))
+}
+
+fn resource_index(rollout: &Rollout, revision: Option<i64>) -> Option<String> {
+    Some(rollout.schedule.revision(revision?)?.resource_index.to_string())
+}
+
+fn selected_by(rollout: &Rollout, number: i64, selection: &Selection) -> Vec<ResourceIdentifier> {
+    if number == rollout.latest.number {
+        return selection.objects.iter().map(|object| identify(object.id(), object.version())).collect();
+    }
+    let items = rollout.revision(number).ok().flatten().into_iter().flat_map(|revision| &revision.items);
+    let mut envelopes = HashSet::new();
+    let selected = items.filter_map(|item| match &item.envelope {
+        Some(envelope) => envelopes.insert(envelope).then(|| identify(envelope, snapshots::VERSION)),
+        None => Some(identify(item.object.id(), item.object.version())),
+    });
+    selected.collect()
+}
+
+fn identify(id: &ObjectId, version: &str) -> ResourceIdentifier {
+    let id = id.clone();
     ResourceIdentifier {
         group: id.kind.group,
-        version: object.version().to_owned(),
+        version: version.to_owned(),
         kind: id.kind.name,
         namespace: id.namespace,
         name: id.name,
@@ -162,8 +199,8 @@ fn identify(object: &Object) -> ResourceIdentifier {
     }
 }
 
-/// Each stage over all clusters, up to the first that is not True.
-fn over_clusters(context: &Context, clusters: &[ClusterStatus]) -> Vec<Condition> {
+/// Each stage over all clusters, up to the first that is not True. `agree` is whether they speak of one revision.
+fn over_clusters(context: &Context, clusters: &[ClusterStatus], agree: bool) -> Vec<Condition> {
     let mut conditions = Vec::new();
     for (stage, reasons) in STAGES {
         let found: Vec<(&ClusterStatus, &Condition)> = clusters
@@ -186,6 +223,10 @@ fn over_clusters(context: &Context, clusters: &[ClusterStatus]) -> Vec<Condition
         if truth != Truth::True && stage != "RolloutStarted" {
             break;
         }
+    }
+    if let Some(started) = conditions.first_mut().filter(|_| !agree) {
+        let message = "staged runs decide, and the clusters do not all have one revision";
+        *started = context.stage("RolloutStarted", Truth::Unknown, EXTERNAL, message);
     }
     if conditions.first().is_some_and(|started| started.status != "True") {
         let started = conditions.remove(0);

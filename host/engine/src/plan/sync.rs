@@ -28,7 +28,7 @@ pub fn writes(rollout: &Rollout, clusters: &[ClusterPlan]) -> Result<Vec<Cluster
 fn writes_for(rollout: &Rollout, cluster: &ClusterPlan) -> Result<ClusterWrites, NeedsReads> {
     let (context, view) = (rollout.context, cluster.view);
     let mut writes = ClusterWrites::new(view.member);
-    if let Some(output) = cluster.current.as_ref().or(cluster.latest.as_ref()) {
+    if let Some(output) = cluster.current.as_ref().or(cluster.wanted.as_ref()) {
         writes.works = cancel_removals(view, output);
         if !writes.works.is_empty() {
             return Ok(writes);

@@ -45,6 +45,10 @@ impl Fetcher {
         self.config_maps.ready().await
     }
 
+    pub async fn catch_up(&self) -> Result<(), Error> {
+        self.config_maps.catch_up(&self.api, &self.namespace).await
+    }
+
     /// Changes when the module does, though the spec has not.
     pub fn stamp(&self, spec: &WasmPolicySpec) -> String {
         match spec.module.parse() {

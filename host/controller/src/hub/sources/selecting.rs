@@ -22,6 +22,8 @@ use crate::server::{Error, Resource};
 const MOST_ROUNDS: usize = 6;
 /// Up to this many stubs of one kind in one namespace are read one by one, and more by a list.
 const FEW_STUBS: usize = 8;
+/// Up to this many namespaces are caught up with one by one, and more by a list of the whole hub.
+const FEW_NAMESPACES: usize = 4;
 
 /// What one look at the inventory gave.
 struct Round {
@@ -70,6 +72,36 @@ impl Sources {
             self.load_stubs(&listed.caches, round.stubs).await.map_err(|error| pending("its objects", error))?;
         }
         Err(Unselected::Pending("the selected objects are still being read".into()))
+    }
+
+    /// Waits until the caches have every change made so far to what the selectors could select.
+    pub async fn catch_up(&self, placement: &PlacementId, selectors: &[ResourceSelector]) -> Result<(), Error> {
+        let discovery = self.discovery().ok_or(Error::Stale)?;
+        // A kind may have been defined a moment ago, together with its first object.
+        if self.catalog.survey().await?.kinds != discovery.survey.kinds {
+            return Err(Error::Stale);
+        }
+        let listed = match self.list_kinds(placement, selectors, &discovery).await {
+            Ok(listed) => listed,
+            Err(Unselected::Pending(_)) => return Err(Error::Stale),
+            // The placement's status will say what is wrong with it.
+            Err(_) => return Ok(()),
+        };
+        let (cluster_scoped, namespaced): (Vec<_>, Vec<_>) =
+            listed.caches.iter().partition(|cache| discovery.cluster_scoped.contains(&cache.resource().kind));
+        for cache in cluster_scoped {
+            cache.catch_up(&self.api, "").await?;
+        }
+        // Now that the Namespaces are current, this finds which of them are selected.
+        drop(self.select(placement, selectors, &[]).await);
+        let mut namespaces = self.waker.namespaces_of(placement);
+        if namespaces.len() > FEW_NAMESPACES {
+            namespaces = [String::new()].into();
+        }
+        for namespace in &namespaces {
+            futures::future::try_join_all(namespaced.iter().map(|cache| cache.catch_up(&self.api, namespace))).await?;
+        }
+        Ok(())
     }
 
     /// Waits until the kinds that the selectors need are listed.

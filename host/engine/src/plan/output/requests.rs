@@ -71,7 +71,10 @@ fn request_for(rollout: &Rollout, revision: &Revision, work: &WorkView, id: &Obj
     } else if let Some(departure) = rollout.departures.get(id) {
         (departure.reason.ok_or(Kept::Unconfirmed)?, &departure.uid, departure.deletes_volumes)
     } else if rollout.latest.revision.sources.contains_key(id) {
-        return Err(Kept::Returning);
+        if !(rollout.goal.goes_back && revision.digest == rollout.goal.revision.digest) {
+            return Err(Kept::Returning);
+        }
+        (Reason::RolledBack, &placed_uid, false)
     } else if rollout.context.selection.iter().flat_map(|it| it.unlisted.values()).any(|group| *group == id.kind.group)
     {
         return Err(Kept::Unlisted);

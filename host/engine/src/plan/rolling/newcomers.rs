@@ -19,11 +19,8 @@ const WAITS: &str = "the cluster is new, and waits for the rollout to succeed on
 
 pub fn redirect(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), NeedsReads> {
     let last_good = rollout.schedule.last_good;
-    let holders = clusters.iter().filter(|cluster| cluster.entry.state == ClusterState::Bound);
-    let holders: Vec<Arc<Cluster>> = holders.map(|cluster| cluster.view.member.cluster.clone()).collect();
-    let is_newcomer =
-        |cluster: &&mut ClusterPlan| cluster.entry.target.is_none() && matches!(cluster.next, Next::Move(_));
-    all(clusters.iter_mut().filter(is_newcomer).map(|cluster| {
+    let holders = holders(clusters);
+    all(clusters.iter_mut().filter(|cluster| is_newcomer(cluster)).map(|cluster| {
         let next = last_good.map(|number| towards(rollout, cluster, number, &holders)).transpose()?.flatten();
         cluster.next = next.unwrap_or_else(|| Next::Blocked(Blocked::ByStrategy(WAITS.into())));
         Ok(())
@@ -31,15 +28,24 @@ pub fn redirect(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), N
     Ok(())
 }
 
+pub fn is_newcomer(cluster: &ClusterPlan) -> bool {
+    cluster.entry.target.is_none() && matches!(cluster.next, Next::Move(_))
+}
+
+pub fn holders(clusters: &[ClusterPlan]) -> Vec<Arc<Cluster>> {
+    let holders = clusters.iter().filter(|cluster| cluster.entry.state == ClusterState::Bound);
+    holders.map(|cluster| cluster.view.member.cluster.clone()).collect()
+}
+
 /// None if the revision is lost, or does not suit the cluster.
-fn towards(
+pub fn towards(
     rollout: &Rollout,
     cluster: &ClusterPlan,
     number: i64,
     holders: &[Arc<Cluster>],
 ) -> Result<Option<Next>, NeedsReads> {
-    let (Some(revision), Some(latest)) = (rollout.revision(number)?, &cluster.latest) else { return Ok(None) };
-    let Ok(output) = Output::of(rollout, cluster.view, revision, &rollout.context.strategy)? else { return Ok(None) };
+    let (Some(revision), Some(latest)) = (rollout.revision(number)?, &cluster.wanted) else { return Ok(None) };
+    let Ok(output) = Output::of(rollout, cluster.view, revision, &rollout.goal.strategy)? else { return Ok(None) };
     let suits = !gives_more(rollout, &output, latest)
         && !lacks_own_settings(&cluster.view.member.cluster, holders, revision, &latest.revision);
     Ok(suits.then(|| rollout.next_towards(cluster, number, output.into())))

@@ -7,6 +7,7 @@ use leeway_api::placement::{
 };
 use leeway_api::work::{Identifier, conditions};
 
+use super::{EXTERNAL, resource_index};
 use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
 use crate::plan::context::{ClusterView, Context};
 use crate::plan::health::{is_untrackable, reported};
@@ -18,9 +19,11 @@ use crate::work::WorkView;
 /// KubeFleet's bound on a cluster's failed, drifted and diffed objects.
 const MOST_LISTED: usize = 100;
 
-/// Why a cluster's Works do not have the latest revision.
+/// Why a cluster's Works do not have the revision that its entry speaks of.
 enum Stop {
     Waiting(String),
+    /// No staged run has given it anything yet.
+    NotReleased(String),
     Failed(Hold),
     RemovalHeld(String),
     UnderWay,
@@ -29,7 +32,10 @@ enum Stop {
 pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> ClusterStatus {
     let (context, view) = (rollout.context, plan.view);
     let mut status = ClusterStatus { cluster_name: view.name().to_owned(), ..ClusterStatus::default() };
-    list_overrides(rollout, view, &mut status);
+    let shown = shown_revision(rollout, plan);
+    status.observed_resource_index = resource_index(rollout, shown);
+    (status.applicable_cluster_resource_overrides, status.applicable_resource_overrides) =
+        shown.and_then(|number| overrides_of(rollout, view, number)).unwrap_or_default();
     let has_overrides =
         !status.applicable_resource_overrides.is_empty() || !status.applicable_cluster_resource_overrides.is_empty();
     let stages = [
@@ -43,7 +49,7 @@ pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> 
     status.conditions = passed.map(|(stage, reason)| context.condition(stage, true, reason, "")).collect();
     match stopped {
         Some(condition) => status.conditions.push(condition),
-        None => status.conditions.extend(conditions_from_works(context, view, writes)),
+        None => status.conditions.extend(conditions_from_works(context, plan, writes)),
     }
     if !view.member.enforces() {
         status.conditions.push(context.condition("PoliciesEnforced", false, "StockAgent", ""));
@@ -57,16 +63,29 @@ pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> 
     status
 }
 
-fn list_overrides(rollout: &Rollout, cluster: ClusterView, status: &mut ClusterStatus) {
-    let (context, revision) = (rollout.context, &rollout.latest.revision);
-    let rendered = context.reads.render(revision, &cluster.member.cluster);
-    for id in rendered.iter().flat_map(|rendered| &rendered.overrides).map(|index| &revision.overrides[*index].id) {
-        let name = context.override_snapshots.get(id).unwrap_or(&id.name).clone();
+/// As in KubeFleet: under a rolling update the goal, even while the cluster waits, and otherwise what it was given.
+pub fn shown_revision(rollout: &Rollout, plan: &ClusterPlan) -> Option<i64> {
+    if rollout.context.controls.is_staged { plan.revision() } else { Some(rollout.goal.number) }
+}
+
+/// The snapshots of a revision's overrides that fit a cluster: the cluster-scoped, and the others. None if that revision
+/// has not been rendered for it.
+pub fn overrides_of(
+    rollout: &Rollout,
+    cluster: ClusterView,
+    number: i64,
+) -> Option<(Vec<String>, Vec<NamespacedName>)> {
+    let (stored, revision) = (rollout.schedule.revision(number)?, rollout.revision(number).ok()??);
+    let (mut cluster_scoped, mut namespaced) = (Vec::new(), Vec::new());
+    for index in &rollout.context.reads.render(revision, &cluster.member.cluster).ok()?.overrides {
+        let id = &revision.overrides[*index].id;
+        let name = stored.override_snapshots.get(*index).filter(|name| !name.is_empty()).unwrap_or(&id.name).clone();
         match id.namespace.clone() {
-            Some(namespace) => status.applicable_resource_overrides.push(NamespacedName { namespace, name }),
-            None => status.applicable_cluster_resource_overrides.push(name),
+            Some(namespace) => namespaced.push(NamespacedName { namespace, name }),
+            None => cluster_scoped.push(name),
         }
     }
+    Some((cluster_scoped, namespaced))
 }
 
 fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option<Stop> {
@@ -81,7 +100,20 @@ fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option
         true => Stop::Waiting("the member is out of reach".into()),
         false => Stop::Waiting("waiting for other clusters to become available".into()),
     };
+    let is_staged = context.controls.is_staged;
     let stop = match &plan.next {
+        Next::Blocked(Blocked::ByStrategy(why)) if is_staged && plan.revision().is_none() => {
+            Stop::NotReleased(why.clone())
+        }
+        Next::Blocked(Blocked::ByStrategy(_)) | Next::Move(_) | Next::Nothing
+            if is_staged && let Some(current) = &plan.current =>
+        {
+            match current.holds.first() {
+                Some(hold) => Stop::Failed(hold.clone()),
+                None if sync::waits_for_deleted_work(view, current) => Stop::UnderWay,
+                None => return None,
+            }
+        }
         Next::Blocked(Blocked::Failed(hold)) => Stop::Failed(hold.clone()),
         Next::Blocked(Blocked::MassRemoval(held)) => Stop::RemovalHeld(held.message(&context.id.kubectl_name())),
         Next::Blocked(Blocked::RevisionPending) => match &rollout.latest.delay {
@@ -93,11 +125,11 @@ fn stop(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> Option
         Next::Blocked(Blocked::ByStrategy(why)) => Stop::Waiting(why.clone()),
         Next::Move(_) | Next::Withdraw | Next::Blocked(Blocked::StockAgent(_)) => waiting(),
         Next::Nothing => {
-            if let Some(hold) = plan.latest.as_ref()?.holds.first() {
+            if let Some(hold) = plan.wanted.as_ref()?.holds.first() {
                 return Some(Stop::Failed(hold.clone()));
             }
             match &plan.current {
-                Some(current) if current.revision.digest != rollout.latest.revision.digest => waiting(),
+                Some(current) if current.revision.digest != rollout.goal.revision.digest => waiting(),
                 Some(current) if !sync::waits_for_deleted_work(view, current) => return None,
                 _ => Stop::UnderWay,
             }
@@ -110,6 +142,7 @@ impl Stop {
     fn into_condition(self, context: &Context) -> Condition {
         match self {
             Self::Waiting(message) => context.condition("RolloutStarted", false, "RolloutNotStartedYet", &message),
+            Self::NotReleased(message) => context.condition("RolloutStarted", Truth::Unknown, EXTERNAL, &message),
             Self::Failed(Hold { stage: Stage::Overridden, message }) => {
                 context.condition("Overridden", false, "OverriddenFailed", &message)
             }
@@ -127,8 +160,11 @@ impl Stop {
     }
 }
 
-fn conditions_from_works(context: &Context, cluster: ClusterView, writes: &ClusterWrites) -> Vec<Condition> {
-    let stages: &[(&str, [&str; 3])] = match context.strategy.only_reports() {
+fn conditions_from_works(context: &Context, plan: &ClusterPlan, writes: &ClusterWrites) -> Vec<Condition> {
+    let cluster = plan.view;
+    let released = plan.entry.target.as_ref().filter(|_| context.controls.is_staged);
+    let strategy = released.map_or(&context.strategy, |target| &target.strategy);
+    let stages: &[(&str, [&str; 3])] = match strategy.only_reports() {
         true => &[(
             conditions::DIFF_REPORTED,
             ["AllWorkHaveDiffReported", "NotAllWorkHaveDiffReported", "DiffReportingPending"],

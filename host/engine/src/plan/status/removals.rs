@@ -39,7 +39,7 @@ fn held_by_hub(rollout: &Rollout, plan: &ClusterPlan) -> Option<String> {
     let why = match &plan.next {
         Next::Blocked(Blocked::Failed(hold)) if !plan.entry.state.is_picked() => hold.message.clone(),
         Next::Blocked(Blocked::StockAgent(id)) => format!("{id} stays, since {STOCK_AGENT}"),
-        _ => plan.latest.as_ref()?.kept.iter().find_map(|(id, why)| match why {
+        _ => plan.wanted.as_ref()?.kept.iter().find_map(|(id, why)| match why {
             Kept::FromStockAgent => Some(format!("{id} stays, since {STOCK_AGENT}")),
             Kept::Unconfirmed if !rollout.departures.were_asked_about => None,
             Kept::Unconfirmed | Kept::Unlisted => {

@@ -1,0 +1,142 @@
+//! StagedUpdateRun: one revision's way through the stages of a strategy.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::CustomResource;
+use kube::api::ObjectMeta;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{StrategySpec, TaskType};
+use crate::condition::{self, Condition};
+use crate::placement::{NamespacedName, PlacementId};
+use crate::strategy::ApplyStrategy;
+
+/// The last stage of every run, which withdraws the placement from the clusters that are no longer picked.
+pub const DELETE_STAGE: &str = "kubernetes-fleet.io/deleteStage";
+
+/// Releases one revision of a ClusterResourcePlacement in stages.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "ClusterStagedUpdateRun")]
+#[kube(status = "RunStatus", shortname = "csur", category = "fleet", category = "fleet-placement")]
+#[serde(transparent)]
+pub struct ClusterRunSpec(pub RunSpec);
+
+/// Releases one revision of a ResourcePlacement in stages.
+#[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, Serialize)]
+#[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "StagedUpdateRun", namespaced)]
+#[kube(status = "RunStatus", shortname = "sur", category = "fleet", category = "fleet-placement")]
+#[serde(transparent)]
+pub struct NamespacedRunSpec(pub RunSpec);
+
+/// A run of either kind.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Run {
+    pub metadata: ObjectMeta,
+    pub spec: RunSpec,
+    #[serde(default)]
+    pub status: RunStatus,
+}
+
+impl Run {
+    pub fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn uid(&self) -> &str {
+        self.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub fn placement(&self) -> PlacementId {
+        PlacementId { namespace: self.metadata.namespace.clone(), name: self.spec.placement_name.clone() }
+    }
+
+    /// Whether its status says that it has succeeded or failed.
+    pub fn has_ended(&self) -> bool {
+        condition::find(&self.status.conditions, "Succeeded").is_some()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunSpec {
+    #[schemars(length(max = 255))]
+    pub placement_name: String,
+    /// The index of the resource snapshot to release. With none, what the hub holds now.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub resource_snapshot_index: String,
+    pub staged_rollout_strategy_name: String,
+    /// `Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster.
+    #[serde(default)]
+    pub state: RunState,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum RunState {
+    #[default]
+    Initialize,
+    Run,
+    Stop,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RunStatus {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_snapshot_index_used: Option<String>,
+    /// How many clusters the placement asked for, or -1 for `PickAll`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_observed_cluster_count: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource_snapshot_index_used: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applied_strategy: Option<ApplyStrategy>,
+    /// The strategy as it was when the run was planned. Later edits do not reach the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub staged_update_strategy_snapshot: Option<StrategySpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stages_status: Vec<StageStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deletion_stage_status: Option<StageStatus>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StageStatus {
+    pub stage_name: String,
+    pub clusters: Vec<ClusterUpdate>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub before_stage_task_status: Vec<TaskStatus>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after_stage_task_status: Vec<TaskStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_time: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_time: Option<Time>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterUpdate {
+    pub cluster_name: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resource_override_snapshots: Vec<NamespacedName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cluster_resource_override_snapshots: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskStatus {
+    #[serde(rename = "type")]
+    pub task_type: TaskType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval_request_name: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+}

@@ -1,0 +1,42 @@
+//! Brings the caches that a placement is planned from up to the present. Each has a watch of its own, so without this
+//! a run or a question could be seen before the edit that came first.
+
+use leeway_api::placement::PlacementId;
+use leeway_engine::{controls, plan};
+
+use crate::hub::Hub;
+use crate::server::Error;
+
+/// Does nothing unless the planner needs it. The result says which requests the caches are now newer than.
+pub async fn catch_up(hub: &Hub, id: &PlacementId) -> Option<Requests> {
+    let (placement, runs) = (hub.placement(id)?, hub.staged_like(id).runs(id));
+    if !plan::needs_refresh(&placement, hub.schedule(id).as_deref().map(|schedule| &schedule.spec), &runs) {
+        return None;
+    }
+    let requests = Requests::of(hub, id);
+    let namespace = id.namespace.as_deref().unwrap_or_default();
+    let caught_up = async {
+        hub.placements_like(id).catch_up(&hub.api, namespace).await?;
+        hub.overrides[1].catch_up(&hub.api, namespace).await?;
+        hub.overrides[0].catch_up(&hub.api, "").await?;
+        hub.members.catch_up(&hub.api, "").await?;
+        hub.staged_like(id).catch_up(id).await?;
+        hub.policies.catch_up(id).await?;
+        let placement = hub.placement(id).ok_or(Error::Stale)?;
+        hub.sources.catch_up(id, &placement.spec.resource_selectors).await
+    };
+    // The planner asks again until it has had its answer.
+    caught_up.await.inspect_err(|error| tracing::debug!(%error, "the caches have not caught up")).ok()?;
+    Some(requests)
+}
+
+/// What users have asked of a placement: its last refresh, and its runs by UID.
+#[derive(PartialEq)]
+pub struct Requests(u64, Vec<String>);
+
+impl Requests {
+    pub fn of(hub: &Hub, id: &PlacementId) -> Self {
+        let refresh = hub.placement(id).map_or(0, |placement| controls::refresh(&placement));
+        Self(refresh, hub.staged_like(id).runs(id).iter().map(|run| run.uid().to_owned()).collect())
+    }
+}

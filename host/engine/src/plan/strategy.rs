@@ -1,0 +1,69 @@
+//! Chooses what moves clusters in this plan, and lets a pause or a rollback have its say first.
+
+use jiff::SignedDuration;
+use leeway_api::progress::Phase;
+use leeway_api::schedule::{Good, Rollback, RunRecord, Schedule};
+
+use super::assess::{ClusterPlan, Rollout};
+use super::{NeedsReads, last_good, rollback, rolling, staged};
+
+const PAUSED: &str = "the rollout is paused";
+
+/// What a strategy has to say and to remember, beside the clusters that it has moved.
+#[derive(Default)]
+pub struct Step {
+    /// What the rollout waits for, if that is not a cluster. The words follow "revision N".
+    pub wait: Option<(Phase, String)>,
+    /// Set if the goal has proved good.
+    pub good: Option<Good>,
+    pub rollback: Option<Rollback>,
+    /// The run as it now stands, or one that follows it.
+    pub run: Option<RunRecord>,
+}
+
+/// `wanted` is the number of clusters that the placement asks for.
+pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -> Result<Step, NeedsReads> {
+    let controls = &rollout.context.controls;
+    if let Some(problem) = &rollout.goal.problem {
+        clusters.iter_mut().for_each(|cluster| cluster.hold(problem));
+        return Ok(Step::default());
+    }
+    if let Some(rollback) = rollback::automatic(rollout, clusters) {
+        clusters.iter_mut().for_each(|cluster| cluster.hold("the revision has failed, and is rolled back"));
+        rollout.context.requeue_after(SignedDuration::ZERO);
+        return Ok(Step { rollback: Some(rollback), ..Step::default() });
+    }
+    let is_rollback = rollout.schedule.rollback.is_some();
+    if controls.is_staged && !is_rollback {
+        return staged::advance(rollout, clusters);
+    }
+    if controls.is_staged {
+        staged::confine_rollback(rollout, clusters);
+    }
+    let is_good = last_good::is_proven(rollout, clusters);
+    if controls.is_paused {
+        // A rollback is nothing new, and is what a user who has paused a bad rollout does next.
+        let is_taken_back = |cluster: &ClusterPlan| {
+            is_rollback && cluster.entry.state.is_picked() && cluster.revision() > Some(rollout.goal.number)
+        };
+        clusters.iter_mut().filter(|cluster| !is_taken_back(cluster)).for_each(|cluster| cluster.hold(PAUSED));
+    }
+    rolling::advance(rollout, clusters, wanted)?;
+    let good = is_good.then(|| Good { stages: Vec::new(), strategy: rollout.goal.strategy.clone() });
+    Ok(Step { good, ..Step::default() })
+}
+
+impl Step {
+    /// `goal` is the number of the revision that the step was about.
+    pub fn record(self, schedule: &mut Schedule, goal: i64) {
+        if let Some(good) = self.good {
+            last_good::record(schedule, goal, good);
+        }
+        if let Some(rollback) = self.rollback {
+            rollback::begin(schedule, rollback);
+        }
+        if let Some(run) = self.run {
+            staged::make_current(schedule, run);
+        }
+    }
+}
