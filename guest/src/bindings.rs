@@ -29,8 +29,9 @@ world!(tolerate, "tolerate", "package leeway:sdk; world tolerate { export leeway
 world!(drift, "drift", "package leeway:sdk; world drift { export leeway:policy/drift@0.1.0; }");
 world!(takeover, "takeover", "package leeway:sdk; world takeover { export leeway:policy/takeover@0.1.0; }");
 world!(remove, "remove", "package leeway:sdk; world remove { export leeway:policy/remove@0.1.0; }");
+world!(health, "health", "package leeway:sdk; world health { export leeway:policy/health@0.1.0; }");
 
-/// The `types` interface, which the six worlds share.
+/// The `types` interface, which the worlds share.
 pub mod types {
     pub type Json = Vec<u8>;
 
@@ -231,5 +232,23 @@ impl<P: Policy + crate::remove::Remove> remove::wit::Guest for Component<P> {
             Verdict::Hold => Some(remove::wit::Verdict::Hold),
         };
         Ok(remove::wit::Answer { verdict, note })
+    }
+}
+
+impl<P: Policy + crate::health::Health> health::wit::Guest for Component<P> {
+    fn health(request: Vec<u8>) -> Reply<health::wit::Answer> {
+        use crate::health::{Assessment, Verdict};
+
+        let (policy, request) = read::<P, _>(&request)?;
+        let (Assessment { verdict, ask_again_at }, note) = split(policy.health(&request))?;
+        discard(request);
+        let verdict = match verdict {
+            Verdict::Pass => None,
+            Verdict::Ready => Some(health::wit::Verdict::Ready),
+            Verdict::Progressing => Some(health::wit::Verdict::Progressing),
+            Verdict::Failed => Some(health::wit::Verdict::Failed),
+            Verdict::Untrackable => Some(health::wit::Verdict::Untrackable),
+        };
+        Ok(health::wit::Answer { verdict, ask_again_at, note })
     }
 }

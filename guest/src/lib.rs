@@ -32,6 +32,7 @@ mod context;
 pub mod document;
 pub mod drift;
 pub mod fields;
+pub mod health;
 pub mod merge_patch;
 pub mod object;
 pub mod path;
@@ -58,6 +59,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// What most policies need.
 pub mod prelude {
     pub use crate::drift::{self, Drift};
+    pub use crate::health::{self, Health};
     pub use crate::remove::{self, Remove};
     pub use crate::render::{self, Render};
     pub use crate::takeover::{self, Takeover};

@@ -105,6 +105,8 @@ pub const RECEIPTS: &str = "leeway.dev/receipts";
 pub const DATA_DETACHED: &str = "leeway.dev/data-detached";
 /// On an AppliedWork: the Jobs that must not run again.
 pub const COMPLETED_JOBS: &str = "leeway.dev/completed-jobs";
+/// On an AppliedWork: the condition that ended each of those Jobs.
+pub const JOB_ENDINGS: &str = "leeway.dev/job-endings";
 
 /// A label on the ConfigMaps that hold a module: the start of its digest.
 pub const MODULE: &str = "leeway.dev/module";

@@ -55,7 +55,7 @@ pub fn chain(args: &Args, fleet: &mut Fleet, hook: HookName) -> Result<Chain> {
     }
     let mut used = Vec::new();
     for (policy, origin) in &fleet.policies {
-        let version = Version { name: policy.name_any(), spec: policy.spec.clone() };
+        let version = Version::new(policy.name_any(), policy.spec.clone());
         let bytes = fetch(&version.spec.module, &origin.file, args, fleet, &mut used);
         let loaded = bytes.and_then(|bytes| load(version, bytes));
         others.push(loaded.with_context(|| format!("{origin}: WasmPolicy {}", policy.name_any()))?);

@@ -12,14 +12,13 @@ use jiff::{SignedDuration, Timestamp};
 use leeway_api::Kind;
 use leeway_api::strategy::{ApplyStrategy, Comparison};
 use leeway_sandbox::HookName;
-use leeway_sandbox::answer::{Action, Adoption, Difference};
+use leeway_sandbox::answer::{Action, Adoption, Difference, Readiness};
 use leeway_sdk::pointer;
 pub use manifest::{check_address, check_scope, reason_not_to_replace, unserved};
 pub use report::{Report, State, identifier};
 use serde_json::Value;
 
 use crate::Object;
-use crate::availability::Availability;
 use crate::judge::harm::{self, SchemaChange};
 use crate::judge::{self, Case, DryRun, Judgement, LastWrite, Tolerated, WriteOutcome};
 use crate::ownership::Marks;
@@ -162,7 +161,7 @@ pub fn conclude(situation: &Situation, written: Written, history: &mut History, 
         return Conclusion { report: Report::failed("FieldsDropped", message), retry_at: Some(now + POLL), is_repair };
     }
     let differences = if written.last_write.is_some() { written.differences } else { &situation.judgement.differences };
-    let report = Report::new(State::Applied(Availability::NotYet), situation.said(HookName::Drift));
+    let report = Report::new(State::Applied(Readiness::Progressing), situation.said(HookName::Drift));
     Conclusion { report: report.with_differences(differences), retry_at: None, is_repair }
 }
 

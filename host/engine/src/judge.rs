@@ -1,7 +1,9 @@
-//! The applier's decisions about one object: `tolerate`, then `drift`, then `takeover`; or `remove`.
+//! The applier's decisions about one object: `tolerate`, then `drift`, then `takeover`, and `health` once it is
+//! applied; or `remove`.
 
 mod drift;
 pub mod harm;
+mod health;
 mod identity;
 mod tolerate;
 
@@ -16,6 +18,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use drift::{DryRun, LastWrite, WriteOutcome};
+pub use health::{Assessed, Subject};
 pub use tolerate::Tolerated;
 
 use crate::ownership::Ownership;
@@ -192,12 +195,14 @@ impl Judge<'_> {
     }
 
     fn policies(&self, hook: HookName, kind: &Kind) -> impl Iterator<Item = &Policy> {
-        self.chain.enforced().filter(move |policy| {
-            policy.joins(hook)
-                && policy.matches_kind(kind)
-                && policy.matches_placement(self.placement)
-                && policy.matches_cluster(self.cluster)
-        })
+        self.chain.enforced().filter(move |policy| self.calls(policy, hook, kind))
+    }
+
+    fn calls(&self, policy: &Policy, hook: HookName, kind: &Kind) -> bool {
+        policy.joins(hook)
+            && policy.matches_kind(kind)
+            && policy.matches_placement(self.placement)
+            && policy.matches_cluster(self.cluster)
     }
 
     /// One call. `accept` checks the verdict and puts Secret values back in it.

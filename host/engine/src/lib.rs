@@ -7,13 +7,13 @@
 //! ```
 
 pub mod apply;
-pub mod availability;
 pub mod budget;
 mod byproducts;
 mod cluster;
 pub mod envelope;
 pub mod fields;
 pub mod inventory;
+pub mod jobs;
 pub mod judge;
 pub mod kinds;
 mod member;

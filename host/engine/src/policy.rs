@@ -32,16 +32,23 @@ pub struct Version {
     pub name: String,
     #[serde(flatten)]
     pub spec: WasmPolicySpec,
+    /// Set on loading, if `health` is its only hook for an applier. One that cannot load it may then still write.
+    #[serde(default, rename = "healthOnly", skip_serializing_if = "std::ops::Not::not")]
+    pub is_health_only: bool,
 }
 
 impl Version {
+    pub fn new(name: String, spec: WasmPolicySpec) -> Self {
+        Self { name, spec, is_health_only: false }
+    }
+
     pub fn builtin(name: &str) -> Self {
         Self::of_module(name, format!("builtin:{name}"))
     }
 
     /// A policy with no settings that applies to everything.
     pub fn of_module(name: &str, module: String) -> Self {
-        Self { name: name.to_owned(), spec: WasmPolicySpec { module, ..WasmPolicySpec::default() } }
+        Self::new(name.to_owned(), WasmPolicySpec { module, ..WasmPolicySpec::default() })
     }
 
     pub fn is_enforced(&self) -> bool {
@@ -143,18 +150,20 @@ impl Policy {
 
     /// What the planner needs to know of it.
     pub fn descriptor(&self) -> Descriptor {
-        let is_for_members = |hook: &HookName| !matches!(hook, HookName::Describe | HookName::Render);
         Descriptor {
             version: self.version.clone(),
             renders: self.joins(HookName::Render),
-            runs_on_members: self.hooks().iter().any(is_for_members),
+            runs_on_members: for_applier(self.hooks()).next().is_some(),
             problem: self.loaded.as_ref().err().cloned(),
         }
     }
 
-    /// Whether a chain of this hook must call it. One that is not loaded might have any hook.
+    /// Whether a chain of this hook must call it. One that is not loaded might have any hook, unless the hub knew better.
     pub(crate) fn joins(&self, hook: HookName) -> bool {
-        self.loaded.is_err() || self.hooks().contains(&hook)
+        match &self.loaded {
+            Ok(loaded) => loaded.module.hooks().contains(&hook),
+            Err(_) => matches!(hook, HookName::Render | HookName::Health) || !self.version.is_health_only,
+        }
     }
 
     pub(crate) fn loaded(&self) -> Result<&Loaded, PolicyError> {
@@ -162,6 +171,11 @@ impl Policy {
             |problem: &String| PolicyError::NotLoaded { policy: self.name().into(), problem: problem.clone() };
         self.loaded.as_ref().map_err(not_loaded)
     }
+}
+
+/// Those of these hooks that an applier calls about a member's objects.
+fn for_applier(hooks: &[HookName]) -> impl Iterator<Item = HookName> {
+    hooks.iter().copied().filter(|hook| !matches!(hook, HookName::Describe | HookName::Render))
 }
 
 /// `fleet`, then the other policies by order and name. Cheap to clone.

@@ -121,3 +121,36 @@ pub enum Removal {
     Release,
     Hold,
 }
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Assessment {
+    /// None lets the verdict so far stand.
+    pub readiness: Option<Readiness>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ask_again_at: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Readiness {
+    Ready,
+    Progressing,
+    Failed,
+    Untrackable,
+}
+
+impl Readiness {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ready => "ready",
+            Self::Progressing => "progressing",
+            Self::Failed => "failed",
+            Self::Untrackable => "untrackable",
+        }
+    }
+
+    pub fn is_available(self) -> bool {
+        matches!(self, Self::Ready | Self::Untrackable)
+    }
+}

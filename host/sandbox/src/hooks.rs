@@ -1,4 +1,4 @@
-//! The six hooks: finding them in a component, calling them, and reading their answers.
+//! The hooks: finding them in a component, calling them, and reading their answers.
 
 use std::fmt;
 
@@ -9,11 +9,12 @@ use wasmtime::Store;
 use wasmtime::component::{Instance, InstancePre};
 
 use crate::answer::{
-    Action, Adoption, Answer, Decision, Description, Difference, RelatedKind, Removal, Rendering, Tolerance,
+    Action, Adoption, Answer, Assessment, Decision, Description, Difference, Readiness, RelatedKind, Removal,
+    Rendering, Tolerance,
 };
 use crate::wasi::Guest;
 use crate::{Failure, LoadError};
-use wit::exports::leeway::policy::{describe, drift, remove, render, takeover, tolerate};
+use wit::exports::leeway::policy::{describe, drift, health, remove, render, takeover, tolerate};
 use wit::leeway::policy::types::Note;
 
 mod wit {
@@ -104,6 +105,7 @@ hooks! {
     Drift: drift::call_drift, decision -> Answer<Option<Decision>>;
     Takeover: takeover::call_takeover, adoption -> Answer<Option<Adoption>>;
     Remove: remove::call_remove, removal -> Answer<Option<Removal>>;
+    Health: health::call_health, assessment -> Answer<Assessment>;
 }
 
 impl Exports {
@@ -218,6 +220,16 @@ impl Output {
             remove::Verdict::Hold => Removal::Hold,
         });
         self.answer(verdict, given.note)
+    }
+
+    fn assessment(&mut self, given: health::Answer) -> Result<Answer<Assessment>, Failure> {
+        let readiness = given.verdict.map(|verdict| match verdict {
+            health::Verdict::Ready => Readiness::Ready,
+            health::Verdict::Progressing => Readiness::Progressing,
+            health::Verdict::Failed => Readiness::Failed,
+            health::Verdict::Untrackable => Readiness::Untrackable,
+        });
+        self.answer(Assessment { readiness, ask_again_at: given.ask_again_at }, given.note)
     }
 }
 

@@ -12,7 +12,7 @@ mod runtime;
 mod wasi;
 
 pub use failure::{Failure, LoadError};
-pub use hooks::{Describe, Drift, Hook, HookName, Remove, Render, Takeover, Tolerate};
+pub use hooks::{Describe, Drift, Health, Hook, HookName, Remove, Render, Takeover, Tolerate};
 pub use limits::{Limits, MAX_MODULE_BYTES};
 pub use module::{Call, Module, Usage, digest_of};
 pub use runtime::Sandbox;

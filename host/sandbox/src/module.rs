@@ -10,7 +10,7 @@ use crate::hooks::{Exports, Hook, HookName};
 use crate::runtime::TICK;
 use crate::wasi::{self, Guest};
 use crate::{
-    Describe, Drift, Failure, Limits, LoadError, MAX_MODULE_BYTES, Remove, Render, Sandbox, Takeover, Tolerate,
+    Describe, Drift, Failure, Health, Limits, LoadError, MAX_MODULE_BYTES, Remove, Render, Sandbox, Takeover, Tolerate,
 };
 
 /// A compiled policy. Cheap to clone.
@@ -109,6 +109,7 @@ impl Module {
             HookName::Drift => erased::<Drift>(self, request, limits),
             HookName::Takeover => erased::<Takeover>(self, request, limits),
             HookName::Remove => erased::<Remove>(self, request, limits),
+            HookName::Health => erased::<Health>(self, request, limits),
         }
     }
 

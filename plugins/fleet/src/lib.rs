@@ -1,8 +1,9 @@
-//! KubeFleet's semantics: overrides, comparison, and the decision to apply or take over. First in every chain.
+//! KubeFleet's semantics: overrides, comparison, the decision to apply or take over, and health. First in every chain.
 
 mod action;
 mod compare;
 mod fallback;
+mod health;
 mod overrides;
 mod takeover;
 mod version;
@@ -18,4 +19,4 @@ impl Policy for Fleet {
     const NAME: &str = "fleet";
 }
 
-leeway_sdk::export!(Fleet: render, drift, takeover);
+leeway_sdk::export!(Fleet: render, drift, takeover, health);

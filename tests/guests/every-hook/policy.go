@@ -76,10 +76,18 @@ func remove(s settings, r leeway.RemoveRequest) (leeway.Answer[leeway.Removal], 
 	return leeway.Say(leeway.Removal(s.Say), "it was "+r.Reason), nil
 }
 
+func health(s settings, r leeway.HealthRequest) (leeway.Answer[leeway.Assessment], error) {
+	assessment := leeway.Assessment{Readiness: leeway.Readiness(s.Say)}
+	if r.Completed {
+		assessment.AskAgainAt = r.Now + 1<<32
+	}
+	return leeway.Say(assessment, r.Live.String("kind")+" was "+string(r.Previous)), nil
+}
+
 func init() {
 	leeway.Export(leeway.Policy[settings]{
 		Name: "every-hook", Check: check, Related: related,
-		Render: render, Tolerate: tolerate, Drift: drift, Takeover: takeover, Remove: remove,
+		Render: render, Tolerate: tolerate, Drift: drift, Takeover: takeover, Remove: remove, Health: health,
 	})
 }
 

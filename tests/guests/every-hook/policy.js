@@ -55,4 +55,9 @@ export default {
   takeover: ({ previous, settings }) => ({ verdict: settings.say || undefined, reasons: [`it was ${previous}`] }),
 
   remove: ({ reason, settings }) => ({ verdict: settings.say || undefined, reasons: [`it was ${reason}`] }),
+
+  health({ live, completed, now, previous, settings }) {
+    const verdict = { readiness: settings.say || undefined, askAgainAt: completed ? now + 2 ** 32 : undefined };
+    return { verdict, reasons: [`${live.kind} was ${previous}`] };
+  },
 };

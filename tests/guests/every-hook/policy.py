@@ -1,10 +1,12 @@
 """Gives every kind of answer, as its settings say."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from leeway import (
     Answer,
     Apply,
+    Assessment,
     Create,
     Decision,
     Difference,
@@ -72,3 +74,9 @@ class Policy:
 
     def remove(self, request: Request) -> Answer[object]:
         return Answer(self.say or None, f"it was {request['reason']}")
+
+    def health(self, request: Request) -> Answer[Assessment]:
+        readiness: Any = self.say or None
+        later = request["now"] + 2**32 if request["completed"] else None
+        reason = f"{request['live']['kind']} was {request['previous']}"
+        return Answer(Assessment(readiness, later), reason)

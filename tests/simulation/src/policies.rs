@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use leeway_api::Kind;
 use leeway_api::overrides::Override;
 use leeway_api::strategy::{ApplyStrategy, WhenToApply};
 use leeway_engine::envelope::Item;
@@ -10,7 +11,8 @@ use leeway_engine::policy::{Descriptor, Version};
 use leeway_engine::render::Rendered;
 use leeway_engine::revision::{Hold, Holds};
 use leeway_engine::{Cluster, Object};
-use leeway_sandbox::answer::{Action, Adoption, Difference};
+use leeway_sandbox::answer::{Action, Adoption, Difference, Readiness};
+use serde_json::Value;
 
 use crate::catalog::{BAD_IMAGE, Effect, Name};
 
@@ -78,4 +80,17 @@ pub fn judge(case: Case, strategy: &ApplyStrategy) -> Judgement {
     let difference = || Difference { path: "/spec".into(), value_in_hub: None, value_in_member: None };
     let differences = if differs { vec![difference()] } else { Vec::new() };
     Judgement { differences, action, takeover, remarks: Vec::new() }
+}
+
+/// As the `fleet` policy assesses the model's kinds.
+pub fn health(kind: &Kind, live: Option<&Value>) -> Readiness {
+    let is_up = |live: &Value| {
+        let status = &live["status"];
+        status["observedGeneration"] == live["metadata"]["generation"] && status["availableReplicas"] == 1
+    };
+    match (kind.name.as_str(), live) {
+        ("Deployment", Some(live)) if !is_up(live) => Readiness::Progressing,
+        ("Deployment" | "Namespace" | "ConfigMap" | "Secret", Some(_)) => Readiness::Ready,
+        _ => Readiness::Untrackable,
+    }
 }

@@ -122,7 +122,7 @@ fn world_of(lister: Tool) -> Result<String> {
     let printed = lister.read()?;
     let listed = printed.lines().rev().find_map(|line| line.strip_prefix("hooks:")).unwrap_or_default();
     let mut hooks: Vec<&str> = listed.split_whitespace().filter(|hook| *hook != "describe").collect();
-    ensure!(!hooks.is_empty(), "the policy has no hook; give it render, tolerate, drift, takeover or remove");
+    ensure!(!hooks.is_empty(), "the policy has no hook; give it render, tolerate, drift, takeover, remove or health");
     hooks.sort_unstable();
     let exports: String = hooks.iter().map(|hook| format!(" export {hook};")).collect();
     Ok(format!("{}\nworld {WORLD} {{ export describe;{exports} }}\n", fs::read_to_string(WIT).context(WIT)?))

@@ -99,7 +99,9 @@ impl Case {
         let setup = Setup::read(rest, &origin, "a case")?;
         let name = name.with_context(|| format!("{origin}: a case needs a name"))?;
         let Ok([(hook, given)]) = <[_; 1]>::try_from(hooks) else {
-            bail!("{origin}: a case needs exactly one of describe, render, tolerate, drift, takeover and remove");
+            bail!(
+                "{origin}: a case needs exactly one of describe, render, tolerate, drift, takeover, remove and health"
+            );
         };
         let given = Given::read(hook, &given, &origin)?;
         expect.iter().try_for_each(|expect| expectation::check(hook, expect, &origin.at_key(["expect"])))?;

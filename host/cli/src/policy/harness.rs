@@ -167,5 +167,5 @@ fn version(component: &Component, link: &Link, order: i32) -> Version {
         order,
         ..WasmPolicySpec::default()
     };
-    Version { name: component.name.clone(), spec }
+    Version::new(component.name.clone(), spec)
 }

@@ -21,6 +21,7 @@ pub fn keys_of(hook: HookName) -> &'static [&'static str] {
             &["differences", "action", "hold", "fieldManager", "force", "set", "removed", "patch", "reasons"]
         }
         HookName::Takeover | HookName::Remove => &["verdict", "reasons"],
+        HookName::Health => &["verdict", "askAgainAt", "reasons"],
     }
 }
 

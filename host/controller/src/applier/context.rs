@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use leeway_api::ObjectId;
+use leeway_engine::jobs::CompletedJobs;
 use leeway_engine::judge::Judge;
 use leeway_engine::ownership::{Owner, Ownership};
 use leeway_engine::removal::Receipts;
@@ -12,7 +13,6 @@ use leeway_engine::work::WorkView;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::ledger::CompletedJobs;
 use super::state::State;
 use super::watches::Watch;
 use crate::server::Error;

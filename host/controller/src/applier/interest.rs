@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use leeway_api::ObjectId;
-use leeway_engine::availability;
 use parking_lot::{Mutex, RwLock};
+use serde_json::Value;
 
 use super::live::Live;
 use crate::queue::Queue;
@@ -14,8 +14,8 @@ use leeway_engine::work::WorkView;
 pub struct Interest {
     pub queue: Arc<Queue<String>>,
     index: RwLock<Index>,
-    /// For each wanted Job that was seen to go, whether it had finished.
-    ended_jobs: Mutex<HashMap<ObjectId, bool>>,
+    /// For each wanted Job that was seen to go, its last state.
+    deleted_jobs: Mutex<HashMap<ObjectId, Arc<Live>>>,
 }
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ struct Index {
 
 impl Interest {
     pub fn new(queue: Arc<Queue<String>>) -> Self {
-        Self { queue, index: RwLock::default(), ended_jobs: Mutex::default() }
+        Self { queue, index: RwLock::default(), deleted_jobs: Mutex::default() }
     }
 
     /// Wakes the Work, and any other that shares an object with it.
@@ -67,14 +67,15 @@ impl Interest {
         works.for_each(|(name, _)| self.queue.wake(name.clone()));
     }
 
-    pub fn take_job_ending(&self, id: &ObjectId) -> Option<bool> {
-        self.ended_jobs.lock().remove(id)
+    pub fn take_deleted_job(&self, id: &ObjectId) -> Option<Value> {
+        let last = self.deleted_jobs.lock().remove(id)?;
+        Some(last.raw.parse().unwrap_or_default())
     }
 
     pub fn object_changed(&self, id: ObjectId, seen_to_go: Option<&Arc<Live>>) {
         let works = self.works_wanting(&id);
         if let Some(last) = seen_to_go.filter(|_| id.kind.is("batch", "Job") && !works.is_empty()) {
-            self.ended_jobs.lock().insert(id, last.raw.parse().is_ok_and(|job| availability::has_finished(&job)));
+            self.deleted_jobs.lock().insert(id, last.clone());
         }
         works.into_iter().for_each(|name| self.queue.wake(name));
     }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use kube::ResourceExt;
 use leeway_api::work::{AppliedResource, AppliedWork, AppliedWorkSpec, AppliedWorkStatus};
 use leeway_api::{ObjectId, keys};
+use leeway_engine::jobs::CompletedJobs;
 use leeway_engine::ownership::Owner;
 use leeway_engine::removal::{Receipts, key_of};
 use serde::Serialize;
@@ -19,8 +20,6 @@ use crate::server::{Api, Error, Raw};
 use leeway_engine::work::WorkView;
 
 pub type Entries = BTreeMap<ObjectId, AppliedResource>;
-/// The Jobs that must not run again: the key of each, and the version of its manifest.
-pub type CompletedJobs = BTreeMap<String, String>;
 
 pub struct Ledger<'a> {
     api: &'a Api,
@@ -59,7 +58,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn completed_jobs(&self) -> CompletedJobs {
-        self.annotation(keys::COMPLETED_JOBS)
+        CompletedJobs { versions: self.annotation(keys::COMPLETED_JOBS), endings: self.annotation(keys::JOB_ENDINGS) }
     }
 
     /// With those of the objects that the Work is about to write.
@@ -79,7 +78,8 @@ impl<'a> Ledger<'a> {
     }
 
     pub async fn record_jobs(&mut self, jobs: &CompletedJobs) -> Result<(), Error> {
-        self.annotate(keys::COMPLETED_JOBS, jobs).await
+        self.annotate(keys::COMPLETED_JOBS, &jobs.versions).await?;
+        self.annotate(keys::JOB_ENDINGS, &jobs.endings).await
     }
 
     pub async fn record_receipts(&mut self, receipts: &Receipts) -> Result<(), Error> {

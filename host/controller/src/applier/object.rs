@@ -1,6 +1,8 @@
-//! Syncs one manifest: looks at the member, has the policies judge if anything has changed, and acts.
+//! Syncs one manifest: looks at the member, has the policies judge if anything has changed, acts, and asks how
+//! the object is doing.
 
 mod act;
+mod health;
 mod jobs;
 mod look;
 mod mend;
@@ -17,6 +19,7 @@ use leeway_engine::judge::{Case, Wanted};
 use leeway_engine::ownership::Ownership;
 use leeway_engine::removal::key_of;
 use leeway_engine::{Object, kinds};
+use serde_json::Value;
 pub use state::ObjectMemory;
 use tokio::time::Instant;
 
@@ -26,7 +29,7 @@ use super::live::{Live, hash};
 use super::shadow;
 use crate::server::Error;
 use look::Lookup;
-use state::{ObjectSync, Settled};
+use state::{ObjectSync, Settled, instant_of};
 
 /// An error means that the member could not be asked, and says nothing about the object.
 pub async fn sync(context: &Context<'_>, object: &Object, memory: &mut ObjectMemory) -> Result<Report, Error> {
@@ -91,7 +94,7 @@ impl ObjectSync<'_> {
             // What stands in the way of an object that is not ours may be another Work, and that may have gone.
             && (settled.report.owned.is_some() || live.is_none() || self.context.work.strategy.only_reports())
         {
-            return Ok(settled.report.clone());
+            return Ok(self.with_health(settled.report.clone(), live.as_deref()).await?);
         }
 
         let wanted = self.wanted()?;
@@ -109,16 +112,15 @@ impl ObjectSync<'_> {
             let outcome = (&tolerated.desired, &tolerated.paths, ownership.ours, ownership.passed_on, owners);
             hash(&(basis, live.map(Live::fingerprint), outcome, completed, shadows_read, owns_volume))
         };
-        let wait = |at: u64| Instant::now() + Duration::from_secs(at.saturating_sub(unix_now()).min(86_400));
-        let ask_again_at = tolerated.ask_again_at.map(wait);
+        let ask_again_at = tolerated.ask_again_at.map(instant_of);
 
         let (revisions, substance) = (revisions_of(live.as_deref()), substance_of(live.as_deref(), &ownership));
         if let Some(settled) = self.memory.settled.as_mut().filter(|settled| settled.substance == substance) {
             (settled.revisions, settled.ask_again_at) = (revisions, ask_again_at);
-            settled.report.observe(&wanted.id.kind, tree.as_ref());
+            settled.report.generation = generation_of(tree.as_ref());
             let report = settled.report.clone();
             self.note_job(&report, tree.as_ref());
-            return Ok(report);
+            return Ok(self.with_health(report, live.as_deref()).await?);
         }
 
         let api = &self.context.state.member.api;
@@ -157,7 +159,7 @@ impl ObjectSync<'_> {
         let ownership = rewritten.as_ref().map_or(ownership, |tree| self.context.ownership(tree, self.object.id()));
         let tree = rewritten.or(tree);
         report.owned = latest.filter(|_| ownership.ours).map(|live| live.raw.uid().to_owned());
-        report.observe(&wanted.id.kind, tree.as_ref());
+        report.generation = generation_of(tree.as_ref());
         let (revisions, substance) =
             (revisions_of(latest.map(Arc::as_ref)), substance_of(latest.map(Arc::as_ref), &ownership));
         self.keep_watching(tree.as_ref());
@@ -166,8 +168,12 @@ impl ObjectSync<'_> {
         let lapses_at = retry_at
             .map(|time| Instant::now() + time.duration_since(Timestamp::now()).try_into().unwrap_or(Duration::ZERO));
         self.memory.settled = Some(Settled { revisions, substance, ask_again_at, lapses_at, report: report.clone() });
-        Ok(report)
+        Ok(self.with_health(report, latest.map(Arc::as_ref)).await?)
     }
+}
+
+fn generation_of(live: Option<&Value>) -> Option<i64> {
+    live?["metadata"]["generation"].as_i64()
 }
 
 fn failure(error: &ApplyError, case: Case) -> Report {

@@ -210,7 +210,7 @@ async fn tidy(
 ) -> Result<Leftovers, Error> {
     let work = context.work;
     let mut jobs = context.completed_jobs.lock().clone();
-    jobs.retain(|key, _| work.objects.iter().any(|it| it.id().kind.is("batch", "Job") && key_of(it.id()) == *key));
+    jobs.retain(|key| work.objects.iter().any(|it| it.id().kind.is("batch", "Job") && key_of(it.id()) == key));
     ledger.record_jobs(&jobs).await?;
 
     let mut receipts = context.receipts.clone();

@@ -2,6 +2,7 @@
 
 use leeway_api::condition::unix_now;
 use leeway_engine::judge::{Case, Judge, Judgement, Tolerated};
+use leeway_engine::policy::Policy;
 use leeway_sandbox::answer::Adoption;
 use serde_json::Value;
 
@@ -18,8 +19,8 @@ pub async fn compare(
     enforced: &Judgement,
 ) -> Vec<(String, String)> {
     let mut changes = Vec::new();
-    let shadows: Vec<_> =
-        judge.chain.shadows().filter(|(policy, _)| policy.matches_kind(&case.wanted.id.kind)).collect();
+    let has_a_say = |policy: &Policy| !policy.version.is_health_only && policy.matches_kind(&case.wanted.id.kind);
+    let shadows: Vec<_> = judge.chain.shadows().filter(|(policy, _)| has_a_say(policy)).collect();
     for (policy, chain) in shadows {
         let judge = Judge { chain: &chain, ..judge };
         let tried = async {

@@ -122,7 +122,7 @@ impl Registry {
         let objects = self.objects.is_current().then(|| self.objects.all())?;
         let (entries, mut policies) = (self.entries.read(), self.local.borrow().clone());
         for object in &objects {
-            let version = || Version { name: object.name_any(), spec: object.spec.clone() };
+            let version = || Version::new(object.name_any(), object.spec.clone());
             match entries.get(&object.name_any()).filter(|entry| entry.uid == object.uid()) {
                 Some(entry) => policies.push(entry.policy.clone()),
                 // After a restart, the version in force is not known until it has loaded.
@@ -230,7 +230,7 @@ impl Registry {
         tried: (WasmPolicySpec, String),
         earlier: Option<Arc<Policy>>,
     ) -> Result<Entry, Error> {
-        let version = Version { name: object.name_any(), spec: object.spec.clone() };
+        let version = Version::new(object.name_any(), object.spec.clone());
         let fetched = self.fetcher.fetch(&object.spec).await.map_err(|error| format!("{error:#}"));
         let mut retry_at = fetched.is_err().then(|| Instant::now() + RETRY_AFTER);
         let loaded = async { crate::modules::compile(&self.loader, version.clone(), fetched?).await }.await;

@@ -1,20 +1,22 @@
 //! What came of one manifest. It holds no Secret value.
 
-use leeway_api::Kind;
 use leeway_api::condition::shortened;
 use leeway_api::work::{Identifier, MOST_DIFFERENCES, PatchDetail};
-use leeway_sandbox::answer::Difference;
-use serde_json::Value;
+use leeway_sandbox::answer::{Difference, Readiness};
 
 use crate::Object;
-use crate::availability::{self, Availability};
+use crate::judge::Assessed;
 
 const LONGEST_VALUE: usize = 1024;
+/// Leaves room in the Work's own condition for the object's name and a count.
+const LONGEST_HEALTH_MESSAGE: usize = 512;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report {
     pub state: State,
     pub message: String,
+    /// Why an applied object is available or not.
+    pub health_message: String,
     /// The first of them, with long values cut.
     pub differences: Vec<PatchDetail>,
     pub omitted_differences: usize,
@@ -30,11 +32,10 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum State {
-    Applied(Availability),
+    /// Progressing until [`Report::set_health`] is called.
+    Applied(Readiness),
     /// Under `ReportDiff`. It is degraded if the dry run was refused.
-    Compared {
-        degraded: bool,
-    },
+    Compared { degraded: bool },
     /// With the condition's reason.
     Failed(String),
 }
@@ -44,6 +45,7 @@ impl Report {
         Self {
             state,
             message: message.into(),
+            health_message: String::new(),
             differences: Vec::new(),
             omitted_differences: 0,
             owned: None,
@@ -57,11 +59,22 @@ impl Report {
         Self::new(State::Failed(reason.to_owned()), message.to_string())
     }
 
-    /// Brings the parts that follow the live object's status up to date.
-    pub fn observe(&mut self, kind: &Kind, live: Option<&Value>) {
-        self.generation = live.and_then(|live| live["metadata"]["generation"].as_i64());
-        if let State::Applied(availability) = &mut self.state {
-            *availability = live.map_or(Availability::Untrackable, |live| availability::of(kind, live));
+    /// Takes in what the `health` chain says of an applied object, and what it would say with each Shadow policy.
+    pub fn set_health(&mut self, enforced: &Assessed, shadows: &[(String, Assessed)]) {
+        let State::Applied(readiness) = &mut self.state else { return };
+        *readiness = enforced.readiness;
+        self.health_message = shortened(&enforced.message(), LONGEST_HEALTH_MESSAGE);
+        for (policy, tried) in shadows {
+            // An object counts once for each policy.
+            let is_counted = self.shadowed.iter().any(|(other, _)| other == policy);
+            if tried.readiness == enforced.readiness || is_counted {
+                continue;
+            }
+            let mut change = format!("would call it {}, not {}", tried.readiness.name(), enforced.readiness.name());
+            if !tried.reasons.is_empty() {
+                change = format!("{change}: {}", tried.message());
+            }
+            self.shadowed.push((policy.clone(), change));
         }
     }
 

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use leeway_api::condition::{self, Condition, Observation};
 use leeway_api::policy::ShadowSample;
-use leeway_api::work::{DiffDetails, DriftDetails, Identifier, ManifestCondition, PatchDetail, WorkStatus, conditions};
+use leeway_api::work::{
+    DiffDetails, DriftDetails, Identifier, ManifestCondition, PatchDetail, WorkStatus, conditions, failed,
+};
+use leeway_sandbox::answer::Readiness;
 
 use super::{Report, State, identifier};
 use crate::Object;
-use crate::availability::Availability;
 use crate::removal::triage::Leftovers;
 use crate::work::{Shadowed, WorkView};
 
@@ -61,6 +63,7 @@ pub fn new_problems<'a>(status: &'a WorkStatus, earlier: &'a WorkStatus) -> impl
     let problems = status.conditions.iter().filter(|it| match it.type_.as_str() {
         conditions::REMOVAL_HELD => it.status == "True",
         conditions::APPLIED | conditions::DIFF_REPORTED => it.status == "False",
+        conditions::AVAILABLE => it.reason == failed::WORK,
         _ => false,
     });
     problems.filter(|new| condition::find(&earlier.conditions, &new.type_).is_none_or(|old| old.message != new.message))
@@ -80,13 +83,15 @@ fn manifest(
     let seen = Observation { generation: report.generation, time: now };
     let new = |kind, holds: bool, reason: &str, message: &str| seen.condition(kind, holds, reason, message);
     let mut conditions = match &report.state {
-        State::Applied(availability) => {
-            let (holds, reason) = match availability {
-                Availability::Available => (true, "Available"),
-                Availability::Untrackable => (true, "NotTrackable"),
-                Availability::NotYet => (false, "ManifestNotAvailableYet"),
+        State::Applied(readiness) => {
+            let reason = match readiness {
+                Readiness::Ready => "Available",
+                Readiness::Untrackable => "NotTrackable",
+                Readiness::Progressing => "ManifestNotAvailableYet",
+                Readiness::Failed => failed::MANIFEST,
             };
-            vec![new(conditions::APPLIED, true, "Applied", &message), new(conditions::AVAILABLE, holds, reason, "")]
+            let available = new(conditions::AVAILABLE, readiness.is_available(), reason, &report.health_message);
+            vec![new(conditions::APPLIED, true, "Applied", &message), available]
         }
         State::Compared { .. } if report.differences.is_empty() => {
             vec![new(conditions::DIFF_REPORTED, true, "NoDiffFound", &message)]
@@ -145,16 +150,7 @@ fn summary(work: &WorkView, reports: &[Report], seen: Observation) -> Vec<Condit
         let Some((object, report)) = culprits.next() else {
             return seen.condition(kind, true, good, "");
         };
-        let why = if kind == conditions::AVAILABLE || report.message.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", report.message)
-        };
-        let others = match culprits.count() {
-            0 => String::new(),
-            count => format!(" (and {count} more objects)"),
-        };
-        seen.condition(kind, false, bad, &format!("{}{why}{others}", object.id()))
+        seen.condition(kind, false, bad, &blame(object, &report.message, culprits.count()))
     };
     let has_failed = |report: &Report| matches!(report.state, State::Failed(_));
     if work.strategy.only_reports() {
@@ -172,10 +168,34 @@ fn summary(work: &WorkView, reports: &[Report], seen: Observation) -> Vec<Condit
     if reports.iter().any(has_failed) {
         return vec![applied];
     }
-    let is = |availability| move |report: &Report| report.state == State::Applied(availability);
-    let good =
-        if reports.iter().any(is(Availability::Untrackable)) { "WorkNotTrackable" } else { "AllManifestsAvailable" };
-    vec![applied, stage(conditions::AVAILABLE, [good, "SomeManifestsAreNotAvailable"], &is(Availability::NotYet))]
+    vec![applied, availability(&work.objects, reports, seen)]
+}
+
+/// For a Work whose objects are all applied. It names a failed object before one that is progressing.
+fn availability(objects: &[Object], reports: &[Report], seen: Observation) -> Condition {
+    let that_are =
+        |readiness| objects.iter().zip(reports).filter(move |(_, report)| report.state == State::Applied(readiness));
+    let mut unavailable = that_are(Readiness::Failed).chain(that_are(Readiness::Progressing));
+    let Some((object, report)) = unavailable.next() else {
+        let is_tracked = that_are(Readiness::Untrackable).next().is_none();
+        let reason = if is_tracked { "AllManifestsAvailable" } else { "WorkNotTrackable" };
+        return seen.condition(conditions::AVAILABLE, true, reason, "");
+    };
+    let has_failed = report.state == State::Applied(Readiness::Failed);
+    let reason = if has_failed { failed::WORK } else { "SomeManifestsAreNotAvailable" };
+    seen.condition(conditions::AVAILABLE, false, reason, &blame(object, &report.health_message, unavailable.count()))
+}
+
+/// Names the first object that is the cause, and counts the others.
+fn blame(object: &Object, why: &str, others: usize) -> String {
+    let mut message = object.id().to_string();
+    if !why.is_empty() {
+        message += &format!(": {why}");
+    }
+    if others > 0 {
+        message += &format!(" (and {others} more objects)");
+    }
+    message
 }
 
 /// The hub keeps its requests on the Work for as long as this condition is there.
@@ -216,7 +236,7 @@ fn trim(work: &WorkView, status: &mut WorkStatus, seen: Observation) {
     // Most Works are far too small to be worth measuring.
     let has_details =
         status.manifest_conditions.iter().any(|it| it.drift_details.is_some() || it.diff_details.is_some());
-    if !has_details && manifests + LARGEST_ANNOTATIONS + status.manifest_conditions.len() * 2000 <= LARGEST_WORK {
+    if !has_details && manifests + LARGEST_ANNOTATIONS + status.manifest_conditions.len() * 2600 <= LARGEST_WORK {
         return;
     }
     let orders: usize = work.orders.to_annotations().into_iter().filter_map(|(_, value)| Some(value?.len())).sum();

@@ -91,7 +91,9 @@ impl Version {
 /// Names the enforced ones among these policies, settings and all. The applier puts this in the `PoliciesApplied`
 /// condition, since a change of policy leaves the Work's generation as it was.
 pub fn describe_enforced(policies: &[Version]) -> String {
-    let enforced: Vec<&Version> = policies.iter().filter(|policy| policy.is_enforced()).collect();
+    // An agent of version 0.1 must come to the same hash, and knows only a policy's name and spec.
+    let bare = |policy: &Version| Version::new(policy.name.clone(), policy.spec.clone());
+    let enforced: Vec<Version> = policies.iter().filter(|policy| policy.is_enforced()).map(bare).collect();
     let names: String =
         enforced.iter().take(8).map(|policy| format!(" {}={}", policy.name, policy.spec.module)).collect();
     leeway_api::condition::shortened(&format!("{}{names}", leeway_api::short_hash_of(&enforced)), 900)

@@ -5,11 +5,11 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use leeway_api::policy::PolicyLimits;
-use leeway_sandbox::{Describe, Limits, Module, Sandbox, digest_of};
+use leeway_sandbox::{Describe, HookName, Limits, Module, Sandbox, digest_of};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::{Loaded, ModuleSource, Observer, Policy, Version};
+use super::{Loaded, ModuleSource, Observer, Policy, Version, for_applier};
 use crate::secrets::Masker;
 
 /// The components that the binary embeds, by name.
@@ -78,6 +78,7 @@ impl Loader {
         };
         let description = loaded.call::<Describe, _>(&Masker::new(false), &loaded.request(&json!({})), Ok);
         loaded.related = description.map_err(|error| format!("checking its settings, {error}"))?.related;
+        version.is_health_only = for_applier(loaded.module.hooks()).eq([HookName::Health]);
         Ok(Policy { version, loaded: Ok(loaded) })
     }
 

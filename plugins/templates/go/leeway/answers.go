@@ -80,3 +80,19 @@ const (
 	Release Removal = "release"
 	Hold    Removal = "hold"
 )
+
+// Assessment is how an object is doing, and for how long that stands.
+type Assessment struct {
+	Readiness  Readiness // With "", the verdict so far stands.
+	AskAgainAt uint64    // Seconds since the Unix epoch, or 0.
+}
+
+// Readiness is whether an object works.
+type Readiness string
+
+const (
+	Ready       Readiness = "ready"
+	Progressing Readiness = "progressing"
+	Failed      Readiness = "failed" // This can start an automatic rollback.
+	Untrackable Readiness = "untrackable"
+)

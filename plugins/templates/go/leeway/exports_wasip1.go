@@ -70,3 +70,6 @@ func takeover(_, _ uint32) uint32 { return call("takeover") }
 
 //go:wasmexport leeway:policy/remove@0.1.0#remove
 func remove(_, _ uint32) uint32 { return call("remove") }
+
+//go:wasmexport leeway:policy/health@0.1.0#health
+func health(_, _ uint32) uint32 { return call("health", 0) }

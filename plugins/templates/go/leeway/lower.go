@@ -102,9 +102,14 @@ func lowerRenderFailure(err error) words {
 
 func lowerTolerance(answer Answer[Tolerance]) words {
 	t := answer.Verdict
-	// An option<u64> and its value both start at a multiple of eight bytes, hence the two zeros.
-	askAgainAt := words{0, flag(t.AskAgainAt != 0), 0, uint32(t.AskAgainAt), uint32(t.AskAgainAt >> 32)}
-	return withNote(answer, optionalJSON(t.Desired, t.Desired != nil), lowerEach(t.Paths, lowerString), askAgainAt)
+	desired := optionalJSON(t.Desired, t.Desired != nil)
+	return withNote(answer, desired, lowerEach(t.Paths, lowerString), optionalTime(t.AskAgainAt))
+}
+
+// optionalTime lowers an option<u64> that follows an odd number of words. It and its value both start at a multiple of
+// eight bytes, hence the two zeros.
+func optionalTime(seconds uint64) words {
+	return words{0, flag(seconds != 0), 0, uint32(seconds), uint32(seconds >> 32)}
 }
 
 func lowerDecision(answer Answer[*Decision]) words {
@@ -135,16 +140,24 @@ func lowerAction(a Action) words {
 	return variant(0, room)
 }
 
-// lowerEnum lowers an option of an enum with these cases, which takes a byte for each of the two.
+func lowerAssessment(answer Answer[Assessment]) words {
+	a := answer.Verdict
+	return withNote(answer, optionalEnum(a.Readiness, Ready, Progressing, Failed, Untrackable), optionalTime(a.AskAgainAt))
+}
+
+// lowerEnum lowers an answer whose verdict is an option of an enum with these cases.
 func lowerEnum[V ~string](cases ...V) func(Answer[V]) words {
-	return func(answer Answer[V]) words {
-		if answer.Verdict == "" {
-			return withNote(answer, words{0})
-		}
-		number := slices.Index(cases, answer.Verdict)
-		if number < 0 {
-			panic(fmt.Sprintf("%q is not a verdict of this hook", answer.Verdict))
-		}
-		return withNote(answer, words{1 | uint32(number)<<8})
+	return func(answer Answer[V]) words { return withNote(answer, optionalEnum(answer.Verdict, cases...)) }
+}
+
+// optionalEnum takes a byte for the option, and one for the enum's case.
+func optionalEnum[V ~string](verdict V, cases ...V) words {
+	if verdict == "" {
+		return words{0}
 	}
+	number := slices.Index(cases, verdict)
+	if number < 0 {
+		panic(fmt.Sprintf("%q is not a verdict of this hook", verdict))
+	}
+	return words{1 | uint32(number)<<8}
 }

@@ -23,6 +23,7 @@ type Policy[S any] struct {
 	Drift    func(S, DriftRequest) (Answer[*Decision], error)
 	Takeover func(S, TakeoverRequest) (Answer[Adoption], error)
 	Remove   func(S, RemoveRequest) (Answer[Removal], error)
+	Health   func(S, HealthRequest) (Answer[Assessment], error)
 }
 
 // A hook turns a request into an answer in the canonical ABI's layout.
@@ -40,6 +41,7 @@ func Export[S any](p Policy[S]) {
 	add(p.Drift, "drift", lowerDecision)
 	add(p.Takeover, "takeover", lowerEnum(Adopt, Leave, Refuse))
 	add(p.Remove, "remove", lowerEnum(Delete, Release, Hold))
+	add(p.Health, "health", lowerAssessment)
 }
 
 // Main tells `leeway policy build` which hooks the policy has.

@@ -90,3 +90,12 @@ type RemoveRequest struct {
 	Reason   string
 	Previous Removal
 }
+
+// HealthRequest asks whether an applied object works.
+type HealthRequest struct {
+	Target
+	Live      Object
+	Completed bool   // It is a Job that was cleaned up, and Live is its manifest with the condition that ended it.
+	Now       uint64 // Seconds since the Unix epoch.
+	Previous  Readiness
+}

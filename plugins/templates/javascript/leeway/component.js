@@ -14,6 +14,9 @@ const encode = (value) => (value === undefined ? undefined : encoder.encode(stri
 /** @param {Answer<unknown>} answer */
 const note = ({ reasons = [], details }) => ({ reasons, details: encode(details) });
 
+/** @param {number | undefined} seconds */
+const lowerTime = (seconds) => (seconds === undefined ? undefined : BigInt(seconds));
+
 /** @param {unknown} value */
 const typeOf = (value) => (Array.isArray(value) ? "list" : value === null ? "null" : typeof value);
 
@@ -109,8 +112,7 @@ export const tolerate = {
   tolerate: hook((request) => {
     const answer = checked(policy.tolerate(request));
     const { paths = [], desired, askAgainAt } = answer.verdict ?? {};
-    const at = askAgainAt === undefined ? undefined : BigInt(askAgainAt);
-    return { paths, desired: encode(desired), askAgainAt: at, note: note(answer) };
+    return { paths, desired: encode(desired), askAgainAt: lowerTime(askAgainAt), note: note(answer) };
   }),
 };
 
@@ -142,3 +144,15 @@ const lowerWord = (answer) => ({ verdict: checked(answer).verdict, note: note(an
 export const takeover = { takeover: hook((request) => lowerWord(policy.takeover(request))) };
 
 export const remove = { remove: hook((request) => lowerWord(policy.remove(request))) };
+
+export const health = {
+  health: hook((request) => {
+    const answer = checked(policy.health(request));
+    // Without this, a bare word would read as an answer that passes.
+    if (typeOf(answer.verdict ?? {}) !== "object") {
+      throw new Error("the verdict of health must be {readiness, askAgainAt}, each optional");
+    }
+    const { readiness, askAgainAt } = answer.verdict ?? {};
+    return { verdict: readiness, askAgainAt: lowerTime(askAgainAt), note: note(answer) };
+  }),
+};

@@ -2,4 +2,6 @@
 
 import policy from "../policy.js";
 
-console.log("hooks:", ...["render", "tolerate", "drift", "takeover", "remove"].filter((hook) => hook in policy));
+const hooks = ["render", "tolerate", "drift", "takeover", "remove", "health"];
+
+console.log("hooks:", ...hooks.filter((hook) => hook in policy));

@@ -52,6 +52,13 @@ export interface Decision {
   action: Action;
 }
 
+export interface Assessment {
+  /** With none, the verdict so far stands. "failed" can start an automatic rollback. */
+  readiness?: "ready" | "progressing" | "failed" | "untrackable";
+  /** Seconds since the Unix epoch. */
+  askAgainAt?: number;
+}
+
 /** The default export of policy.js. Hooks are synchronous, and one that throws leaves the member as it is. */
 export interface Policy<Settings> {
   name: string;
@@ -66,4 +73,5 @@ export interface Policy<Settings> {
   drift?(request: Request<Settings>): Answer<Decision>;
   takeover?(request: Request<Settings>): Answer<"adopt" | "leave" | "refuse">;
   remove?(request: Request<Settings>): Answer<"delete" | "release" | "hold">;
+  health?(request: Request<Settings>): Answer<Assessment>;
 }

@@ -9,6 +9,7 @@ A policy is the dataclass `Policy` in policy.py. Its fields are its settings, `n
     drift(self, request: Request) -> Answer[Decision | None]
     takeover(self, request: Request) -> Answer[Adoption | None]
     remove(self, request: Request) -> Answer[Removal | None]
+    health(self, request: Request) -> Answer[Assessment | None]
 
 A verdict of None lets the verdict so far stand. An exception leaves the member as it is.
 Import modules at the top of a file: a running policy has no files to import from.
@@ -24,6 +25,7 @@ Request = dict[str, Any]
 Rendering = Literal["deliver", "drop"]
 Adoption = Literal["adopt", "leave", "refuse"]
 Removal = Literal["delete", "release", "hold"]
+Readiness = Literal["ready", "progressing", "failed", "untrackable"]
 
 V = TypeVar("V")
 
@@ -102,6 +104,14 @@ class Decision:
     differences: list[Difference]
     action: Hold | Create | Apply | MergePatch | None
     """With None, all is well and nothing is written."""
+
+
+@dataclass
+class Assessment:
+    readiness: Readiness | None = None
+    """With None, the verdict so far stands. "failed" can start a rollback."""
+    ask_again_at: int | None = None
+    """Seconds since the Unix epoch."""
 
 
 def label(cluster: Cluster, key: str) -> str:

@@ -2,6 +2,6 @@
 
 from policy import Policy
 
-HOOKS = ["render", "tolerate", "drift", "takeover", "remove"]
+HOOKS = ["render", "tolerate", "drift", "takeover", "remove", "health"]
 
 print("hooks:", *(hook for hook in HOOKS if hasattr(Policy, hook)))

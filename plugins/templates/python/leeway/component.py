@@ -145,6 +145,16 @@ def remove(policy: Any, request: leeway.Request) -> Any:
     return wit.Answer(lookup(wit.Verdict, answer.verdict), note(answer))
 
 
+def health(policy: Any, request: leeway.Request) -> Any:
+    wit = exports.health
+    answer = policy.health(request)
+    given = answer.verdict or leeway.Assessment()
+    if not isinstance(given, leeway.Assessment):
+        raise leeway.PolicyError("the verdict of health must be an Assessment")
+    verdict = lookup(wit.Verdict, given.readiness)
+    return wit.Answer(verdict, given.ask_again_at, note(answer))
+
+
 class Describe:
     describe = hook(describe)
 
@@ -167,3 +177,7 @@ class Takeover:
 
 class Remove:
     remove = hook(remove)
+
+
+class Health:
+    health = hook(health)

@@ -1,6 +1,7 @@
 # Each form of answer, through each language's `leeway` folder.
 fixtures:
   - &config {apiVersion: v1, kind: ConfigMap, metadata: {name: web, namespace: shop}, data: {colour: blue}}
+  - &job {apiVersion: batch/v1, kind: Job, metadata: {name: migrate, namespace: shop}}
   - &differences {/a: {hub: hub}, /b: {member: member}}
 
 defaults:
@@ -120,3 +121,36 @@ cases:
     settings: {say: hold}
     remove: {live: *config}
     expect: {verdict: hold}
+
+  - name: health passes
+    health: {live: *job}
+    expect: {verdict: progressing, reasons: [it has not started]}
+
+  - name: health passes, and asks to be called again
+    health: {live: *job, completed: true, now: "1970-01-01T00:00:04Z"}
+    expect: {verdict: untrackable, askAgainAt: "2106-02-07T06:28:20Z"}
+
+  - name: health says ready
+    settings: {say: ready}
+    health: {live: *job}
+    expect: {verdict: ready, reasons: [Job was progressing]}
+
+  - name: health says progressing
+    settings: {say: progressing}
+    health: {live: *config}
+    expect: {verdict: progressing, reasons: [ConfigMap was ready]}
+
+  - name: health says failed, and asks to be called again
+    settings: {say: failed}
+    health: {live: *job, completed: true, now: "1970-01-01T00:00:04Z"}
+    expect: {verdict: failed, askAgainAt: "2106-02-07T06:28:20Z", reasons: [Job was untrackable]}
+
+  - name: health says untrackable
+    settings: {say: untrackable}
+    health: {live: *config}
+    expect: {verdict: untrackable}
+
+  - name: health has no other verdict
+    settings: {say: poorly}
+    health: {live: *config}
+    expect: {error: poorly}

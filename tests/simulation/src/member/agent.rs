@@ -8,7 +8,6 @@ use leeway_api::work::WorkStatus;
 use leeway_api::{ObjectId, keys};
 use leeway_engine::Object;
 use leeway_engine::apply::{self, Decision, Report, Situation, State, Written};
-use leeway_engine::availability::Availability;
 use leeway_engine::judge::{Case, LastWrite, Tolerated, Wanted, WriteOutcome};
 use leeway_engine::ownership::{self, Claim, Marks, Owner, Ownership};
 use leeway_engine::removal::triage::{self, Disposition, Leftovers, Triage};
@@ -121,9 +120,7 @@ impl Reconcile<'_> {
             self.record(&ledger)?;
         }
         let status = apply::status::of_work(work, CLUSTERS[self.key.0].0, &reports, &leftovers, self.now);
-        let is_up = |report: &Report| {
-            matches!(report.state, State::Applied(Availability::Available | Availability::Untrackable))
-        };
+        let is_up = |report: &Report| matches!(report.state, State::Applied(readiness) if readiness.is_available());
         let confirmed = work.objects.iter().zip(&reports).filter(|(_, report)| is_up(report)).map(|(it, _)| it.clone());
         self.report(status, confirmed.collect())?;
         Ok(leftovers)
@@ -174,7 +171,8 @@ impl Reconcile<'_> {
         let live = self.cluster.objects.get(id).map(|live| &live.tree);
         report.owned =
             live.filter(|live| self.ownership(live, id, owner).ours).map(|live| live["metadata"]["uid"].to_string());
-        report.observe(&id.kind, live);
+        report.generation = live.and_then(|live| live["metadata"]["generation"].as_i64());
+        report.set_health(&policies::health(&id.kind, live).into(), &[]);
         Ok(report)
     }
 

@@ -91,6 +91,7 @@ pub fn keys_of(hook: HookName) -> Vec<&'static str> {
         HookName::Drift => [&tolerate[..], &["strategy", "dryRun", "ours", "completed", "lastWrite"]].concat(),
         HookName::Takeover => [&tolerate[..], &["strategy", "dryRun"]].concat(),
         HookName::Remove => vec!["live", "liveEdits", "cluster", "created", "reason"],
+        HookName::Health => vec!["live", "liveEdits", "cluster", "now", "completed"],
     }
 }
 
@@ -148,7 +149,7 @@ impl OnHub {
 
 impl OnMember {
     fn settle(&mut self, hook: HookName, written: &Value) -> Result<()> {
-        if hook == HookName::Remove {
+        if matches!(hook, HookName::Remove | HookName::Health) {
             self.object = self.live.clone().context("live is missing")?;
             objects::check(&mut self.object).context("live")?;
         } else {

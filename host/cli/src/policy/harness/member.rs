@@ -1,8 +1,8 @@
-//! Runs a `tolerate`, `drift`, `takeover` or `remove` case, as an applier would.
+//! Runs a `tolerate`, `drift`, `takeover`, `remove` or `health` case, as an applier would.
 
 use anyhow::{Result, anyhow, ensure};
 use leeway_api::strategy::ApplyStrategy;
-use leeway_engine::judge::{self, DryRun, Judge, LastWrite, Remark, Tolerated, Wanted};
+use leeway_engine::judge::{self, DryRun, Judge, LastWrite, Remark, Subject, Tolerated, Wanted};
 use leeway_engine::ownership::{Claim, Owner, Ownership};
 use leeway_engine::policy::{Chain, PolicyError};
 use leeway_engine::removal::{self, Facts, Reason, Request};
@@ -55,8 +55,17 @@ fn outcome_of(hook: HookName, judge: Judge, case: judge::Case, given: &OnMember)
         return Ok(outcome::of([json!({"verdict": verdict}), reasons(&remarks)]));
     }
 
+    let now = given.now().as_second().unsigned_abs();
+    if let (HookName::Health, Some(live)) = (hook, case.live) {
+        let health = judge.health(Subject { kind: &case.wanted.id.kind, live, completed: case.completed }, now)?;
+        let ask_again_at = health.ask_again_at.map(outcome::time);
+        return Ok(outcome::of([
+            json!({"verdict": health.readiness, "askAgainAt": ask_again_at, "reasons": health.reasons}),
+        ]));
+    }
+
     let manifest = &case.wanted.manifest;
-    let tolerated = judge.tolerate(case, &given.related, given.now().as_second().unsigned_abs())?;
+    let tolerated = judge.tolerate(case, &given.related, now)?;
     if hook == HookName::Tolerate {
         let left = json!({"paths": tolerated.paths, "askAgainAt": tolerated.ask_again_at.map(outcome::time)});
         return Ok(outcome::of([left, outcome::edits(manifest, tolerated.desired(case)), reasons(&tolerated.remarks)]));

@@ -140,5 +140,11 @@ fn decision(hook: HookName, request: &Value, answer: &Value) -> Value {
             let most_cautious_first = ["hold", "release", "delete"];
             json!({"verdict": most_cautious_first.into_iter().find(|it| verdict == it || request["previous"] == *it)})
         }
+        HookName::Health => {
+            let readiness = verdict["readiness"].as_str().or(request["previous"].as_str()).unwrap_or("untrackable");
+            outcome::of([
+                json!({"verdict": readiness, "askAgainAt": verdict["askAgainAt"].as_u64().map(outcome::time)}),
+            ])
+        }
     }
 }

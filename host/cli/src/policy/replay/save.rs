@@ -29,7 +29,8 @@ struct Saved {
 
 pub fn as_case(harness: &mut Harness, replayed: &Replayed, limits: Option<PolicyLimits>, file: &Path) -> Result<()> {
     let Replayed { hook, request, .. } = replayed;
-    let follows_fleet = matches!(hook, HookName::Drift | HookName::Takeover) && !request["previous"].is_null();
+    let follows_fleet =
+        matches!(hook, HookName::Drift | HookName::Takeover | HookName::Health) && !request["previous"].is_null();
     let chain = follows_fleet.then_some(["builtin:fleet", THIS]);
     let mut setup = outcome::of([json!({"settings": request["settings"], "limits": limits, "chain": chain})]);
     if *hook != HookName::Describe {
@@ -62,6 +63,7 @@ fn given_of(hook: HookName, request: &Value) -> Value {
     let own = match hook {
         HookName::Describe | HookName::Remove => json!({}),
         HookName::Tolerate => json!({"object": request["desired"], "now": request["now"].as_u64().map(outcome::time)}),
+        HookName::Health => json!({"now": request["now"].as_u64().map(outcome::time)}),
         HookName::Drift => json!({"object": request["manifest"]}),
         HookName::Takeover => json!({"object": request["desired"]}),
         HookName::Render => {

@@ -1,7 +1,8 @@
-//! Remembers which Jobs have run, so that one which was cleaned up is not created again.
+//! Remembers which Jobs have run and how they ended, so that one which was cleaned up is not created again.
 
 use leeway_engine::apply::{Report, State};
-use leeway_engine::{availability, removal};
+use leeway_engine::jobs::{self, Ending};
+use leeway_engine::removal::key_of;
 use serde_json::Value;
 
 use super::state::ObjectSync;
@@ -13,15 +14,20 @@ impl ObjectSync<'_> {
         if exists || !id.kind.is("batch", "Job") {
             return false;
         }
-        let (mut jobs, key, version) = (self.context.completed_jobs.lock(), removal::key_of(id), self.job_version());
-        match self.context.state.interest.take_job_ending(id) {
-            Some(true) if self.memory.history.in_order == Some(self.basis()) => {
-                jobs.insert(key.clone(), version.clone());
+        let (mut completed, key, version) = (self.context.completed_jobs.lock(), key_of(id), self.job_version());
+        match self.context.state.interest.take_deleted_job(id) {
+            Some(job) if !jobs::has_finished(&job) => completed.forget(&key),
+            // The Job may have ended and gone between two reconciles. It counts if it was of this version.
+            Some(job) if self.memory.history.in_order == Some(self.basis()) || completed.contains(&key, &version) => {
+                completed.note(&key, &version, &job);
             }
-            Some(false) => drop(jobs.remove(&key)),
             _ => {}
         }
-        jobs.get(&key) == Some(&version)
+        completed.contains(&key, &version)
+    }
+
+    pub(super) fn job_ending(&self) -> Option<Ending> {
+        self.context.completed_jobs.lock().ending(&key_of(self.object.id()), &self.job_version()).cloned()
     }
 
     /// A Job that cleans up after itself is noted from the start, since it may finish and go while nobody watches.
@@ -31,8 +37,8 @@ impl ObjectSync<'_> {
         else {
             return;
         };
-        if availability::has_finished(job) || !job["spec"]["ttlSecondsAfterFinished"].is_null() {
-            self.context.completed_jobs.lock().insert(removal::key_of(self.object.id()), self.job_version());
+        if jobs::has_finished(job) || !job["spec"]["ttlSecondsAfterFinished"].is_null() {
+            self.context.completed_jobs.lock().note(&key_of(self.object.id()), &self.job_version(), job);
         }
     }
 

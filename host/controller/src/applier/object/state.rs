@@ -1,8 +1,11 @@
 //! One manifest that is being synced, and what is remembered of it between reconciles.
 
+use std::time::Duration;
+
+use leeway_api::condition::unix_now;
 use leeway_engine::Object;
 use leeway_engine::apply::{self, Report};
-use leeway_engine::judge::Case;
+use leeway_engine::judge::{Assessed, Case};
 use leeway_engine::ownership::Marks;
 use tokio::time::Instant;
 
@@ -24,6 +27,8 @@ pub struct ObjectSync<'a> {
 pub struct ObjectMemory {
     pub(super) watches: Watching,
     pub(super) settled: Option<Settled>,
+    /// Only for as long as the object is applied.
+    pub(super) health: Option<KnownHealth>,
     pub(super) failures: u32,
     pub(super) history: apply::History,
 }
@@ -50,11 +55,29 @@ pub struct Settled {
     pub report: Report,
 }
 
+/// What the `health` chain last said.
+pub struct KnownHealth {
+    /// While this is the same, the chain is not called before it is `due`.
+    pub inputs: u64,
+    pub due: Option<Instant>,
+    /// Calls in a row that failed.
+    pub failures: u32,
+    pub enforced: Assessed,
+    /// By the Shadow policy's name.
+    pub shadows: Vec<(String, Assessed)>,
+}
+
+/// When to wake for a policy that asked to be called at this many seconds since the Unix epoch.
+pub fn instant_of(time: u64) -> Instant {
+    Instant::now() + Duration::from_secs(time.saturating_sub(unix_now()).min(86_400))
+}
+
 impl ObjectMemory {
     /// When the object needs another reconcile if nothing wakes it.
     pub fn due(&self) -> Option<Instant> {
         let settled = self.settled.as_ref()?;
-        settled.ask_again_at.into_iter().chain(settled.lapses_at).min()
+        let health = self.health.as_ref().and_then(|health| health.due);
+        [settled.ask_again_at, settled.lapses_at, health].into_iter().flatten().min()
     }
 
     /// Notes a failure, which is tried again later and later.
@@ -63,6 +86,7 @@ impl ObjectMemory {
         if next_try.is_none() {
             self.failures += 1;
         }
+        self.health = None;
         let lapses_at = next_try.or(Some(Instant::now() + backoff(self.failures)));
         self.settled = Some(Settled { revisions, substance, ask_again_at: None, lapses_at, report: report.clone() });
         report
