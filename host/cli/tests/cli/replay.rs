@@ -7,7 +7,7 @@ use leeway_api::strategy::ApplyStrategy;
 use leeway_controller::telemetry::Telemetry;
 use leeway_controller::telemetry::recording::Recorder;
 use leeway_engine::envelope::Item;
-use leeway_engine::judge::{Case, Judge, Tolerated, Wanted};
+use leeway_engine::judge::{Case, Judge, Subject, Tolerated, Wanted};
 use leeway_engine::ownership::Ownership;
 use leeway_engine::policy::{Chain, Loader, Version};
 use leeway_engine::render::Job;
@@ -99,17 +99,22 @@ fn a_wrong_argument_is_an_error() {
     replay("--policy mirror --save 123").complains("no decision has the ID 123");
 }
 
-/// Records as a hub does: the misbehaving guest renders a ConfigMap for two clusters, and judges it on one.
-fn record(settings: Value) -> Folder {
-    let folder = Folder::new().with_misbehave().with("behave.yaml", "{}");
+/// A folder with this guest, and a chain of it alone whose calls are recorded there.
+fn recorded(name: &str, settings: Value) -> (Folder, Chain) {
+    let (file, module) = (format!("{name}.wasm"), fs::read(guest(name)).unwrap());
+    let folder = Folder::new().with(&file, &module).with("behave.yaml", "{}");
     let recorder = Some(Recorder::new(&folder.path("recording"), 1 << 20).unwrap());
     let sandbox = Sandbox::new(Some(&std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"))).unwrap();
-    let mut version = Version::of_module("misbehave.wasm", "file:misbehave.wasm".into());
+    let mut version = Version::of_module(&file, format!("file:{file}"));
     version.spec.settings = serde_json::from_value(settings).unwrap();
     let loader = Loader::new(sandbox, &[], Arc::new(Telemetry { recorder }));
-    let chain =
-        &Chain::new(loader.load(version, Some(&fs::read(guest("misbehave")).unwrap())).unwrap().into(), Vec::new());
+    (folder, Chain::new(loader.load(version, Some(&module)).unwrap().into(), Vec::new()))
+}
 
+/// Records as a hub does: the misbehaving guest renders a ConfigMap for two clusters, and judges it on one.
+fn record(settings: Value) -> Folder {
+    let (folder, chain) = recorded("misbehave", settings);
+    let chain = &chain;
     let object = Object::from_value(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}}));
     let (east, west, wanted) = (Cluster::named("east"), Cluster::named("west"), Wanted::new(&object).unwrap());
     let items = &[Item { object, envelope: None }];
@@ -138,4 +143,24 @@ fn an_answer_that_the_host_refused_counts_as_a_failure() {
     let save = format!("--settings behave.yaml --save {}", ids(&mended, "drift")[0]);
     folder.run(&format!("policy replay recording misbehave.wasm {save}")).exits(1).never_says("warning");
     folder.run("policy test misbehave.wasm").exits(0);
+}
+
+#[test]
+fn a_health_call_is_replayed_at_its_recorded_time_and_saved_as_a_case() {
+    let (folder, chain) = recorded("gate", json!({"opensAt": 60}));
+    let metadata = json!({"name": "web", "labels": {"gate": "open"}});
+    let live = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+    let judge =
+        Judge { chain: &chain, placement: None, cluster: &Cluster::named("east"), strategy: &ApplyStrategy::default() };
+    judge.health(Subject { kind: &leeway_engine::id_of(&live).kind, live: &live, completed: false }, 30).unwrap();
+
+    folder.run("policy replay recording gate.wasm").exits(0).prints("0 of 2 decisions change");
+    let opened = folder.run("policy replay recording gate.wasm --settings behave.yaml").exits(1);
+    let opened =
+        opened.prints("health ConfigMap web on east").prints("- verdict: progressing").prints("+ verdict: ready");
+
+    let id = ids(&opened, "health")[0];
+    folder.run(&format!("policy replay recording gate.wasm --save {id}")).exits(0).never_says("warning");
+    assert!(folder.read(&format!("cases/replay-{id}.yaml")).contains("1970-01-01T00:01:00Z"));
+    folder.run("policy test gate.wasm").exits(0).prints("1 passed");
 }

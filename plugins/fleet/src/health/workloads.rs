@@ -1,6 +1,6 @@
 //! The rules for Deployments, StatefulSets and DaemonSets.
 
-use jiff::Timestamp;
+use jiff::civil::{DateTime, date};
 use leeway_sdk::health::{Answer, Verdict};
 use serde_json::Value;
 
@@ -57,10 +57,19 @@ fn earliest_timeout(live: &Value) -> Option<u64> {
     // Scaling goes through a subresource, and starts no rollout.
     let wrote_spec = |entry: &&Value| entry["subresource"].is_null() && entry["fieldsV1"]["f:spec"].is_object();
     let entries = live["metadata"]["managedFields"].as_array()?.iter().filter(wrote_spec);
-    let written = entries.filter_map(|entry| entry["time"].as_str()?.parse::<Timestamp>().ok()).max()?;
+    let written = entries.filter_map(|entry| unix_seconds(entry["time"].as_str()?)).max()?;
     let deadline = live["spec"]["progressDeadlineSeconds"].as_u64().unwrap_or(DEFAULT_DEADLINE_SECONDS);
     // The time of the write is rounded down to the second.
-    Some(u64::try_from(written.as_second()).ok()? + 1 + deadline)
+    Some(written + 1 + deadline)
+}
+
+/// An API server writes every time as `2030-01-31T18:00:00Z`. jiff's own parser would make this component half as
+/// large again, and every process compiles it.
+fn unix_seconds(time: &str) -> Option<u64> {
+    let two_digits = |at: usize| time.get(at..at + 2)?.parse().ok();
+    let [month, day, hour, minute, second] = [5, 8, 11, 14, 17].map(two_digits);
+    let time = DateTime::new(time.get(..4)?.parse().ok()?, month?, day?, hour?, minute?, second?, 0).ok()?;
+    time.duration_since(date(1970, 1, 1).at(0, 0, 0, 0)).as_secs().try_into().ok()
 }
 
 /// The controller makes `currentRevision` the new one only at the end of a whole rolling update. Under `OnDelete` or a
