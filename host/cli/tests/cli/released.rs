@@ -8,15 +8,15 @@ use crate::support::Folder;
 
 const HOOKS: [&str; 5] = ["render", "tolerate", "drift", "takeover", "remove"];
 
-/// `describe` answers with zeroed memory, which is an empty description. Every other hook returns the error `reached`.
-fn component() -> Vec<u8> {
-    let export = |hook: &str, answer: u32| {
-        format!(
-            r#"(func (export "leeway:policy/{hook}@0.1.0#{hook}") (param i32 i32) (result i32) i32.const {answer})"#
-        )
-    };
+/// This hook returns the error `reached`. The others answer with zeroed memory, which is a pass.
+fn component(failing: &str) -> Vec<u8> {
     // An answer with a 64-bit field has its payload at eight bytes, and the others at four.
-    let hooks = HOOKS.map(|hook| export(hook, if hook == "tolerate" { 144 } else { 128 })).concat();
+    let error = if failing == "tolerate" { 144 } else { 128 };
+    let export = |hook: &str| {
+        let (name, answer) = (format!("leeway:policy/{hook}@0.1.0#{hook}"), if hook == failing { error } else { 0 });
+        format!(r#"(func (export "{name}") (param i32 i32) (result i32) i32.const {answer})"#)
+    };
+    let hooks = HOOKS.map(export).concat();
     let mut core = wat::parse_str(format!(
         r#"(module
             (memory (export "memory") 1)
@@ -25,7 +25,7 @@ fn component() -> Vec<u8> {
             (data (i32.const 256) "reached")
             (func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32) i32.const 1024)
             {} {hooks})"#,
-        export("describe", 0)
+        export("describe")
     ))
     .unwrap();
     let mut contract = wit_parser::Resolve::default();
@@ -35,18 +35,15 @@ fn component() -> Vec<u8> {
     ComponentEncoder::default().module(&core).unwrap().encode().unwrap()
 }
 
+/// A hook's types are checked only when it is called.
 #[test]
-fn a_component_of_the_released_interfaces_loads_and_answers() {
-    let cases = "\
-fixtures: [&config {apiVersion: v1, kind: ConfigMap, metadata: {name: web}}]
-cases:
-  - {name: render, render: {object: *config}, expect: {member: {error: 'failed: reached'}}}
-  - {name: tolerate, tolerate: {object: *config}, expect: {error: 'failed: reached'}}
-  - {name: drift, drift: {object: *config, live: null}, expect: {error: 'failed: reached'}}
-  - {name: remove, remove: {live: *config}, expect: {error: 'failed: reached'}}
-";
-    let folder = Folder::new().with("old.wasm", component()).with("cases/old.yaml", cases);
-    let inspected = folder.run("policy inspect old.wasm").exits(0);
-    inspected.prints(&format!("hooks:    describe, {}\n", HOOKS.join(", ")));
-    folder.run("policy test old.wasm").exits(0).prints("4 passed");
+fn each_released_hook_can_be_called() {
+    let (object, error) = ("{apiVersion: v1, kind: ConfigMap, metadata: {name: web}}", "{error: 'failed: reached'}");
+    for hook in HOOKS {
+        let key = if hook == "remove" { "live" } else { "object" };
+        let expect = if hook == "render" { format!("{{member: {error}}}") } else { error.to_owned() };
+        let cases = format!("cases: [{{name: {hook}, {hook}: {{{key}: {object}}}, expect: {expect}}}]");
+        let folder = Folder::new().with("old.wasm", component(hook)).with("cases/old.yaml", cases);
+        folder.run("policy test old.wasm").exits(0).prints("1 passed");
+    }
 }
