@@ -7,7 +7,6 @@
 //! ```
 
 pub mod apply;
-pub mod availability;
 pub mod budget;
 mod byproducts;
 mod cluster;
@@ -16,6 +15,7 @@ pub mod envelope;
 pub mod fields;
 pub mod history;
 pub mod inventory;
+pub mod jobs;
 pub mod judge;
 pub mod kinds;
 mod member;
