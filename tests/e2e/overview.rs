@@ -102,17 +102,9 @@ fn status_as(kubeconfig: &Path, flags: &[&str]) -> Command {
 
 /// The kubeconfig of an account that has these verbs on its own namespace's ResourcePlacements, and no other right.
 fn tenant(shop: &Shop, name: &str, verbs: &[&str]) -> PathBuf {
-    let (rbac, metadata) = ("rbac.authorization.k8s.io", json!({"name": name}));
     let rule =
         json!({"apiGroups": ["placement.kubernetes-fleet.io"], "resources": ["resourceplacements"], "verbs": verbs});
-    shop.put(json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}));
-    shop.put(json!({"apiVersion": format!("{rbac}/v1"), "kind": "Role", "metadata": metadata, "rules": [rule]}));
-    shop.put(json!({
-        "apiVersion": format!("{rbac}/v1"), "kind": "RoleBinding", "metadata": metadata,
-        "roleRef": {"apiGroup": rbac, "kind": "Role", "name": name},
-        "subjects": [{"kind": "ServiceAccount", "name": name}],
-    }));
-    let kubeconfig = shop.fleet.hub.service_account_kubeconfig(&shop.name, name);
+    let kubeconfig = shop.account(name, json!([rule]));
     let try_it = || Ran::of(&mut status_as(&kubeconfig, &["-n", &shop.name]));
     eventually("the role is in force", try_it, |ran| ran.status == Some(0)).prints("No ResourcePlacements in");
     kubeconfig

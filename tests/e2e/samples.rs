@@ -1,5 +1,7 @@
 //! The objects that tests place.
 
+use std::path::PathBuf;
+
 use leeway_tests::{Cluster, Fleet, Object, Ran, User, consistently, has_controllers, leeway};
 use serde_json::{Value, json};
 
@@ -188,6 +190,19 @@ impl<'a> Shop<'a> {
         let definition = crd(&format!("{}.example", self.name), kind, "Namespaced");
         self.fleet.hub.apply(&definition);
         definition
+    }
+
+    /// The kubeconfig of an account with these rules in its namespace, and no other right. They may not be in force yet.
+    pub fn account(&self, name: &str, rules: Value) -> PathBuf {
+        let (rbac, metadata) = ("rbac.authorization.k8s.io", json!({"name": name}));
+        self.put(json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}));
+        self.put(json!({"apiVersion": format!("{rbac}/v1"), "kind": "Role", "metadata": metadata, "rules": rules}));
+        self.put(json!({
+            "apiVersion": format!("{rbac}/v1"), "kind": "RoleBinding", "metadata": metadata,
+            "roleRef": {"apiGroup": rbac, "kind": "Role", "name": name},
+            "subjects": [{"kind": "ServiceAccount", "name": name}],
+        }));
+        self.fleet.hub.service_account_kubeconfig(&self.name, name)
     }
 
     /// Its Namespace on `east`.

@@ -708,6 +708,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementAvailable")].status
       name: Available
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Rollout
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -1101,7 +1104,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: The index of the latest revision's resource snapshot.
+                description: The index of the resource snapshot that the conditions speak of.
                 nullable: true
                 type: string
               placementStatuses:
@@ -1401,6 +1404,9 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="ClusterResourcePlacementAvailable")].status
       name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Rollout
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -1795,7 +1801,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: The index of the latest revision's resource snapshot.
+                description: The index of the resource snapshot that the conditions speak of.
                 nullable: true
                 type: string
               placementStatuses:
@@ -2114,6 +2120,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="ResourcePlacementAvailable")].status
       name: Available
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Rollout
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -2507,7 +2516,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: The index of the latest revision's resource snapshot.
+                description: The index of the resource snapshot that the conditions speak of.
                 nullable: true
                 type: string
               placementStatuses:
@@ -2807,6 +2816,9 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="ResourcePlacementAvailable")].status
       name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Rollout
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -3201,7 +3213,7 @@ spec:
                   type: object
                 type: array
               observedResourceIndex:
-                description: The index of the latest revision's resource snapshot.
+                description: The index of the resource snapshot that the conditions speak of.
                 nullable: true
                 type: string
               placementStatuses:
@@ -5149,6 +5161,4264 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: clusterstagedupdatestrategies.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterStagedUpdateStrategy
+    plural: clusterstagedupdatestrategies
+    shortNames:
+    - csus
+    singular: clusterstagedupdatestrategy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterStrategySpec via `CustomResource`
+        properties:
+          spec:
+            description: The stages for runs of ClusterResourcePlacements.
+            properties:
+              stages:
+                description: In the order in which they run.
+                items:
+                  properties:
+                    afterStageTasks:
+                      description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 2
+                      type: array
+                    beforeStageTasks:
+                      description: An approval that the stage needs before it opens.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 1
+                      type: array
+                    labelSelector:
+                      description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    maxConcurrency:
+                      default: 1
+                      description: How many clusters, or what percentage of the stage, may change at once.
+                      nullable: true
+                      pattern: ^(100|[1-9][0-9]?)%$
+                      x-kubernetes-int-or-string: true
+                    name:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]+$
+                      type: string
+                    sortingLabelKey:
+                      description: Clusters start in the order of this label's integer value, and then of their names.
+                      nullable: true
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 31
+                type: array
+            required:
+            - stages
+            type: object
+        required:
+        - spec
+        title: ClusterStagedUpdateStrategy
+        type: object
+    served: true
+    storage: true
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterStrategySpec via `CustomResource`
+        properties:
+          spec:
+            description: The stages for runs of ClusterResourcePlacements.
+            properties:
+              stages:
+                description: In the order in which they run.
+                items:
+                  properties:
+                    afterStageTasks:
+                      description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 2
+                      type: array
+                    beforeStageTasks:
+                      description: An approval that the stage needs before it opens.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 1
+                      type: array
+                    labelSelector:
+                      description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    maxConcurrency:
+                      default: 1
+                      description: How many clusters, or what percentage of the stage, may change at once.
+                      nullable: true
+                      pattern: ^(100|[1-9][0-9]?)%$
+                      x-kubernetes-int-or-string: true
+                    name:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]+$
+                      type: string
+                    sortingLabelKey:
+                      description: Clusters start in the order of this label's integer value, and then of their names.
+                      nullable: true
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 31
+                type: array
+            required:
+            - stages
+            type: object
+        required:
+        - spec
+        title: ClusterStagedUpdateStrategy
+        type: object
+    served: true
+    storage: false
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterStrategySpec via `CustomResource`
+        properties:
+          spec:
+            description: The stages for runs of ClusterResourcePlacements.
+            properties:
+              stages:
+                description: In the order in which they run.
+                items:
+                  properties:
+                    afterStageTasks:
+                      description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 2
+                      type: array
+                    beforeStageTasks:
+                      description: An approval that the stage needs before it opens.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 1
+                      type: array
+                    labelSelector:
+                      description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    maxConcurrency:
+                      default: 1
+                      description: How many clusters, or what percentage of the stage, may change at once.
+                      nullable: true
+                      pattern: ^(100|[1-9][0-9]?)%$
+                      x-kubernetes-int-or-string: true
+                    name:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]+$
+                      type: string
+                    sortingLabelKey:
+                      description: Clusters start in the order of this label's integer value, and then of their names.
+                      nullable: true
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 31
+                type: array
+            required:
+            - stages
+            type: object
+        required:
+        - spec
+        title: ClusterStagedUpdateStrategy
+        type: object
+    served: true
+    storage: false
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stagedupdatestrategies.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: StagedUpdateStrategy
+    plural: stagedupdatestrategies
+    shortNames:
+    - sus
+    singular: stagedupdatestrategy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedStrategySpec via `CustomResource`
+        properties:
+          spec:
+            description: The stages for runs of the ResourcePlacements in its namespace.
+            properties:
+              stages:
+                description: In the order in which they run.
+                items:
+                  properties:
+                    afterStageTasks:
+                      description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 2
+                      type: array
+                    beforeStageTasks:
+                      description: An approval that the stage needs before it opens.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 1
+                      type: array
+                    labelSelector:
+                      description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    maxConcurrency:
+                      default: 1
+                      description: How many clusters, or what percentage of the stage, may change at once.
+                      nullable: true
+                      pattern: ^(100|[1-9][0-9]?)%$
+                      x-kubernetes-int-or-string: true
+                    name:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]+$
+                      type: string
+                    sortingLabelKey:
+                      description: Clusters start in the order of this label's integer value, and then of their names.
+                      nullable: true
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 31
+                type: array
+            required:
+            - stages
+            type: object
+        required:
+        - spec
+        title: StagedUpdateStrategy
+        type: object
+    served: true
+    storage: true
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedStrategySpec via `CustomResource`
+        properties:
+          spec:
+            description: The stages for runs of the ResourcePlacements in its namespace.
+            properties:
+              stages:
+                description: In the order in which they run.
+                items:
+                  properties:
+                    afterStageTasks:
+                      description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 2
+                      type: array
+                    beforeStageTasks:
+                      description: An approval that the stage needs before it opens.
+                      items:
+                        properties:
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                          waitTime:
+                            description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            nullable: true
+                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 1
+                      type: array
+                    labelSelector:
+                      description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    maxConcurrency:
+                      default: 1
+                      description: How many clusters, or what percentage of the stage, may change at once.
+                      nullable: true
+                      pattern: ^(100|[1-9][0-9]?)%$
+                      x-kubernetes-int-or-string: true
+                    name:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]+$
+                      type: string
+                    sortingLabelKey:
+                      description: Clusters start in the order of this label's integer value, and then of their names.
+                      nullable: true
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 31
+                type: array
+            required:
+            - stages
+            type: object
+        required:
+        - spec
+        title: StagedUpdateStrategy
+        type: object
+    served: true
+    storage: false
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterstagedupdateruns.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterStagedUpdateRun
+    plural: clusterstagedupdateruns
+    shortNames:
+    - csur
+    singular: clusterstagedupdaterun
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .status.resourceSnapshotIndexUsed
+      name: Resource-Snapshot-Index
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Initialized")].status
+      name: Initialized
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Progressing
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+      name: Succeeded
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterRunSpec via `CustomResource`
+        properties:
+          spec:
+            description: Releases one revision of a ClusterResourcePlacement in stages.
+            properties:
+              placementName:
+                maxLength: 255
+                type: string
+              resourceSnapshotIndex:
+                description: The index of the resource snapshot to release. With none, what the hub holds now.
+                type: string
+              stagedRolloutStrategyName:
+                type: string
+              state:
+                default: Initialize
+                description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
+                enum:
+                - Initialize
+                - Run
+                - Stop
+                type: string
+            required:
+            - placementName
+            - stagedRolloutStrategyName
+            type: object
+          status:
+            nullable: true
+            properties:
+              appliedStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              deletionStageStatus:
+                nullable: true
+                properties:
+                  afterStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  beforeStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  clusters:
+                    default: []
+                    items:
+                      properties:
+                        clusterName:
+                          default: ""
+                          type: string
+                        clusterResourceOverrideSnapshots:
+                          items:
+                            type: string
+                          type: array
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        resourceOverrideSnapshots:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  conditions:
+                    items:
+                      description: Condition contains details for one aspect of the current state of this API Resource.
+                      properties:
+                        lastTransitionTime:
+                          description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message is a human readable message indicating details about the transition. This may be an empty string.
+                          type: string
+                        observedGeneration:
+                          description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                          format: int64
+                          type: integer
+                        reason:
+                          description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                          type: string
+                        status:
+                          description: status of the condition, one of True, False, Unknown.
+                          type: string
+                        type:
+                          description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                          type: string
+                      required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                      type: object
+                    type: array
+                  endTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  stageName:
+                    default: ""
+                    type: string
+                  startTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                type: object
+              policyObservedClusterCount:
+                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                format: int64
+                nullable: true
+                type: integer
+              policySnapshotIndexUsed:
+                nullable: true
+                type: string
+              resourceSnapshotIndexUsed:
+                nullable: true
+                type: string
+              stagedUpdateStrategySnapshot:
+                description: The strategy as it was when the run was planned. Later edits do not reach the run.
+                nullable: true
+                properties:
+                  stages:
+                    description: In the order in which they run.
+                    items:
+                      properties:
+                        afterStageTasks:
+                          description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 2
+                          type: array
+                        beforeStageTasks:
+                          description: An approval that the stage needs before it opens.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 1
+                          type: array
+                        labelSelector:
+                          description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                              items:
+                                description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector applies to.
+                                    type: string
+                                  operator:
+                                    description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                        maxConcurrency:
+                          default: 1
+                          description: How many clusters, or what percentage of the stage, may change at once.
+                          nullable: true
+                          pattern: ^(100|[1-9][0-9]?)%$
+                          x-kubernetes-int-or-string: true
+                        name:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]+$
+                          type: string
+                        sortingLabelKey:
+                          description: Clusters start in the order of this label's integer value, and then of their names.
+                          nullable: true
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 31
+                    type: array
+                required:
+                - stages
+                type: object
+              stagesStatus:
+                items:
+                  properties:
+                    afterStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    beforeStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    clusters:
+                      default: []
+                      items:
+                        properties:
+                          clusterName:
+                            default: ""
+                            type: string
+                          clusterResourceOverrideSnapshots:
+                            items:
+                              type: string
+                            type: array
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          resourceOverrideSnapshots:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - name
+                              - namespace
+                              type: object
+                            type: array
+                        type: object
+                      type: array
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    endTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    stageName:
+                      default: ""
+                      type: string
+                    startTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterStagedUpdateRun
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .status.resourceSnapshotIndexUsed
+      name: Resource-Snapshot-Index
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Initialized")].status
+      name: Initialized
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Progressing
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+      name: Succeeded
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterRunSpec via `CustomResource`
+        properties:
+          spec:
+            description: Releases one revision of a ClusterResourcePlacement in stages.
+            properties:
+              placementName:
+                maxLength: 255
+                type: string
+              resourceSnapshotIndex:
+                description: The index of the resource snapshot to release. With none, what the hub holds now.
+                type: string
+              stagedRolloutStrategyName:
+                type: string
+              state:
+                default: Initialize
+                description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
+                enum:
+                - Initialize
+                - Run
+                - Stop
+                type: string
+            required:
+            - placementName
+            - stagedRolloutStrategyName
+            type: object
+          status:
+            nullable: true
+            properties:
+              appliedStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              deletionStageStatus:
+                nullable: true
+                properties:
+                  afterStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  beforeStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  clusters:
+                    default: []
+                    items:
+                      properties:
+                        clusterName:
+                          default: ""
+                          type: string
+                        clusterResourceOverrideSnapshots:
+                          items:
+                            type: string
+                          type: array
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        resourceOverrideSnapshots:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  conditions:
+                    items:
+                      description: Condition contains details for one aspect of the current state of this API Resource.
+                      properties:
+                        lastTransitionTime:
+                          description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message is a human readable message indicating details about the transition. This may be an empty string.
+                          type: string
+                        observedGeneration:
+                          description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                          format: int64
+                          type: integer
+                        reason:
+                          description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                          type: string
+                        status:
+                          description: status of the condition, one of True, False, Unknown.
+                          type: string
+                        type:
+                          description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                          type: string
+                      required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                      type: object
+                    type: array
+                  endTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  stageName:
+                    default: ""
+                    type: string
+                  startTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                type: object
+              policyObservedClusterCount:
+                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                format: int64
+                nullable: true
+                type: integer
+              policySnapshotIndexUsed:
+                nullable: true
+                type: string
+              resourceSnapshotIndexUsed:
+                nullable: true
+                type: string
+              stagedUpdateStrategySnapshot:
+                description: The strategy as it was when the run was planned. Later edits do not reach the run.
+                nullable: true
+                properties:
+                  stages:
+                    description: In the order in which they run.
+                    items:
+                      properties:
+                        afterStageTasks:
+                          description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 2
+                          type: array
+                        beforeStageTasks:
+                          description: An approval that the stage needs before it opens.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 1
+                          type: array
+                        labelSelector:
+                          description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                              items:
+                                description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector applies to.
+                                    type: string
+                                  operator:
+                                    description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                        maxConcurrency:
+                          default: 1
+                          description: How many clusters, or what percentage of the stage, may change at once.
+                          nullable: true
+                          pattern: ^(100|[1-9][0-9]?)%$
+                          x-kubernetes-int-or-string: true
+                        name:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]+$
+                          type: string
+                        sortingLabelKey:
+                          description: Clusters start in the order of this label's integer value, and then of their names.
+                          nullable: true
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 31
+                    type: array
+                required:
+                - stages
+                type: object
+              stagesStatus:
+                items:
+                  properties:
+                    afterStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    beforeStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    clusters:
+                      default: []
+                      items:
+                        properties:
+                          clusterName:
+                            default: ""
+                            type: string
+                          clusterResourceOverrideSnapshots:
+                            items:
+                              type: string
+                            type: array
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          resourceOverrideSnapshots:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - name
+                              - namespace
+                              type: object
+                            type: array
+                        type: object
+                      type: array
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    endTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    stageName:
+                      default: ""
+                      type: string
+                    startTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterStagedUpdateRun
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .status.resourceSnapshotIndexUsed
+      name: Resource-Snapshot-Index
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Initialized")].status
+      name: Initialized
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Progressing
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+      name: Succeeded
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterRunSpec via `CustomResource`
+        properties:
+          spec:
+            description: Releases one revision of a ClusterResourcePlacement in stages.
+            properties:
+              placementName:
+                maxLength: 255
+                type: string
+              resourceSnapshotIndex:
+                description: The index of the resource snapshot to release. With none, what the hub holds now.
+                type: string
+              stagedRolloutStrategyName:
+                type: string
+              state:
+                default: Initialize
+                description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
+                enum:
+                - Initialize
+                - Run
+                - Stop
+                type: string
+            required:
+            - placementName
+            - stagedRolloutStrategyName
+            type: object
+          status:
+            nullable: true
+            properties:
+              appliedStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              deletionStageStatus:
+                nullable: true
+                properties:
+                  afterStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  beforeStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  clusters:
+                    default: []
+                    items:
+                      properties:
+                        clusterName:
+                          default: ""
+                          type: string
+                        clusterResourceOverrideSnapshots:
+                          items:
+                            type: string
+                          type: array
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        resourceOverrideSnapshots:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  conditions:
+                    items:
+                      description: Condition contains details for one aspect of the current state of this API Resource.
+                      properties:
+                        lastTransitionTime:
+                          description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message is a human readable message indicating details about the transition. This may be an empty string.
+                          type: string
+                        observedGeneration:
+                          description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                          format: int64
+                          type: integer
+                        reason:
+                          description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                          type: string
+                        status:
+                          description: status of the condition, one of True, False, Unknown.
+                          type: string
+                        type:
+                          description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                          type: string
+                      required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                      type: object
+                    type: array
+                  endTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  stageName:
+                    default: ""
+                    type: string
+                  startTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                type: object
+              policyObservedClusterCount:
+                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                format: int64
+                nullable: true
+                type: integer
+              policySnapshotIndexUsed:
+                nullable: true
+                type: string
+              resourceSnapshotIndexUsed:
+                nullable: true
+                type: string
+              stagedUpdateStrategySnapshot:
+                description: The strategy as it was when the run was planned. Later edits do not reach the run.
+                nullable: true
+                properties:
+                  stages:
+                    description: In the order in which they run.
+                    items:
+                      properties:
+                        afterStageTasks:
+                          description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 2
+                          type: array
+                        beforeStageTasks:
+                          description: An approval that the stage needs before it opens.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 1
+                          type: array
+                        labelSelector:
+                          description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                              items:
+                                description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector applies to.
+                                    type: string
+                                  operator:
+                                    description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                        maxConcurrency:
+                          default: 1
+                          description: How many clusters, or what percentage of the stage, may change at once.
+                          nullable: true
+                          pattern: ^(100|[1-9][0-9]?)%$
+                          x-kubernetes-int-or-string: true
+                        name:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]+$
+                          type: string
+                        sortingLabelKey:
+                          description: Clusters start in the order of this label's integer value, and then of their names.
+                          nullable: true
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 31
+                    type: array
+                required:
+                - stages
+                type: object
+              stagesStatus:
+                items:
+                  properties:
+                    afterStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    beforeStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    clusters:
+                      default: []
+                      items:
+                        properties:
+                          clusterName:
+                            default: ""
+                            type: string
+                          clusterResourceOverrideSnapshots:
+                            items:
+                              type: string
+                            type: array
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          resourceOverrideSnapshots:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - name
+                              - namespace
+                              type: object
+                            type: array
+                        type: object
+                      type: array
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    endTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    stageName:
+                      default: ""
+                      type: string
+                    startTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterStagedUpdateRun
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stagedupdateruns.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: StagedUpdateRun
+    plural: stagedupdateruns
+    shortNames:
+    - sur
+    singular: stagedupdaterun
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .status.resourceSnapshotIndexUsed
+      name: Resource-Snapshot-Index
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Initialized")].status
+      name: Initialized
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Progressing
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+      name: Succeeded
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedRunSpec via `CustomResource`
+        properties:
+          spec:
+            description: Releases one revision of a ResourcePlacement in stages.
+            properties:
+              placementName:
+                maxLength: 255
+                type: string
+              resourceSnapshotIndex:
+                description: The index of the resource snapshot to release. With none, what the hub holds now.
+                type: string
+              stagedRolloutStrategyName:
+                type: string
+              state:
+                default: Initialize
+                description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
+                enum:
+                - Initialize
+                - Run
+                - Stop
+                type: string
+            required:
+            - placementName
+            - stagedRolloutStrategyName
+            type: object
+          status:
+            nullable: true
+            properties:
+              appliedStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              deletionStageStatus:
+                nullable: true
+                properties:
+                  afterStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  beforeStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  clusters:
+                    default: []
+                    items:
+                      properties:
+                        clusterName:
+                          default: ""
+                          type: string
+                        clusterResourceOverrideSnapshots:
+                          items:
+                            type: string
+                          type: array
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        resourceOverrideSnapshots:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  conditions:
+                    items:
+                      description: Condition contains details for one aspect of the current state of this API Resource.
+                      properties:
+                        lastTransitionTime:
+                          description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message is a human readable message indicating details about the transition. This may be an empty string.
+                          type: string
+                        observedGeneration:
+                          description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                          format: int64
+                          type: integer
+                        reason:
+                          description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                          type: string
+                        status:
+                          description: status of the condition, one of True, False, Unknown.
+                          type: string
+                        type:
+                          description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                          type: string
+                      required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                      type: object
+                    type: array
+                  endTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  stageName:
+                    default: ""
+                    type: string
+                  startTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                type: object
+              policyObservedClusterCount:
+                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                format: int64
+                nullable: true
+                type: integer
+              policySnapshotIndexUsed:
+                nullable: true
+                type: string
+              resourceSnapshotIndexUsed:
+                nullable: true
+                type: string
+              stagedUpdateStrategySnapshot:
+                description: The strategy as it was when the run was planned. Later edits do not reach the run.
+                nullable: true
+                properties:
+                  stages:
+                    description: In the order in which they run.
+                    items:
+                      properties:
+                        afterStageTasks:
+                          description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 2
+                          type: array
+                        beforeStageTasks:
+                          description: An approval that the stage needs before it opens.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 1
+                          type: array
+                        labelSelector:
+                          description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                              items:
+                                description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector applies to.
+                                    type: string
+                                  operator:
+                                    description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                        maxConcurrency:
+                          default: 1
+                          description: How many clusters, or what percentage of the stage, may change at once.
+                          nullable: true
+                          pattern: ^(100|[1-9][0-9]?)%$
+                          x-kubernetes-int-or-string: true
+                        name:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]+$
+                          type: string
+                        sortingLabelKey:
+                          description: Clusters start in the order of this label's integer value, and then of their names.
+                          nullable: true
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 31
+                    type: array
+                required:
+                - stages
+                type: object
+              stagesStatus:
+                items:
+                  properties:
+                    afterStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    beforeStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    clusters:
+                      default: []
+                      items:
+                        properties:
+                          clusterName:
+                            default: ""
+                            type: string
+                          clusterResourceOverrideSnapshots:
+                            items:
+                              type: string
+                            type: array
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          resourceOverrideSnapshots:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - name
+                              - namespace
+                              type: object
+                            type: array
+                        type: object
+                      type: array
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    endTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    stageName:
+                      default: ""
+                      type: string
+                    startTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: StagedUpdateRun
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .status.resourceSnapshotIndexUsed
+      name: Resource-Snapshot-Index
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Initialized")].status
+      name: Initialized
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].reason
+      name: Progressing
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Succeeded")].status
+      name: Succeeded
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedRunSpec via `CustomResource`
+        properties:
+          spec:
+            description: Releases one revision of a ResourcePlacement in stages.
+            properties:
+              placementName:
+                maxLength: 255
+                type: string
+              resourceSnapshotIndex:
+                description: The index of the resource snapshot to release. With none, what the hub holds now.
+                type: string
+              stagedRolloutStrategyName:
+                type: string
+              state:
+                default: Initialize
+                description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
+                enum:
+                - Initialize
+                - Run
+                - Stop
+                type: string
+            required:
+            - placementName
+            - stagedRolloutStrategyName
+            type: object
+          status:
+            nullable: true
+            properties:
+              appliedStrategy:
+                nullable: true
+                properties:
+                  allowCoOwnership:
+                    default: false
+                    type: boolean
+                  comparisonOption:
+                    default: PartialComparison
+                    enum:
+                    - PartialComparison
+                    - FullComparison
+                    type: string
+                  serverSideApplyConfig:
+                    nullable: true
+                    properties:
+                      force:
+                        default: false
+                        type: boolean
+                    type: object
+                  type:
+                    default: ClientSideApply
+                    enum:
+                    - ClientSideApply
+                    - ServerSideApply
+                    - ReportDiff
+                    type: string
+                  whenToApply:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNotDrifted
+                    type: string
+                  whenToTakeOver:
+                    default: Always
+                    enum:
+                    - Always
+                    - IfNoDiff
+                    - Never
+                    type: string
+                type: object
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              deletionStageStatus:
+                nullable: true
+                properties:
+                  afterStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  beforeStageTaskStatus:
+                    items:
+                      properties:
+                        approvalRequestName:
+                          nullable: true
+                          type: string
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        type:
+                          enum:
+                          - TimedWait
+                          - Approval
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    type: array
+                  clusters:
+                    default: []
+                    items:
+                      properties:
+                        clusterName:
+                          default: ""
+                          type: string
+                        clusterResourceOverrideSnapshots:
+                          items:
+                            type: string
+                          type: array
+                        conditions:
+                          items:
+                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          type: array
+                        resourceOverrideSnapshots:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            type: object
+                          type: array
+                      type: object
+                    type: array
+                  conditions:
+                    items:
+                      description: Condition contains details for one aspect of the current state of this API Resource.
+                      properties:
+                        lastTransitionTime:
+                          description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message is a human readable message indicating details about the transition. This may be an empty string.
+                          type: string
+                        observedGeneration:
+                          description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                          format: int64
+                          type: integer
+                        reason:
+                          description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                          type: string
+                        status:
+                          description: status of the condition, one of True, False, Unknown.
+                          type: string
+                        type:
+                          description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                          type: string
+                      required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                      type: object
+                    type: array
+                  endTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                  stageName:
+                    default: ""
+                    type: string
+                  startTime:
+                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    format: date-time
+                    nullable: true
+                    type: string
+                type: object
+              policyObservedClusterCount:
+                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                format: int64
+                nullable: true
+                type: integer
+              policySnapshotIndexUsed:
+                nullable: true
+                type: string
+              resourceSnapshotIndexUsed:
+                nullable: true
+                type: string
+              stagedUpdateStrategySnapshot:
+                description: The strategy as it was when the run was planned. Later edits do not reach the run.
+                nullable: true
+                properties:
+                  stages:
+                    description: In the order in which they run.
+                    items:
+                      properties:
+                        afterStageTasks:
+                          description: An approval, a timed wait or both. They begin when the stage's clusters are ready.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 2
+                          type: array
+                        beforeStageTasks:
+                          description: An approval that the stage needs before it opens.
+                          items:
+                            properties:
+                              type:
+                                enum:
+                                - TimedWait
+                                - Approval
+                                type: string
+                              waitTime:
+                                description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                                nullable: true
+                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                                type: string
+                            required:
+                            - type
+                            type: object
+                          maxItems: 1
+                          type: array
+                        labelSelector:
+                          description: The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                              items:
+                                description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector applies to.
+                                    type: string
+                                  operator:
+                                    description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                        maxConcurrency:
+                          default: 1
+                          description: How many clusters, or what percentage of the stage, may change at once.
+                          nullable: true
+                          pattern: ^(100|[1-9][0-9]?)%$
+                          x-kubernetes-int-or-string: true
+                        name:
+                          maxLength: 63
+                          pattern: ^[a-z0-9]+$
+                          type: string
+                        sortingLabelKey:
+                          description: Clusters start in the order of this label's integer value, and then of their names.
+                          nullable: true
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 31
+                    type: array
+                required:
+                - stages
+                type: object
+              stagesStatus:
+                items:
+                  properties:
+                    afterStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    beforeStageTaskStatus:
+                      items:
+                        properties:
+                          approvalRequestName:
+                            nullable: true
+                            type: string
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          type:
+                            enum:
+                            - TimedWait
+                            - Approval
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      type: array
+                    clusters:
+                      default: []
+                      items:
+                        properties:
+                          clusterName:
+                            default: ""
+                            type: string
+                          clusterResourceOverrideSnapshots:
+                            items:
+                              type: string
+                            type: array
+                          conditions:
+                            items:
+                              description: Condition contains details for one aspect of the current state of this API Resource.
+                              properties:
+                                lastTransitionTime:
+                                  description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                  format: date-time
+                                  type: string
+                                message:
+                                  description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                  type: string
+                                observedGeneration:
+                                  description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                  format: int64
+                                  type: integer
+                                reason:
+                                  description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                  type: string
+                                status:
+                                  description: status of the condition, one of True, False, Unknown.
+                                  type: string
+                                type:
+                                  description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                  type: string
+                              required:
+                              - lastTransitionTime
+                              - message
+                              - reason
+                              - status
+                              - type
+                              type: object
+                            type: array
+                          resourceOverrideSnapshots:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - name
+                              - namespace
+                              type: object
+                            type: array
+                        type: object
+                      type: array
+                    conditions:
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    endTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    stageName:
+                      default: ""
+                      type: string
+                    startTime:
+                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      format: date-time
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: StagedUpdateRun
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterapprovalrequests.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterApprovalRequest
+    plural: clusterapprovalrequests
+    shortNames:
+    - careq
+    singular: clusterapprovalrequest
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.parentStageRollout
+      name: Update-Run
+      type: string
+    - jsonPath: .spec.targetStage
+      name: Stage
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Approved")].status
+      name: Approved
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterApprovalSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
+            properties:
+              parentStageRollout:
+                description: The run's name.
+                type: string
+              targetStage:
+                type: string
+            required:
+            - parentStageRollout
+            - targetStage
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: To approve, set `Approved` to True, with the request's generation as `observedGeneration`.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterApprovalRequest
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.parentStageRollout
+      name: Update-Run
+      type: string
+    - jsonPath: .spec.targetStage
+      name: Stage
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Approved")].status
+      name: Approved
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterApprovalSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
+            properties:
+              parentStageRollout:
+                description: The run's name.
+                type: string
+              targetStage:
+                type: string
+            required:
+            - parentStageRollout
+            - targetStage
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: To approve, set `Approved` to True, with the request's generation as `observedGeneration`.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterApprovalRequest
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.parentStageRollout
+      name: Update-Run
+      type: string
+    - jsonPath: .spec.targetStage
+      name: Stage
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Approved")].status
+      name: Approved
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterApprovalSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
+            properties:
+              parentStageRollout:
+                description: The run's name.
+                type: string
+              targetStage:
+                type: string
+            required:
+            - parentStageRollout
+            - targetStage
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: To approve, set `Approved` to True, with the request's generation as `observedGeneration`.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterApprovalRequest
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: approvalrequests.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ApprovalRequest
+    plural: approvalrequests
+    shortNames:
+    - areq
+    singular: approvalrequest
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.parentStageRollout
+      name: Update-Run
+      type: string
+    - jsonPath: .spec.targetStage
+      name: Stage
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Approved")].status
+      name: Approved
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedApprovalSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks for the approval of one stage of a StagedUpdateRun.
+            properties:
+              parentStageRollout:
+                description: The run's name.
+                type: string
+              targetStage:
+                type: string
+            required:
+            - parentStageRollout
+            - targetStage
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: To approve, set `Approved` to True, with the request's generation as `observedGeneration`.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ApprovalRequest
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.parentStageRollout
+      name: Update-Run
+      type: string
+    - jsonPath: .spec.targetStage
+      name: Stage
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Approved")].status
+      name: Approved
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedApprovalSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks for the approval of one stage of a StagedUpdateRun.
+            properties:
+              parentStageRollout:
+                description: The run's name.
+                type: string
+              targetStage:
+                type: string
+            required:
+            - parentStageRollout
+            - targetStage
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: To approve, set `Approved` to True, with the request's generation as `observedGeneration`.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ApprovalRequest
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: clusterresourcesnapshots.placement.kubernetes-fleet.io
 spec:
   group: placement.kubernetes-fleet.io
@@ -5987,6 +10257,9 @@ spec:
                         wasReady:
                           description: Whether the cluster was ready when it left the last good revision. If so, its failure counts against this one.
                           type: boolean
+                        wasSound:
+                          description: Whether it had not failed then, though it may not have been ready. If so, its failure starts an automatic rollback.
+                          type: boolean
                       required:
                       - since
                       type: object
@@ -6028,7 +10301,7 @@ spec:
                   type: object
                 type: array
               lastGood:
-                description: The newest revision whose rollout succeeded.
+                description: The revision whose rollout succeeded last.
                 format: int64
                 nullable: true
                 type: integer
@@ -6036,6 +10309,113 @@ spec:
                 description: The index that the next resource snapshot gets.
                 format: int64
                 type: integer
+              otherRuns:
+                description: The runs that are planned, oldest first, and those whose status does not yet say that they have ended.
+                items:
+                  properties:
+                    applyStrategy:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    clusterCount:
+                      format: int64
+                      type: integer
+                    goesBack:
+                      description: Whether some cluster had a later revision when it started.
+                      type: boolean
+                    isAutomatic:
+                      description: Whether the hub started it, for `leeway.dev/staged-strategy`.
+                      type: boolean
+                    latest:
+                      description: The latest revision when it started. Only a later one makes the hub start a run in its place.
+                      format: int64
+                      type: integer
+                    leavers:
+                      description: The clusters that its last stage withdraws.
+                      items:
+                        type: string
+                      type: array
+                    name:
+                      type: string
+                    policyIndex:
+                      format: int64
+                      type: integer
+                    problem:
+                      description: Why it has failed.
+                      type: string
+                    revision:
+                      format: int64
+                      type: integer
+                    stages:
+                      items:
+                        properties:
+                          after:
+                            enum:
+                            - NotAsked
+                            - Asked
+                            - Given
+                            type: string
+                          before:
+                            enum:
+                            - NotAsked
+                            - Asked
+                            - Given
+                            type: string
+                          clusters:
+                            default: []
+                            description: In the order in which they start.
+                            items:
+                              type: string
+                            type: array
+                          ended:
+                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            format: date-time
+                            nullable: true
+                            type: string
+                          hasWaited:
+                            type: boolean
+                          healthySince:
+                            description: Since when its clusters have all been ready, while its timed wait lasts.
+                            format: date-time
+                            nullable: true
+                            type: string
+                          opened:
+                            description: From this moment its clusters may get the revision.
+                            format: date-time
+                            nullable: true
+                            type: string
+                          skipsTasks:
+                            type: boolean
+                          spec:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - spec
+                        type: object
+                      type: array
+                    state:
+                      enum:
+                      - Planned
+                      - Succeeded
+                      - Failed
+                      - Started
+                      type: string
+                    strategyName:
+                      type: string
+                    uid:
+                      description: Empty until the hub has seen the run that it creates.
+                      type: string
+                  required:
+                  - applyStrategy
+                  - clusterCount
+                  - latest
+                  - name
+                  - policyIndex
+                  - revision
+                  - stages
+                  - state
+                  - strategyName
+                  type: object
+                type: array
               placement:
                 properties:
                   name:
@@ -6068,6 +10448,19 @@ spec:
                     digest:
                       description: Names its content, and the Secrets that hold it.
                       type: string
+                    good:
+                      description: Set once its rollout has succeeded.
+                      nullable: true
+                      properties:
+                        stages:
+                          description: The stages that were opened for it.
+                          items:
+                            type: string
+                          type: array
+                        strategy:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
                     modules:
                       description: The stored modules of its policies.
                       items:
@@ -6077,10 +10470,18 @@ spec:
                       description: Counts from 1.
                       format: int64
                       type: integer
+                    overrideSnapshots:
+                      description: The name of each of its overrides' snapshots, in their order. It is empty for one that was never published.
+                      items:
+                        type: string
+                      type: array
                     resourceIndex:
                       description: The index of the resource snapshot that shows its objects. A change to overrides or policies alone keeps it.
                       format: int64
                       type: integer
+                    wasTakenBack:
+                      description: Whether it was rolled back automatically. That happens once.
+                      type: boolean
                   required:
                   - created
                   - digest
@@ -6088,6 +10489,139 @@ spec:
                   - resourceIndex
                   type: object
                 type: array
+              rollback:
+                description: An earlier revision that is delivered in place of the latest.
+                nullable: true
+                properties:
+                  cause:
+                    description: None if a user asked for it.
+                    nullable: true
+                    properties:
+                      cluster:
+                        type: string
+                      failure:
+                        type: string
+                      revision:
+                        description: The revision that failed.
+                        format: int64
+                        type: integer
+                    required:
+                    - cluster
+                    - failure
+                    - revision
+                    type: object
+                  to:
+                    format: int64
+                    type: integer
+                required:
+                - to
+                type: object
+              run:
+                description: The staged run that started last, whether or not it has ended.
+                nullable: true
+                properties:
+                  applyStrategy:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  clusterCount:
+                    format: int64
+                    type: integer
+                  goesBack:
+                    description: Whether some cluster had a later revision when it started.
+                    type: boolean
+                  isAutomatic:
+                    description: Whether the hub started it, for `leeway.dev/staged-strategy`.
+                    type: boolean
+                  latest:
+                    description: The latest revision when it started. Only a later one makes the hub start a run in its place.
+                    format: int64
+                    type: integer
+                  leavers:
+                    description: The clusters that its last stage withdraws.
+                    items:
+                      type: string
+                    type: array
+                  name:
+                    type: string
+                  policyIndex:
+                    format: int64
+                    type: integer
+                  problem:
+                    description: Why it has failed.
+                    type: string
+                  revision:
+                    format: int64
+                    type: integer
+                  stages:
+                    items:
+                      properties:
+                        after:
+                          enum:
+                          - NotAsked
+                          - Asked
+                          - Given
+                          type: string
+                        before:
+                          enum:
+                          - NotAsked
+                          - Asked
+                          - Given
+                          type: string
+                        clusters:
+                          default: []
+                          description: In the order in which they start.
+                          items:
+                            type: string
+                          type: array
+                        ended:
+                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        hasWaited:
+                          type: boolean
+                        healthySince:
+                          description: Since when its clusters have all been ready, while its timed wait lasts.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        opened:
+                          description: From this moment its clusters may get the revision.
+                          format: date-time
+                          nullable: true
+                          type: string
+                        skipsTasks:
+                          type: boolean
+                        spec:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - spec
+                      type: object
+                    type: array
+                  state:
+                    enum:
+                    - Planned
+                    - Succeeded
+                    - Failed
+                    - Started
+                    type: string
+                  strategyName:
+                    type: string
+                  uid:
+                    description: Empty until the hub has seen the run that it creates.
+                    type: string
+                required:
+                - applyStrategy
+                - clusterCount
+                - latest
+                - name
+                - policyIndex
+                - revision
+                - stages
+                - state
+                - strategyName
+                type: object
             required:
             - nextResourceIndex
             - placement
@@ -6098,6 +10632,274 @@ spec:
         required:
         - spec
         title: PlacementSchedule
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterplacementrevisions.leeway.dev
+spec:
+  group: leeway.dev
+  names:
+    categories:
+    - fleet
+    kind: ClusterPlacementRevision
+    plural: clusterplacementrevisions
+    singular: clusterplacementrevision
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placement
+      name: Placement
+      type: string
+    - jsonPath: .spec.number
+      name: Revision
+      type: integer
+    - jsonPath: .status.isGood
+      name: Good
+      type: boolean
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for ClusterEntrySpec via `CustomResource`
+        properties:
+          spec:
+            description: One revision of a ClusterResourcePlacement.
+            properties:
+              base:
+                description: The revision that the changes are against. With none, all that it has counts as added.
+                format: int64
+                nullable: true
+                type: integer
+              changes:
+                default: []
+                items:
+                  properties:
+                    fields:
+                      items:
+                        properties:
+                          from:
+                            nullable: true
+                            type: string
+                          path:
+                            description: A JSON pointer.
+                            type: string
+                          to:
+                            nullable: true
+                            type: string
+                        required:
+                        - path
+                        type: object
+                      type: array
+                    omitted:
+                      default: 0
+                      description: How many more fields have changed than fit.
+                      format: uint
+                      minimum: 0.0
+                      type: integer
+                    subject:
+                      description: An object, an override or a policy.
+                      type: string
+                    type:
+                      enum:
+                      - Added
+                      - Changed
+                      - Removed
+                      type: string
+                  required:
+                  - subject
+                  - type
+                  type: object
+                type: array
+              created:
+                description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                format: date-time
+                type: string
+              digest:
+                description: Names its content.
+                type: string
+              number:
+                format: int64
+                type: integer
+              omitted:
+                default: 0
+                description: How many more changes there are than fit.
+                format: uint
+                minimum: 0.0
+                type: integer
+              placement:
+                type: string
+              resourceIndex:
+                description: The index of the resource snapshot that shows its objects.
+                format: int64
+                type: integer
+            required:
+            - created
+            - digest
+            - number
+            - placement
+            - resourceIndex
+            type: object
+          status:
+            nullable: true
+            properties:
+              clusters:
+                default: []
+                description: The clusters that have been given it.
+                items:
+                  type: string
+                type: array
+              isGood:
+                default: false
+                description: Whether its rollout has succeeded.
+                type: boolean
+              wasTakenBack:
+                default: false
+                description: Whether it failed, and was rolled back automatically.
+                type: boolean
+            type: object
+        required:
+        - spec
+        title: ClusterPlacementRevision
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: placementrevisions.leeway.dev
+spec:
+  group: leeway.dev
+  names:
+    categories:
+    - fleet
+    kind: PlacementRevision
+    plural: placementrevisions
+    singular: placementrevision
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placement
+      name: Placement
+      type: string
+    - jsonPath: .spec.number
+      name: Revision
+      type: integer
+    - jsonPath: .status.isGood
+      name: Good
+      type: boolean
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for NamespacedEntrySpec via `CustomResource`
+        properties:
+          spec:
+            description: One revision of a ResourcePlacement.
+            properties:
+              base:
+                description: The revision that the changes are against. With none, all that it has counts as added.
+                format: int64
+                nullable: true
+                type: integer
+              changes:
+                default: []
+                items:
+                  properties:
+                    fields:
+                      items:
+                        properties:
+                          from:
+                            nullable: true
+                            type: string
+                          path:
+                            description: A JSON pointer.
+                            type: string
+                          to:
+                            nullable: true
+                            type: string
+                        required:
+                        - path
+                        type: object
+                      type: array
+                    omitted:
+                      default: 0
+                      description: How many more fields have changed than fit.
+                      format: uint
+                      minimum: 0.0
+                      type: integer
+                    subject:
+                      description: An object, an override or a policy.
+                      type: string
+                    type:
+                      enum:
+                      - Added
+                      - Changed
+                      - Removed
+                      type: string
+                  required:
+                  - subject
+                  - type
+                  type: object
+                type: array
+              created:
+                description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                format: date-time
+                type: string
+              digest:
+                description: Names its content.
+                type: string
+              number:
+                format: int64
+                type: integer
+              omitted:
+                default: 0
+                description: How many more changes there are than fit.
+                format: uint
+                minimum: 0.0
+                type: integer
+              placement:
+                type: string
+              resourceIndex:
+                description: The index of the resource snapshot that shows its objects.
+                format: int64
+                type: integer
+            required:
+            - created
+            - digest
+            - number
+            - placement
+            - resourceIndex
+            type: object
+          status:
+            nullable: true
+            properties:
+              clusters:
+                default: []
+                description: The clusters that have been given it.
+                items:
+                  type: string
+                type: array
+              isGood:
+                default: false
+                description: Whether its rollout has succeeded.
+                type: boolean
+              wasTakenBack:
+                default: false
+                description: Whether it failed, and was rolled back automatically.
+                type: boolean
+            type: object
+        required:
+        - spec
+        title: PlacementRevision
         type: object
     served: true
     storage: true

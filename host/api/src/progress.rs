@@ -10,7 +10,8 @@ pub const PAUSED: &str = "Paused";
 pub const ROLLED_BACK: &str = "RolledBack";
 /// Its reason for a rollback that the hub began. The message then begins with the revision that failed.
 pub const AUTO_ROLLBACK: &str = "AutoRollback";
-/// Its message is the last [`keys::REFRESH`](crate::keys::REFRESH) that the hub has answered.
+/// Its message begins with the revision that was the latest then, and ends with the last
+/// [`keys::REFRESH`](crate::keys::REFRESH) that the hub has answered.
 pub const REFRESHED: &str = "Refreshed";
 
 /// The revision with which a condition's message begins.
@@ -18,9 +19,17 @@ pub fn revision_of(condition: &Condition) -> Option<i64> {
     condition.message.strip_prefix("revision ")?.split(' ').next()?.parse().ok()
 }
 
+/// How many clusters a `Progressing` message says are ready, and of how many.
+pub fn counts_of(condition: &Condition) -> Option<(usize, usize)> {
+    match condition.message.splitn(9, ' ').collect::<Vec<_>>()[..] {
+        ["revision", _, "is", _, _, ready, "of", all, _] => ready.parse().ok().zip(all.parse().ok()),
+        _ => None,
+    }
+}
+
 /// The last refresh that the hub has answered; 0 if none.
 pub fn refreshed(conditions: &[Condition]) -> u64 {
-    condition::find(conditions, REFRESHED).and_then(|it| it.message.parse().ok()).unwrap_or(0)
+    condition::find(conditions, REFRESHED).and_then(|it| it.message.rsplit(' ').next()?.parse().ok()).unwrap_or(0)
 }
 
 /// Where a rollout stands.

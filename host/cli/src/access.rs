@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use leeway_controller::server::lease::Fence;
 use leeway_controller::server::{Api, Side};
@@ -27,10 +27,25 @@ impl HubArgs {
 
     /// The controllers' client, for its lists and watches. It refuses to write.
     pub async fn read_only(&self) -> Result<Api> {
+        self.api(Fence::shut()).await
+    }
+
+    pub async fn read_write(&self) -> Result<Api> {
+        self.api(Fence::default()).await
+    }
+
+    async fn api(&self, fence: Fence) -> Result<Api> {
         let configured = configure(self.kubeconfig.as_deref(), self.context.as_deref()).await;
-        let api = configured.and_then(|(config, _)| Ok(Api::new(config, Side::Hub, Fence::shut())?));
+        let api = configured.and_then(|(config, _)| Ok(Api::new(config, Side::Hub, fence)?));
         api.context("the hub's kubeconfig")
     }
+}
+
+/// An empty name, as from a variable that is not set, would mean every namespace.
+pub fn namespace(name: &str) -> Result<String> {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    ensure!(!name.is_empty() && name.chars().all(is_allowed), "a namespace has lower-case letters, digits and dashes");
+    Ok(name.to_owned())
 }
 
 pub struct Access {

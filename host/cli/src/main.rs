@@ -10,8 +10,10 @@ mod policies;
 mod policy;
 mod preview;
 mod render;
+mod rollout;
 mod serve;
 mod status;
+mod terminal;
 mod tls;
 
 use std::io::{self, Write};
@@ -21,7 +23,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 /// Delivers Kubernetes objects to many clusters, under sandboxed Wasm policies.
 #[derive(Parser)]
-#[command(name = "leeway", version, after_help = "Exit status: 0 for success, 1 for differences, 2 for an error.")]
+#[command(
+    name = "leeway",
+    version,
+    after_help = "Exit status: 0 for success, 1 for differences or a failed rollout, 2 for an error."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -46,6 +52,9 @@ enum Command {
     Join(join::Args),
     /// Show the fleet: members, placements, policies, warnings, removals and drift
     Status(status::Args),
+    /// Follow, pause, approve or undo a placement's rollout
+    #[command(subcommand)]
+    Rollout(rollout::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -54,6 +63,7 @@ enum Command {
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Success = 0,
+    /// Or a rollout that is not as it should be.
     Differences = 1,
     Failure = 2,
 }
@@ -80,6 +90,7 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Crds(args) => crds::run(&args),
         Command::Join(args) => block_on(join::run(&args)),
         Command::Status(args) => block_on(status::run(&args)),
+        Command::Rollout(command) => block_on(rollout::run(&command)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "leeway", &mut script);

@@ -40,6 +40,17 @@ pub fn one_line(text: &str) -> String {
     text.chars().map(|c| if is_unsafe(c) { c.escape_default().collect() } else { c.to_string() }).collect()
 }
 
+/// The headings and then the rows, with each cell on one line and padded to its column's width.
+pub fn aligned<'a>(headings: &[&str], rows: impl Iterator<Item = &'a Vec<String>>) -> Vec<Vec<String>> {
+    let mut all: Vec<Vec<String>> = vec![headings.iter().map(ToString::to_string).collect()];
+    all.extend(rows.map(|row| row.iter().map(|cell| one_line(cell)).collect()));
+    for column in 0..headings.len() {
+        let width = all.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        all.iter_mut().for_each(|row| row[column] = format!("{:width$}", row[column]));
+    }
+    all
+}
+
 /// One YAML document, without a leading `---`.
 pub fn yaml(value: &impl Serialize) -> anyhow::Result<String> {
     // Folding a long line would make it harder to search for, and to compare.

@@ -13,12 +13,12 @@ mod work;
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use jiff::Timestamp;
 use leeway_controller::server::Api;
 
 use crate::Outcome;
-use crate::access::HubArgs;
+use crate::access::{self, HubArgs};
 use hubs::Renewals;
 use overview::Overview;
 use sources::{Item, View};
@@ -28,10 +28,10 @@ pub struct Args {
     #[command(flatten)]
     hub: HubArgs,
     /// Show only this namespace's ResourcePlacements, and read nothing outside it
-    #[arg(short, long, value_parser = namespace)]
+    #[arg(short, long, value_parser = access::namespace)]
     namespace: Option<String>,
     /// Leeway's own namespace on the hub
-    #[arg(long, value_name = "NAMESPACE", default_value = "leeway-system", value_parser = namespace)]
+    #[arg(long, value_name = "NAMESPACE", default_value = "leeway-system", value_parser = access::namespace)]
     #[arg(conflicts_with = "namespace")]
     hub_namespace: String,
     /// Keep running, and show each change
@@ -45,13 +45,6 @@ pub struct Args {
 enum Format {
     Text,
     Json,
-}
-
-/// An empty name, as from a variable that is not set, would mean every namespace.
-fn namespace(name: &str) -> Result<String> {
-    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    ensure!(!name.is_empty() && name.chars().all(is_allowed), "a namespace has lower-case letters, digits and dashes");
-    Ok(name.to_owned())
 }
 
 pub async fn run(args: &Args) -> Result<Outcome> {

@@ -1,28 +1,14 @@
 //! Where `--watch` shows each overview: redrawn in place on a terminal, and appended on each change elsewhere.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
-use anstream::ColorChoice;
-use anstream::adapter::strip_str;
 use anyhow::Result;
 use jiff::Timestamp;
-use unicode_width::UnicodeWidthStr;
 
 use super::overview::Overview;
 use super::{Format, text};
 use crate::output::{self, RED, one_line};
-
-const HOME: &str = "\x1b[H";
-const ERASE_LINE: &str = "\x1b[K";
-const ERASE_BELOW: &str = "\x1b[J";
-const ERASE_ALL: &str = "\x1b[2J";
-const USUAL_SIZE: Size = Size { columns: 80, rows: 24 };
-
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub columns: usize,
-    pub rows: usize,
-}
+use crate::terminal::{self, ERASE_ALL, Size};
 
 pub struct Screen {
     format: Format,
@@ -36,8 +22,13 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(format: Format) -> Self {
-        let is_terminal = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Self { format, redraws: is_terminal && format == Format::Text, last: None, shown: None, lost_since: None }
+        Self {
+            format,
+            redraws: terminal::is_interactive() && format == Format::Text,
+            last: None,
+            shown: None,
+            lost_since: None,
+        }
     }
 
     pub fn show(&mut self, overview: Overview) -> Result<()> {
@@ -82,40 +73,12 @@ impl Screen {
     }
 
     fn redraw(&mut self, text: &str) -> io::Result<()> {
-        let size = terminal_size::terminal_size_of(io::stdout())
-            .map_or(USUAL_SIZE, |(width, height)| Size { columns: width.0.into(), rows: height.0.into() });
-        // anstream would strip the cursor's movements along with the colours.
-        let frame = match anstream::AutoStream::choice(&io::stdout()) {
-            ColorChoice::Never => frame(&strip_str(text).to_string(), size),
-            _ => frame(text, size),
-        };
+        let frame = terminal::frame(&terminal::coloured(text), Size::of_stdout());
         if self.shown.as_ref() != Some(&frame) {
             let clear = if self.shown.is_none() { ERASE_ALL } else { "" };
-            let mut out = io::stdout().lock();
-            write!(out, "{clear}{frame}")?;
-            out.flush()?;
+            terminal::write(&format!("{clear}{frame}"))?;
             self.shown = Some(frame);
         }
         Ok(())
     }
-}
-
-/// Draws over the last frame, and stops before the terminal would scroll the top away.
-pub fn frame(text: &str, size: Size) -> String {
-    // One row is for the cursor, and one for the count of what is left out.
-    let mut room = size.rows.saturating_sub(2);
-    let mut frame = HOME.to_owned();
-    let mut lines = text.lines().peekable();
-    let rows_of = |line: &str| strip_str(line).to_string().width().div_ceil(size.columns.max(1)).max(1);
-    while let Some(line) = lines.next_if(|line| rows_of(line) <= room) {
-        room -= rows_of(line);
-        // After a line that fills its last row, erasing would take the last character too.
-        let fills_row = !line.is_empty() && strip_str(line).to_string().width().is_multiple_of(size.columns);
-        frame += &format!("{line}{}\n", if fills_row { "" } else { ERASE_LINE });
-    }
-    match lines.count() {
-        0 => {}
-        more => frame += &format!("… and {more} more lines{ERASE_LINE}\n"),
-    }
-    frame + ERASE_BELOW
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::hubs::Renewals;
 use super::overview::Overview;
-use super::screen::{Size, frame};
 use super::sources::View;
 use super::text;
+use crate::terminal::{Size, frame};
 
 const TIME: &str = "2030-01-01T00:00:00Z";
 

@@ -12,7 +12,7 @@ use leeway_engine::summary::{MemberState, Severity};
 use super::hubs::Hub;
 use super::overview::{Member, Overview, Policy, ReleasedOn};
 use super::placement::Placement;
-use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, indented, one_line};
+use crate::output::{self, BOLD, DIM, GREEN, RED, YELLOW, indented, one_line};
 
 const MOST_NAMES: usize = 8;
 const LONGEST_VALUE: usize = 120;
@@ -139,27 +139,19 @@ fn table(headings: &[&str], rows: impl Iterator<Item = Row>) -> String {
         return String::new();
     }
     rows.sort_by_key(|row| row.health);
-    rows.iter_mut().flat_map(|row| &mut row.cells).for_each(|cell| *cell = one_line(cell));
-    let width = |column: usize| {
-        rows.iter().map(|row| row.cells[column].chars().count()).fold(headings[column].len(), usize::max)
+    let mut aligned = output::aligned(headings, rows.iter().map(|row| &row.cells));
+    let line = |mut cells: Vec<String>, state: Style| {
+        cells[1] = format!("{state}{}{state:#}", cells[1]);
+        cells.join("  ").trim_end().to_owned()
     };
-    let widths: Vec<_> = (0..headings.len()).map(width).collect();
-    let line = |cells: Vec<String>, state: Style| {
-        let padded = cells.iter().zip(&widths).enumerate().map(|(column, (cell, width))| match column {
-            1 => format!("{state}{cell:width$}{state:#}"),
-            _ => format!("{cell:width$}"),
-        });
-        padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    let mut text =
-        format!("{BOLD}{}{BOLD:#}\n", line(headings.iter().map(ToString::to_string).collect(), Style::new()));
-    for row in rows {
+    let mut text = format!("{BOLD}{}{BOLD:#}\n", line(aligned.remove(0), Style::new()));
+    for (row, cells) in rows.iter().zip(aligned) {
         let (state, notes) = match row.health {
             Health::Bad => (RED, Style::new()),
             Health::Pending => (YELLOW, Style::new()),
             Health::Good => (GREEN, DIM),
         };
-        text += &line(row.cells, state);
+        text += &line(cells, state);
         text += "\n";
         for note in &row.notes {
             text.extend(indented(note, "  ").lines().map(|line| format!("  {notes}{line}{notes:#}\n")));

@@ -152,8 +152,7 @@ impl Registry {
         let (objects, entries) = (self.objects.all(), self.entries.read());
         let is_loading = |object: &Arc<WasmPolicy>| {
             let entry = entries.get(&object.name_any()).filter(|entry| entry.uid == object.uid());
-            let given =
-                Policy::not_loaded(Version { name: object.name_any(), spec: object.spec.clone() }, String::new());
+            let given = Policy::not_loaded(Version::new(object.name_any(), object.spec.clone()), String::new());
             let mut versions = entry.map(|entry| entry.policy.as_ref()).into_iter().chain([&given]);
             versions.any(|policy| policy.matches_placement(Some(placement)))
                 && entry.is_none_or(|entry| entry.tried != (object.spec.clone(), self.fetcher.stamp(&object.spec)))

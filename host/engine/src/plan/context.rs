@@ -19,6 +19,8 @@ use crate::{Member, Object};
 pub const POLL: SignedDuration = SignedDuration::from_secs(10);
 /// How long a removal waits for the next. What one `kubectl` command deletes or renames is then one change.
 pub const QUIET: SignedDuration = SignedDuration::from_secs(2);
+/// For caches that had not caught up when a user's request needed that.
+pub const RETRY_REFRESH: SignedDuration = SignedDuration::from_millis(500);
 
 pub struct Context<'a> {
     snapshot: &'a Snapshot<'a>,

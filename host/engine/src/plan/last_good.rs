@@ -8,6 +8,8 @@ use crate::rollout::Health;
 
 pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
     schedule.last_good = Some(number);
+    // A user has gone back from these, so no later rollback may choose one.
+    schedule.revisions.iter_mut().filter(|later| later.number > number).for_each(|later| later.good = None);
     let Some(stored) = schedule.revision_mut(number) else { return };
     good.stages.extend(stored.good.take().into_iter().flat_map(|earlier| earlier.stages));
     good.stages.sort();

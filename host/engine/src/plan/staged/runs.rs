@@ -13,7 +13,7 @@ use leeway_api::{condition, keys};
 
 use super::{StagedOp, stages, status};
 use crate::plan::NeedsReads;
-use crate::plan::context::Context;
+use crate::plan::context::{Context, RETRY_REFRESH};
 use crate::plan::revisions::Latest;
 use crate::snapshots;
 
@@ -124,7 +124,7 @@ fn of_user(context: &Context, schedule: &Schedule, latest: &Latest, run: &Run) -
     }
     // The edit that the run is meant to release may have been made a moment before it.
     if !context.is_refreshed || latest.delay.is_some() {
-        context.requeue_after(SignedDuration::from_secs(1));
+        context.requeue_after(RETRY_REFRESH);
         return Err(Unplanned::Waits("the hub is reading the latest edits".into()));
     }
     if schedule.clusters.is_empty() {

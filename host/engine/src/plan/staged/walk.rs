@@ -213,7 +213,10 @@ impl<'b> Walk<'_, 'b> {
 
     fn awaiting_approval(&self, stage: &StageRecord, when: When) -> Wait {
         let (when, command) = (when.word(), self.rollout.context.id.rollout_command("approve"));
-        let words = format!("waits for approval {when} stage {}; to give it, run: {command}", stage.spec.name);
+        let words = format!(
+            "waits for approval {when} stage {}; to give it, run: {command} --revision {}",
+            stage.spec.name, self.rollout.goal.number
+        );
         Some((Phase::WaitingForApproval, words))
     }
 

@@ -1,13 +1,13 @@
 //! What a placement's status says of its rollout as a whole: its phase, and what users have asked of it.
 
-use leeway_api::condition::{self, Condition, Truth};
+use leeway_api::condition::{self, Condition};
 use leeway_api::progress::{self, Phase};
 use leeway_api::schedule::{RecordState, Rollback};
 
 use crate::controls;
 use crate::pick::Picked;
 use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
-use crate::plan::context::Context;
+use crate::plan::context::{Context, RETRY_REFRESH};
 use crate::plan::progress::Progress;
 use crate::plan::revisions::Delay;
 use crate::plan::strategy::Step;
@@ -16,9 +16,10 @@ pub fn conditions(rollout: &Rollout, clusters: &[ClusterPlan], step: &Step, pick
     let context = rollout.context;
     let (phase, message) = Summary::new(rollout, clusters).phase(step, picked);
     let progressing = context.condition(progress::PROGRESSING, phase == Phase::RollingOut, &phase.reason(), &message);
+    let is_settled = !matches!(rollout.latest.delay, Some(Delay::Brief));
     let rollback = step.rollback.as_ref().or(rollout.schedule.rollback.as_ref());
     let rolled_back = rollback.map(|rollback| rolled_back(context, rollback, rollout.goal.problem.as_deref()));
-    [Some(progressing), paused(context), rolled_back, refreshed(context, context.is_refreshed)]
+    [Some(progressing), paused(context), rolled_back, refreshed(context, is_settled, Some(rollout.latest.number))]
         .into_iter()
         .flatten()
         .collect()
@@ -29,7 +30,7 @@ pub fn without_delivery(context: &Context, is_known: bool) -> Vec<Condition> {
     let rollback = context.schedule.and_then(|schedule| schedule.rollback.as_ref());
     let rolled_back =
         rollback.and(condition::find(&context.placement.status.conditions, progress::ROLLED_BACK)).cloned();
-    [paused(context), rolled_back, refreshed(context, is_known && context.is_refreshed)].into_iter().flatten().collect()
+    [paused(context), rolled_back, refreshed(context, is_known, None)].into_iter().flatten().collect()
 }
 
 fn paused(context: &Context) -> Option<Condition> {
@@ -54,14 +55,19 @@ fn rolled_back(context: &Context, Rollback { to, cause }: &Rollback, problem: Op
     }
 }
 
-fn refreshed(context: &Context, is_answered: bool) -> Option<Condition> {
-    let (asked, answered) =
-        (controls::refresh(context.placement), progress::refreshed(&context.placement.status.conditions));
-    if asked > answered && !is_answered {
-        context.requeue_after(jiff::SignedDuration::from_secs(1));
+/// `latest` is none for a placement that cannot be scheduled.
+fn refreshed(context: &Context, can_answer: bool, latest: Option<i64>) -> Option<Condition> {
+    let (asked, earlier) = (controls::refresh(context.placement), &context.placement.status.conditions);
+    if asked > progress::refreshed(earlier) {
+        if can_answer && context.is_refreshed {
+            let found = latest.map_or("no revision".into(), |number| format!("revision {number}"));
+            let message = format!("{found} was the latest at refresh {asked}");
+            return Some(context.condition(progress::REFRESHED, true, "Refreshed", &message));
+        }
+        context.requeue_after(RETRY_REFRESH);
     }
-    let number = if is_answered { asked.max(answered) } else { answered };
-    (number > 0).then(|| context.condition(progress::REFRESHED, Truth::True, "Refreshed", &number.to_string()))
+    let answer = condition::find(earlier, progress::REFRESHED)?;
+    Some(context.condition(progress::REFRESHED, true, "Refreshed", &answer.message))
 }
 
 struct Summary<'a> {

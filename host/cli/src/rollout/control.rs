@@ -1,0 +1,86 @@
+//! `leeway rollout pause`, `resume` and `undo`. Each sets annotations on the placement, and waits for the hub's answer.
+
+use anyhow::{Context, Result, bail, ensure};
+use leeway_api::history::Entry;
+use leeway_api::{condition, keys, progress};
+use leeway_engine::controls::Controls;
+use serde_json::{Value, json};
+
+use super::history;
+use super::target::{Target, TargetArgs};
+use crate::Outcome;
+use crate::output::{self, indented};
+
+#[derive(clap::Args)]
+pub struct UndoArgs {
+    #[command(flatten)]
+    target: TargetArgs,
+    /// The revision to deliver; by default the last good one before the latest
+    #[arg(long, value_name = "N", value_parser = super::revision_number())]
+    to_revision: Option<i64>,
+}
+
+pub async fn pause(args: &TargetArgs) -> Result<Outcome> {
+    order(&args.open().await?, json!({keys::PAUSED: "true"}), "paused").await
+}
+
+pub async fn resume(args: &TargetArgs) -> Result<Outcome> {
+    let target = args.open().await?;
+    let mut annotations = json!({keys::PAUSED: null, keys::ROLLBACK_TO: null});
+    let conditions = target.get().await?.status.conditions;
+    let automatic =
+        condition::find(&conditions, progress::ROLLED_BACK).filter(|it| it.reason == progress::AUTO_ROLLBACK);
+    if let Some(failed) = automatic.and_then(progress::revision_of) {
+        annotations[keys::RETRY] = failed.to_string().into();
+    }
+    order(&target, annotations, "resumed").await
+}
+
+pub async fn undo(args: &UndoArgs) -> Result<Outcome> {
+    let target = args.target.open().await?;
+    let placement = target.get().await?;
+    let controls = Controls::of(&placement).unwrap_or_default();
+    // A second `undo`, from a script that tries again or from a colleague, must not go further back.
+    let number = match args.to_revision.or(controls.rollback_to) {
+        Some(number) => check(&history::list(&target).await?, number, controls.is_staged)?,
+        None => {
+            let answer = target.tell(json!({})).await?;
+            answer.context("the hub does not say which revision is the latest; name one with --to-revision")?;
+            previous_good(&history::list(&target).await?)?
+        }
+    };
+    let annotations = json!({keys::ROLLBACK_TO: number.to_string()});
+    let outcome = order(&target, annotations, &format!("rolls back to revision {number}")).await?;
+    let (status, resume) = (target.id.rollout_command("status"), target.id.rollout_command("resume"));
+    anstream::println!("To wait for it: {status} --revision {number}\nNo edit is released until: {resume}");
+    Ok(outcome)
+}
+
+/// `history` is oldest first.
+fn previous_good(history: &[Entry]) -> Result<i64> {
+    let found = history.iter().rev().skip(1).find(|entry| entry.status.is_good);
+    Ok(found.context("no earlier revision that is kept has been good; name one with --to-revision")?.spec.number)
+}
+
+fn check(history: &[Entry], number: i64, is_staged: bool) -> Result<i64> {
+    let entry = history::find(history, number)?;
+    ensure!(entry.status.is_good || !is_staged, "revision {number} has not passed its stages, so it needs a run");
+    Ok(number)
+}
+
+async fn order(target: &Target, annotations: Value, done: &str) -> Result<Outcome> {
+    let Some(placement) = target.tell(annotations).await? else {
+        output::warning("the hub has not answered. The request is stored, and takes effect when the hub is back.");
+        return Ok(Outcome::Differences);
+    };
+    let conditions = &placement.status.conditions;
+    if let Some(refused) = condition::find(conditions, progress::ROLLED_BACK).filter(|it| it.status == "False") {
+        bail!("{}", refused.message);
+    }
+    anstream::println!("{} {done}", target.id);
+    let scheduled = || condition::find(conditions, &format!("{}Scheduled", target.id.kind()));
+    if let Some(state) = condition::find(conditions, progress::PROGRESSING).or_else(scheduled) {
+        anstream::println!("{}", indented(&state.message, "  "));
+    }
+    Ok(Outcome::Success)
+}

@@ -1,0 +1,138 @@
+//! `leeway rollout status`
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::SignedDuration;
+use leeway_api::placement::Placement;
+use leeway_api::staged::{ClusterStagedUpdateRun, Run, StagedUpdateRun};
+use leeway_api::{condition, progress};
+use leeway_engine::controls;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::stages::{self, Stage};
+use super::target::{TICK, Target, TargetArgs, in_scope};
+use super::verdict::{self, Verdict};
+use crate::Outcome;
+use crate::output::{self, indented};
+use crate::terminal::{self, Size};
+
+const UNANSWERED: &str = "waiting for the hub to read the latest edits";
+/// A hub that runs answers well within this, and then its wait is not worth a line.
+const QUIET_START: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    /// Give up after this long, such as 10m; by default, never
+    #[arg(long, value_name = "DURATION", value_parser = timeout)]
+    timeout: Option<Duration>,
+    /// Wait for this revision, as after an undo; by default, the latest at the time of the call
+    #[arg(long, value_name = "N", value_parser = super::revision_number())]
+    revision: Option<i64>,
+    /// If a newer revision replaces it, wait for that and do not fail
+    #[arg(long, conflicts_with = "revision")]
+    follow: bool,
+}
+
+/// As in kubectl, 0 means never.
+fn timeout(text: &str) -> Result<Duration> {
+    let given =
+        if text == "0" { SignedDuration::ZERO } else { text.parse().context("give a duration such as 90s or 10m")? };
+    Duration::try_from(given).ok().context("it is negative")
+}
+
+pub async fn run(args: &Args) -> Result<Outcome> {
+    let target = args.target.open().await?;
+    let mut display = Display::new();
+    let verdict = match args.timeout.filter(|limit| !limit.is_zero()) {
+        Some(limit) => tokio::time::timeout(limit, wait(args, &target, &mut display)).await.ok(),
+        None => Some(wait(args, &target, &mut display).await),
+    };
+    match verdict.transpose()? {
+        Some(Verdict::Ready(_)) => return Ok(Outcome::Success),
+        Some(Verdict::Failed(why) | Verdict::Waiting(why)) => output::error(why),
+        None => output::error(format_args!("timed out: {}", display.message)),
+    }
+    Ok(Outcome::Differences)
+}
+
+/// Ends with the first verdict that is not `Waiting`.
+async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Verdict> {
+    let started = Instant::now();
+    let mut asked = target.annotate(json!({})).await?;
+    let watched = target.watch().await?;
+    // Without the right to read runs there are no stages to show, and the verdict is the same.
+    let runs = target.watch_all::<Run>(in_scope::<ClusterStagedUpdateRun, StagedUpdateRun>(&target.id));
+    let runs = runs.ready().await.is_ok().then_some(runs);
+    let mut wanted = args.revision;
+    loop {
+        tokio::time::sleep(TICK).await;
+        if let Err(error) = watched.cache.ready().await {
+            display.show(&[], &format!("cannot see the hub, and will keep trying: {error}"))?;
+            continue;
+        }
+        let Some(placement) = watched.get() else { return Ok(Verdict::Failed("the placement was deleted".into())) };
+        if progress::refreshed(&placement.status.conditions) < asked && placement.metadata.deletion_timestamp.is_none()
+        {
+            // As after `kubectl replace`. The watch may also be behind our own write, so the server is asked.
+            if controls::refresh(&placement) < asked && controls::refresh(&target.get().await?) < asked {
+                asked = target.annotate(json!({})).await?;
+            }
+            if started.elapsed() > QUIET_START {
+                display.show(&[], UNANSWERED)?;
+            }
+            continue;
+        }
+        if !args.follow {
+            wanted = wanted.or_else(|| latest_at_refresh(&placement));
+        }
+        let stages = stages::of(&placement, &runs.as_ref().map(|runs| runs.all()).unwrap_or_default());
+        let verdict = verdict::of(&placement, wanted);
+        match &verdict {
+            Verdict::Waiting(message) | Verdict::Ready(message) => display.show(&stages, message)?,
+            Verdict::Failed(_) => display.show(&stages, "")?,
+        }
+        if !matches!(verdict, Verdict::Waiting(_)) {
+            return Ok(verdict);
+        }
+    }
+}
+
+fn latest_at_refresh(placement: &Placement) -> Option<i64> {
+    progress::revision_of(condition::find(&placement.status.conditions, progress::REFRESHED)?)
+}
+
+/// Redraws on a terminal, and elsewhere prints each line that is new.
+struct Display {
+    is_terminal: bool,
+    shown: Vec<String>,
+    message: String,
+}
+
+impl Display {
+    fn new() -> Self {
+        Self { is_terminal: terminal::is_interactive(), shown: Vec::new(), message: UNANSWERED.into() }
+    }
+
+    fn show(&mut self, stages: &[Stage], message: &str) -> io::Result<()> {
+        message.clone_into(&mut self.message);
+        let mut lines = if self.is_terminal { stages::drawn(stages) } else { stages::plain(stages) };
+        lines.extend(indented(message, "  ").lines().map(String::from));
+        if lines == self.shown {
+            return Ok(());
+        }
+        if self.is_terminal {
+            terminal::write(&terminal::in_place(&self.shown, &lines, Size::of_stdout()))?;
+        } else {
+            for line in lines.iter().filter(|line| !self.shown.contains(line)) {
+                writeln!(io::stdout(), "{line}")?;
+            }
+        }
+        self.shown = lines;
+        Ok(())
+    }
+}

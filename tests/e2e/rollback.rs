@@ -1,0 +1,213 @@
+//! Pausing a placement and rolling it back, and what `leeway rollout` says of it.
+
+use leeway_tests::{Ran, eventually, leeway};
+use serde_json::{Value, json};
+
+use crate::releases::*;
+use crate::samples::*;
+
+fn rolling(shop: &Shop) {
+    shop.fleet.place(&shop.name, json!({"strategy": at_once()}));
+}
+
+#[test]
+fn a_pause_stops_new_revisions_and_still_repairs_drift() {
+    let place: [fn(&Shop); 2] = [rolling, |shop| drop(shop.place_in(east_then_west(&[])))];
+    for place in place {
+        let shop = Shop::shared("pause");
+        shop.put(config_map("web", "blue"));
+        place(&shop);
+        shop.completes();
+        shop.rollout("pause").exits(0).prints("paused");
+        shop.put(config_map("web", "green"));
+        shop.phase("Paused", 2);
+        status_shows(&shop.fleet.hub, &format!("leeway rollout resume {}", shop.name));
+
+        shop.web("east").patch(json!({"data": {"colour": "red"}}));
+        shop.web("east").becomes(COLOUR, "blue");
+        shop.fleet.work("west", &shop.name).delete();
+        shop.web("west").delete();
+        assert_eq!(shop.web("west").appears().pointer(COLOUR).unwrap(), "blue");
+        shop.rollout("status --timeout 2s").exits(1).complains("paused");
+
+        shop.rollout("resume").exits(0);
+        shop.completes();
+        assert_eq!([shop.web("east").at(COLOUR), shop.web("west").at(COLOUR)], ["green"; 2]);
+    }
+}
+
+#[test]
+fn undo_brings_back_overrides_and_policies_keeps_data_and_stays_until_resume() {
+    let shop = Shop::shared("undo");
+    shop.put(config_map("web", "blue"));
+    shop.put(config_map("old", "blue"));
+    shop.put(deletable(claim("first")));
+    shop.put(overriding("ConfigMap", "web", setting("/data/shade", "dark")));
+    rolling(&shop);
+    shop.completes();
+
+    // Paused, so that these edits reach the clusters as one.
+    shop.rollout("pause").exits(0);
+    shop.put(config_map("web", "green"));
+    shop.put(config_map("new", "green"));
+    shop.put(deletable(claim("second")));
+    shop.original("ConfigMap", "old").delete();
+    shop.original("PersistentVolumeClaim", "first").delete();
+    shop.put(overriding("ConfigMap", "web", setting("/data/shade", "light")));
+    let settings = json!({"rules": [{"path": "/metadata/labels/painted", "value": "yes"}]});
+    shop.fleet.policy(&shop.name, json!({"module": "builtin:merge", "settings": settings}));
+    shop.rollout("resume").exits(0);
+    shop.rollout("status --follow --timeout 90s").exits(0);
+    assert_eq!(shop.web("east").at("/metadata/labels/painted"), "yes");
+    let (first, second) = (shop.copy("PersistentVolumeClaim", "first"), shop.copy("PersistentVolumeClaim", "second"));
+    first.disappears();
+    let added = Kept::new([second.clone()]);
+
+    shop.rollout("pause").exits(0);
+    shop.rollout("undo --to-revision 99").exits(2).complains("revision 99 is not among those that are kept");
+    shop.rollout("undo").exits(0).prints("rolls back to revision 1");
+    shop.rollout("status --revision 1 --timeout 90s").exits(0);
+    assert_eq!(shop.web("west").at("/data"), json!({"colour": "blue", "shade": "dark"}));
+    assert_eq!(shop.web("west").at("/metadata/labels/painted"), Value::Null);
+    assert!(shop.copy("ConfigMap", "old").exists());
+    shop.copy("ConfigMap", "new").disappears();
+    added.are_released();
+    let brought_back = Kept::new([first]);
+    assert_eq!(shop.original("ConfigMap", "web").at(COLOUR), "green");
+    assert!(shop.placement().reaches("RolledBack", "Undone")["message"].to_string().contains("resume"));
+
+    shop.annotate("leeway.dev/paused", "false");
+    shop.put(config_map("web", "red"));
+    shop.rollout("status --timeout 90s").exits(1).complains("rolled back");
+    shop.rollout("undo").exits(0).prints("rolls back to revision 1");
+    shop.web("east").stays(COLOUR, "blue");
+
+    shop.rollout("resume").exits(0);
+    shop.completes();
+    assert_eq!(shop.web("east").at("/data"), json!({"colour": "red", "shade": "light"}));
+    shop.copy("ConfigMap", "old").disappears();
+    // The user's deletion was of the volume that went before the rollback.
+    brought_back.are_released();
+    added.check();
+    assert_eq!(second.at("/metadata/labels/leeway.dev~1released"), Value::Null);
+}
+
+#[test]
+fn a_revision_that_fails_on_the_last_cluster_is_taken_back_from_all_once() {
+    let place: [fn(&Shop); 2] =
+        [|shop| drop(shop.fleet.place(&shop.name, json!({}))), |shop| drop(shop.place_in(east_then_west(&[])))];
+    for place in place {
+        let shop = Shop::shared("auto");
+        let apps = ["east", "west"].map(|member| shop.copy_on(member, "Deployment", "app"));
+        let [east, west] = &apps;
+        shop.put(impatient("shop/app:1"));
+        place(&shop);
+        shop.annotate("leeway.dev/auto-rollback", "true");
+        apps.iter().for_each(|app| app.make_available());
+        shop.completes();
+
+        let release_and_fail = || {
+            east.becomes(IMAGE, "shop/app:2");
+            east.make_available();
+            west.becomes(IMAGE, "shop/app:2");
+            time_out(west);
+        };
+        shop.put(impatient("shop/app:2"));
+        let status = shop.follow();
+        release_and_fail();
+        for app in [west, east] {
+            app.becomes(IMAGE, "shop/app:1");
+            app.make_available();
+        }
+        shop.phase("RolledBack", 1);
+        let cause = format!("revision 2 failed on west: Deployment {}/app: ProgressDeadlineExceeded", shop.name);
+        assert_eq!(status.exits().code(), Some(1));
+        status.logs(&cause);
+        let events = eventually("there is an event", || shop.placement_events("AutoRollback"), |it| !it.is_empty());
+        assert!(events.len() == 1 && events[0].starts_with(&cause), "{events:?}");
+        east.stays(IMAGE, "shop/app:1");
+
+        shop.rollout("resume").exits(0);
+        release_and_fail();
+        shop.phase("Failed", 2);
+        west.stays(IMAGE, "shop/app:2");
+    }
+}
+
+#[test]
+fn a_kind_that_never_says_that_it_has_failed_is_taken_back_at_the_deadline_and_a_fix_needs_no_resume() {
+    let shop = Shop::shared("deadline");
+    let (_, east, west) = shop.settle(json!({}));
+    shop.annotate("leeway.dev/auto-rollback", "true");
+    shop.annotate("leeway.dev/progress-deadline", "2s");
+    shop.put(with_image(deployment("app", 2), "shop/app:2"));
+    let message = shop.placement().reaches("RolledBack", "AutoRollback")["message"].to_string();
+    assert!(message.contains("not ready within 2s"), "{message}");
+    shop.annotate("leeway.dev/progress-deadline", "1h");
+    east.becomes(IMAGE, "shop/app:1");
+    east.make_available();
+    shop.phase("RolledBack", 1);
+    assert_eq!(west.at("/metadata/generation"), 1);
+
+    shop.put(with_image(deployment("app", 2), "shop/app:3"));
+    for app in [east, west] {
+        app.becomes(IMAGE, "shop/app:3");
+        app.make_available();
+    }
+    shop.completes();
+    assert_eq!(shop.placement().condition("RolledBack"), Value::Null);
+}
+
+#[test]
+fn status_never_passes_on_what_came_before_the_last_edit() {
+    let shop = Shop::shared("fresh");
+    shop.put(config_map("web", "blue"));
+    rolling(&shop);
+    let secret = |value: &str| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"}, "stringData": {"key": value}});
+    for round in ["one", "two", "three"] {
+        shop.put(config_map("web", round));
+        shop.completes();
+        assert_eq!(shop.web("west").at(COLOUR), round);
+        shop.put(overriding("ConfigMap", "web", setting("/data/shade", round)));
+        shop.completes();
+        assert_eq!(shop.web("west").at("/data/shade"), round);
+        let settings = json!({"rules": [{"path": "/metadata/labels/round", "value": round}]});
+        shop.fleet.policy(&shop.name, json!({"module": "builtin:merge", "settings": settings}));
+        shop.completes();
+        assert_eq!(shop.web("west").at("/metadata/labels/round"), round);
+        shop.put(secret(&format!("hunter-{round}")));
+        shop.completes();
+    }
+    shop.original("ConfigMap", "web").delete();
+    shop.completes();
+    assert!(!shop.fleet.work("west", &shop.name).at("/spec").to_string().contains("shade"));
+
+    let history =
+        shop.rollout("history").exits(0).prints("east, west").prints(&format!("removed ConfigMap {}/web", shop.name));
+    let line = history.out.lines().rfind(|line| line.contains("changed Secret")).unwrap();
+    let diff = shop.rollout(&format!("history --revision {}", line.split(' ').next().unwrap())).exits(0);
+    diff.prints("/data/key\n    - (redacted").never_says("aHVudGVy").never_says("hunter");
+    let stored = Value::from(shop.fleet.hub.list("ClusterPlacementRevision", "")).to_string();
+    assert!(stored.contains("/data/key") && !stored.contains("aHVudGVy") && !stored.contains("hunter"));
+    assert_eq!(shop.rollout("history -o json").json().as_array().unwrap().len(), 10);
+}
+
+#[test]
+fn status_does_not_pass_while_held_drift_keeps_the_revision_off_a_cluster_or_for_a_reader_that_cannot_ask() {
+    let shop = Shop::shared("held");
+    shop.put(config_map("web", "blue"));
+    let mut strategy = at_once();
+    strategy["applyStrategy"] = json!({"whenToApply": "IfNotDrifted"});
+    shop.fleet.place(&shop.name, json!({"strategy": strategy}));
+    shop.completes();
+    shop.web("east").patch(json!({"data": {"colour": "hotfix"}}));
+    assert!(shop.phase("Stalled", 1).contains(&format!("east: ConfigMap {}/web", shop.name)));
+
+    let spec = json!({"resourceSelectors": [naming(&config_map("none", ""))]});
+    shop.put(fleet_object("ResourcePlacement", "web", spec));
+    let rules = json!([{"apiGroups": ["placement.kubernetes-fleet.io"], "resources": ["*"], "verbs": ["get", "list", "watch"]}]);
+    let kubeconfig = shop.account("viewer", rules);
+    let status =
+        || Ran::of(leeway().args(["rollout", "status", "web", "-n", &shop.name]).env("KUBECONFIG", &kubeconfig));
+    eventually("it may read", status, |ran| ran.err.contains("`leeway status` only reads")).exits(2);
+}
