@@ -8,6 +8,7 @@ use serde_json::json;
 
 const MEMBERS: [(&str, &str); 2] =
     [("east", "-l region=eu -l env=production"), ("west", "-l region=us -l env=staging")];
+const IMAGE: &str = "/spec/template/spec/containers/0/image";
 
 fn main() {
     say("Starting three Kubernetes API servers and `leeway hub`.");
@@ -55,18 +56,53 @@ fn main() {
     kubectl(east, "scale -n shop deployment/web --replicas 0");
     web(east).becomes("/spec/replicas", 3);
     show(east);
+    settle(&fleet);
+
+    release_a_bad_image(&fleet);
 
     say("The fleet at a glance.");
-    settle(&fleet);
     run_leeway(hub, "status");
     say("Cleaning up. To try it with no cluster: leeway render -f examples/demo/hub --explain");
+}
+
+fn release_a_bad_image(fleet: &Fleet) {
+    let (hub, canary) = (&fleet.hub, web(fleet.member("west")));
+    say("From now on each change goes to west first, and to east only once someone approves.");
+    print_file("release/stages.yaml");
+    kubectl(hub, "apply -f release/stages.yaml");
+    kubectl(hub, "annotate crp/shop leeway.dev/staged-strategy=canary-first");
+    run_leeway(hub, "rollout status shop --timeout 90s");
+
+    say("Someone releases an image that does not start.");
+    kubectl(hub, "patch -n shop resourceoverride/web --type json --patch-file release/bad-image.yaml");
+    let released = canary.becomes(IMAGE, "us.registry.example.com/shop/web:broken");
+    let timed_out = json!({
+        "type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded",
+        "message": "its new pods have not become ready",
+    });
+    let generation = &released["metadata"]["generation"];
+    canary.patch_status(json!({"observedGeneration": generation, "unavailableReplicas": 1, "conditions": [timed_out]}));
+    run(hub, "leeway", leeway_on(hub), "rollout status shop --timeout 90s", 1);
+
+    say("It has stopped at the canary.");
+    assert_eq!(web(fleet.member("east")).at(IMAGE), "eu.registry.example.com/shop/web:1.0");
+    fleet.members().iter().for_each(show);
+    run_leeway(hub, "rollout history shop");
+
+    say("One command takes it back.");
+    run_leeway(hub, "rollout undo shop");
+    canary.becomes(IMAGE, "us.registry.example.com/shop/web:1.0");
+    canary.patch_status(json!({"unavailableReplicas": null, "conditions": null}));
+    settle(fleet);
+    fleet.placement("shop").reaches("Progressing", "RolledBack");
+    fleet.members().iter().for_each(show);
 }
 
 fn web(member: &Cluster) -> Object<'_> {
     member.object("Deployment", "shop/web")
 }
 
-/// These clusters have no nodes, so the demo reports the pods as running.
+/// These clusters have no nodes, so the demo itself reports how the pods do.
 fn settle(fleet: &Fleet) {
     for member in fleet.members() {
         web(member).make_available();
@@ -94,17 +130,25 @@ fn print_indented(text: &str) {
 }
 
 fn kubectl(cluster: &Cluster, arguments: &str) {
-    run(cluster, "kubectl", cluster.kubectl(), arguments);
+    run(cluster, "kubectl", cluster.kubectl(), arguments, 0);
+}
+
+fn leeway_on(hub: &Cluster) -> Command {
+    let mut command = leeway();
+    command.env("KUBECONFIG", hub.kubeconfig(User::Admin));
+    command
 }
 
 fn run_leeway(hub: &Cluster, arguments: &str) {
-    let mut command = leeway();
-    command.env("KUBECONFIG", hub.kubeconfig(User::Admin));
-    run(hub, "leeway", command, arguments);
+    run(hub, "leeway", leeway_on(hub), arguments, 0);
 }
 
-fn run(cluster: &Cluster, program: &str, mut command: Command, arguments: &str) {
+fn run(cluster: &Cluster, program: &str, mut command: Command, arguments: &str, status: i32) {
     println!("{}$ {program} {arguments}", cluster.name);
     command.current_dir(checkout().join("examples/demo")).args(arguments.split(' '));
-    print_indented(&Ran::of(&mut command).exits(0).out);
+    let ran = Ran::of(&mut command).exits(status);
+    print_indented(&ran.out);
+    if status != 0 {
+        print_indented(&format!("{}(exit status {status})", ran.err));
+    }
 }

@@ -93,6 +93,25 @@ fn undo_brings_back_overrides_and_policies_keeps_data_and_stays_until_resume() {
 }
 
 #[test]
+fn a_rollback_does_not_use_the_permission_to_delete_volumes_even_once_it_has_ended() {
+    let shop = Shop::shared("scaled");
+    let mut set = deletable(stateful_set("db", json!({"whenScaled": "Delete"})));
+    shop.put(set.clone());
+    shop.place(at_once()).reaches("Applied", "True");
+    set["spec"]["replicas"] = 3.into();
+    shop.put(set);
+    let copy = shop.copy("StatefulSet", "db");
+    copy.becomes("/spec/replicas", 3);
+
+    shop.rollout("pause").exits(0);
+    shop.rollout("undo --to-revision 1").exits(0);
+    shop.verdict("db", "WouldLoseData");
+    shop.placement().patch(json!({"metadata": {"annotations": {"leeway.dev/rollback-to": null}}}));
+    shop.phase("Paused", 2);
+    copy.stays("/spec/replicas", 3);
+}
+
+#[test]
 fn a_revision_that_fails_on_the_last_cluster_is_taken_back_from_all_once() {
     let place: [fn(&Shop); 2] =
         [|shop| drop(shop.fleet.place(&shop.name, json!({}))), |shop| drop(shop.place_in(east_then_west(&[])))];

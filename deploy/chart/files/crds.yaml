@@ -10234,6 +10234,9 @@ spec:
                         digest:
                           description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
                           type: string
+                        isRollback:
+                          description: Whether a rollback gave it. No user has asked for what that changes, so its writes may delete no volume.
+                          type: boolean
                         isStarting:
                           description: Whether the cluster was added with the last good revision in place of the latest, and has not been ready yet.
                           type: boolean

@@ -10,6 +10,7 @@ metadata:
   namespace: shop
 spec:
   replicas: 1
+  progressDeadlineSeconds: 3 # Short, so that the demo need not wait.
   selector:
     matchLabels: {app: web}
   template:

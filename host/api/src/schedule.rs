@@ -208,6 +208,9 @@ pub struct Target {
     /// Whether it had not failed then, though it may not have been ready. If so, its failure starts an automatic rollback.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_sound: bool,
+    /// Whether a rollback gave it. No user has asked for what that changes, so its writes may delete no volume.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_rollback: bool,
     /// Whether the cluster was added with the last good revision in place of the latest, and has not been ready yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_starting: bool,

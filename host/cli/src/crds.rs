@@ -19,7 +19,7 @@ enum Side {
     Hub,
     /// AppliedWork, which a member needs
     Member,
-    /// WasmPolicy and PlacementSchedule, for a hub that keeps KubeFleet's own CRDs
+    /// Leeway's own kinds, for a hub that keeps KubeFleet's own CRDs
     Policy,
 }
 

@@ -12,7 +12,10 @@ fn kinds(arguments: &str) -> Vec<String> {
 #[test]
 fn kubectl_reads_the_definitions_of_each_side() {
     assert_eq!(kinds("--only member"), ["AppliedWork"]);
-    assert_eq!(kinds("--only policy"), ["WasmPolicy", "PlacementSchedule"]);
+    assert_eq!(
+        kinds("--only policy"),
+        ["WasmPolicy", "PlacementSchedule", "ClusterPlacementRevision", "PlacementRevision"]
+    );
     let hub = kinds("--only hub");
     for kind in ["MemberCluster", "ClusterResourcePlacement", "ResourceOverride", "Work", "WasmPolicy"] {
         assert!(hub.contains(&kind.to_owned()), "{kind}");

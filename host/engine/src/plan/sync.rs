@@ -8,8 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use leeway_api::ObjectId;
-use leeway_api::schedule::ClusterState;
-use leeway_api::strategy::ApplyStrategy;
+use leeway_api::schedule::{ClusterState, Target};
 
 use super::assess::{ClusterPlan, Next, Rollout};
 use super::context::ClusterView;
@@ -40,10 +39,9 @@ fn writes_for(rollout: &Rollout, cluster: &ClusterPlan) -> Result<ClusterWrites,
     if cluster.entry.state == ClusterState::Withdrawing && matches!(cluster.next, Next::Nothing) {
         withdrawal::withdraw(context, rollout.departures, view, cluster.withdrawal_reason(), &mut writes)?;
     } else if let Some(output) = cluster.current.as_ref().filter(|output| !waits_for_deleted_work(view, output)) {
-        deliver(rollout, view, output, &target.strategy, &mut writes);
+        deliver(rollout, view, output, target, &mut writes);
     } else {
-        let patches =
-            view.live_works().filter_map(|work| marks::leaving_manifests(rollout, view, work, &target.strategy));
+        let patches = view.live_works().filter_map(|work| marks::leaving_manifests(rollout, view, work, target));
         writes.works.extend(patches);
     }
     Ok(writes)
@@ -77,16 +75,10 @@ fn cancel_removals(cluster: ClusterView, output: &Output) -> Vec<WorkOp> {
     works.into_iter().map(cancel).collect()
 }
 
-fn deliver(
-    rollout: &Rollout,
-    cluster: ClusterView,
-    output: &Output,
-    strategy: &ApplyStrategy,
-    writes: &mut ClusterWrites,
-) {
+fn deliver(rollout: &Rollout, cluster: ClusterView, output: &Output, target: &Target, writes: &mut ClusterWrites) {
     let context = rollout.context;
     writes.add_blobs(&output.policies.blobs);
-    let strategy = cluster.strategy_for_works(strategy);
+    let strategy = cluster.strategy_for_works(&target.strategy);
     let moves_objects = cluster.live_works().any(|work| !output.matches(work));
     let mut homes: HashMap<&ObjectId, &str> = HashMap::new();
     for (name, (content, _)) in output.works.iter().filter(|_| moves_objects) {
@@ -99,6 +91,7 @@ fn deliver(
     for (name, (content, hash)) in works {
         let existing = cluster.live_works().find(|work| work.name() == name);
         let mut marks = marks::delivering(rollout, output, content, existing, strategy.clone());
+        marks::withhold_permissions(target, &mut marks.orders);
         if let Some(work) = existing.filter(|_| moves_objects) {
             marks::add_removals(&mut marks.orders, work, &homes, output);
         }

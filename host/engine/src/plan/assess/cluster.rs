@@ -92,6 +92,7 @@ impl<'a> ClusterPlan<'a> {
             if target.revision.replace(rollout.goal.number) != Some(rollout.goal.number) {
                 target.was_ready = is_on_trial;
                 target.was_sound = is_suspect;
+                target.is_rollback &= rollout.goal.goes_back;
             }
             target.digest.clone_from(&output.digest);
             self.current = Some(output.clone());
@@ -155,6 +156,7 @@ impl<'a> ClusterPlan<'a> {
                     since: running.map_or_else(|| to_the_second(rollout.context.now), |it| it.since.clone()),
                     was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
                     was_sound: self.is_suspect(rollout) || (is_applied && is_sound),
+                    is_rollback: rollout.goal.goes_back,
                     is_starting: self.entry.target.is_none() && revision != rollout.goal.number,
                     unready_on: running.and_then(|it| it.unready_on),
                 });

@@ -39,6 +39,16 @@ pub fn refused(run: &Arc<Run>, problem: &str, now: Timestamp) -> Option<StagedOp
     set(run, RunStatus { conditions, ..run.status.clone() })
 }
 
+/// For a run that has ended. `kubectl wait` takes no notice of a condition from before its last edit.
+pub fn repeat(run: &Arc<Run>) -> Option<StagedOp> {
+    if run.status.conditions.iter().all(|it| it.observed_generation == run.metadata.generation) {
+        return None;
+    }
+    let mut status = run.status.clone();
+    status.conditions.iter_mut().for_each(|it| it.observed_generation = run.metadata.generation);
+    set(run, status)
+}
+
 /// For the runs of a placement that is invalid, or cannot be read at the moment.
 pub fn without_delivery(runs: &[Arc<Run>], problem: &str, now: Timestamp) -> Vec<StagedOp> {
     let why = format!("its placement cannot be scheduled: {problem}");

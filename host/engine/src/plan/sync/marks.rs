@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use leeway_api::placement::PlacementId;
+use leeway_api::schedule::Target;
 use leeway_api::strategy::ApplyStrategy;
 use leeway_api::work::conditions;
 use leeway_api::{ObjectId, keys};
@@ -44,7 +45,7 @@ pub fn leaving_manifests(
     rollout: &Rollout,
     cluster: ClusterView,
     work: &Arc<WorkView>,
-    strategy: &ApplyStrategy,
+    target: &Target,
 ) -> Option<WorkOp> {
     let mut orders = work.orders.clone();
     // Orders that cannot be read hold the Work. Made-up ones would run it without its policies.
@@ -61,7 +62,8 @@ pub fn leaving_manifests(
     }
     orders.withdrawal = None;
     copy_permissions(rollout.context, &mut orders);
-    let strategy = cluster.strategy_for_works(strategy).no_bolder_than(&work.strategy);
+    withhold_permissions(target, &mut orders);
+    let strategy = cluster.strategy_for_works(&target.strategy).no_bolder_than(&work.strategy);
     patch(work, with_labels(&rollout.context.id, work.envelope.as_deref(), strategy, orders))
 }
 
@@ -95,6 +97,14 @@ pub fn patch(work: &Arc<WorkView>, mut marks: Marks) -> Option<WorkOp> {
 pub fn copy_permissions(context: &Context, orders: &mut Orders) {
     orders.deletes_volumes = context.deletes_volumes();
     orders.approval = context.annotation(keys::APPROVE_REMOVAL).map(String::from);
+}
+
+/// A rollback's manifests could scale a StatefulSet down, or lift a volume's `Retain`.
+pub fn withhold_permissions(target: &Target, orders: &mut Orders) {
+    if target.is_rollback {
+        orders.deletes_volumes = false;
+        Arc::make_mut(&mut orders.sources).values_mut().for_each(|source| source.deletes_volumes = false);
+    }
 }
 
 pub fn with_labels(id: &PlacementId, envelope: Option<&ObjectId>, strategy: ApplyStrategy, orders: Orders) -> Marks {
