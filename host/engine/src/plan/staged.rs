@@ -68,7 +68,7 @@ pub fn writes(rollout: &Rollout, clusters: &[ClusterPlan], step: &Step) -> Vec<S
     writes.extend(records.iter().filter_map(|record| status::write(rollout, clusters, record, step)));
     let is_recorded = |run: &&Arc<Run>| records.iter().any(|record| record.uid == run.uid() && !record.has_ended());
     let ended = rollout.context.runs.iter().filter(|run| run.has_ended() && !is_recorded(run));
-    writes.extend(ended.filter_map(|run| status::repeat(run)));
+    writes.extend(ended.filter_map(status::repeat));
     writes
 }
 
