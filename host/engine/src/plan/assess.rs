@@ -150,7 +150,7 @@ impl<'a> Rollout<'a> {
             return Ok(None);
         };
         let output = Output::of(self, plan.view, revision, &target.strategy)?;
-        Ok(output.ok().filter(|output| output.digest == target.digest).map(Arc::new))
+        Ok(output.ok().filter(|output| output.stands_for(&target.digest)).map(Arc::new))
     }
 
     /// None if it is lost.

@@ -19,6 +19,9 @@ use crate::removal::Request;
 use crate::revision::{Hold, Holds, Revision};
 use crate::work::WorkView;
 
+/// Separates the two parts of a digest: what is rendered, and what is kept.
+const KEPT: char = '+';
+
 #[derive(Clone)]
 pub struct Output {
     pub revision: Arc<Revision>,
@@ -69,7 +72,10 @@ impl Output {
         let mut kept_ids: Vec<&ObjectId> = kept.iter().map(|(id, _)| id).collect();
         kept_ids.sort();
         kept_ids.dedup();
-        hasher.add(&kept_ids);
+        let mut digest = hasher.finish();
+        if !kept_ids.is_empty() {
+            digest = format!("{digest}{KEPT}{}", context.key.digest_of(&kept_ids));
+        }
 
         let mut items = rendered.items.clone();
         let inherited = rollout.comparisons.substitute(cluster, &mut items);
@@ -87,8 +93,14 @@ impl Output {
             (name, (content, hash))
         };
         let works = pack::pack(&context.id, &items, &layout).into_iter().map(with_hash).collect();
-        let digest = hasher.finish();
         Ok(Ok(Self { revision: revision.clone(), digest, works, policies, removed, kept, inherited, holds }))
+    }
+
+    /// Whether it may be written for a target with this digest. A kept object goes with a Work that someone deletes, and
+    /// that must not keep the rest from being put back.
+    pub fn stands_for(&self, digest: &str) -> bool {
+        let is_same_render = self.digest.split(KEPT).next() == digest.split(KEPT).next();
+        self.digest == digest || (is_same_render && self.removed.is_empty() && self.holds.is_empty())
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
