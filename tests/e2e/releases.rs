@@ -36,7 +36,9 @@ pub fn time_out(deployment: &Object) {
     let stalled =
         json!({"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded", "message": "timed out"});
     let generation = deployment.at("/metadata/generation");
-    deployment.patch_status(json!({"observedGeneration": generation, "updatedReplicas": 1, "conditions": [stalled]}));
+    deployment.patch_status(
+        json!({"observedGeneration": generation, "replicas": 2, "updatedReplicas": 1, "conditions": [stalled]}),
+    );
 }
 
 /// One that passes its deadline a second after a change.

@@ -230,3 +230,98 @@ fn status_does_not_pass_while_held_drift_keeps_the_revision_off_a_cluster_or_for
         || Ran::of(leeway().args(["rollout", "status", "web", "-n", &shop.name]).env("KUBECONFIG", &kubeconfig));
     eventually("it may read", status, |ran| ran.err.contains("`leeway status` only reads")).exits(2);
 }
+
+#[test]
+fn the_revision_that_undo_needs_outlasts_a_burst_of_edits() {
+    let shop = Shop::shared("burst");
+    shop.put(config_map("web", "blue"));
+    shop.fleet.place(&shop.name, json!({"strategy": at_once(), "revisionHistoryLimit": 2}));
+    shop.completes();
+    shop.rollout("pause").exits(0);
+    for (number, colour) in [(2, "red"), (3, "pink"), (4, "green")] {
+        shop.put(config_map("web", colour));
+        shop.phase("Paused", number);
+    }
+    shop.rollout("resume").exits(0);
+    shop.completes();
+    shop.rollout("undo").exits(0).prints("rolls back to revision 1");
+    shop.web("west").becomes(COLOUR, "blue");
+}
+
+#[test]
+fn a_revision_is_good_only_once_it_has_lasted_so_that_none_is_a_part_of_one_apply() {
+    let shop = Shop::shared("lasted");
+    shop.put(config_map("web", "blue"));
+    shop.fleet.place(&shop.name, json!({"strategy": at_once()}));
+    shop.schedule().becomes("/spec/lastGood", 1);
+    shop.put(config_map("web", "green"));
+    let good = shop.schedule().becomes("/spec/lastGood", 2);
+    // By the server's own times, so that a slow machine cannot fail this.
+    let [created, written] = ["/spec/revisions/0/created", "/metadata/managedFields/0/time"]
+        .map(|pointer| good.pointer(pointer).unwrap().as_str().unwrap().parse::<jiff::Timestamp>().unwrap());
+    assert!(written.duration_since(created).as_secs() >= 2, "{created} {written}");
+}
+
+#[test]
+fn a_rollback_keeps_what_the_member_had_before_and_waits_for_no_approval_of_its_removals() {
+    let shop = Shop::shared("bulk");
+    shop.plant(config_map("theirs", "red"));
+    shop.put(config_map("web", "blue"));
+    rolling(&shop);
+    shop.completes();
+    shop.rollout("pause").exits(0);
+    shop.put(config_map("web", "green"));
+    shop.put(config_map("theirs", "green"));
+    (0..12).for_each(|index| shop.put(config_map(&format!("new-{index}"), "green")));
+    shop.rollout("resume").exits(0);
+    shop.completes();
+    let (theirs, added) = (Kept::new([shop.copy("ConfigMap", "theirs")]), shop.copy("ConfigMap", "new-0"));
+
+    shop.rollout("undo --to-revision 1").exits(0);
+    shop.web("east").becomes(COLOUR, "blue");
+    shop.web("west").becomes(COLOUR, "blue");
+    let held = shop.placement().reaches("RemovalHeld", "True")["message"].take();
+    added.stays(COLOUR, "green");
+    shop.annotate("leeway.dev/approve-removal", held.as_str().unwrap().rsplit('=').next().unwrap());
+    added.disappears();
+    theirs.are_released();
+    shop.phase("RolledBack", 1);
+}
+
+#[test]
+fn a_revision_does_not_inherit_the_failure_that_it_may_mend() {
+    let shop = Shop::shared("mended");
+    let app = shop.copy("Deployment", "app");
+    shop.put(impatient("shop/app:1"));
+    let placement = shop.place(json!({"rollingUpdate": {"unavailablePeriodSeconds": 3600}}));
+    app.appears();
+    time_out(&app);
+    shop.phase("Failed", 1);
+    // Times are in whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    shop.put(config_map("missing", "blue"));
+    shop.copy("ConfigMap", "missing").appears();
+    shop.work().reaches("Available", "SomeManifestsHaveFailed");
+    shop.rollout("status --timeout 3s").exits(1).complains("timed out: revision 2 is ready on 0 of 1");
+    placement.patch(json!({"spec": {"strategy": {"rollingUpdate": {"unavailablePeriodSeconds": 1}}}}));
+    shop.phase("Failed", 2);
+}
+
+#[test]
+fn an_edit_that_has_not_taken_effect_passes_no_command() {
+    let shop = Shop::shared("refused");
+    shop.put(config_map("web", "blue"));
+    let merging = |key: &str| json!({"module": "builtin:merge", "settings": {"rules": [{key: "/metadata/labels/a", "value": "b"}]}});
+    shop.fleet.policy(&shop.name, merging("path"));
+    rolling(&shop);
+    shop.completes();
+    shop.fleet.policy(&shop.name, merging("pth"));
+    assert!(
+        shop.phase("Stalled", 1).contains(&format!("the last edit to the WasmPolicy {} has not loaded", shop.name))
+    );
+    shop.fleet.policy(&shop.name, merging("path"));
+    shop.completes();
+
+    shop.annotate("leeway.dev/auto-rollback", "True");
+    shop.rollout("undo --to-revision 1").exits(2).complains("nothing moves while the placement is invalid");
+}

@@ -130,7 +130,9 @@ fn a_run_that_cannot_be_planned_says_why_and_then_fails_for_good() {
     shop.put(config_map("web", "blue"));
     shop.stages(json!([stage("canary", "eu", &[]), {"name": "all", "labelSelector": {}}]));
     external(&shop);
+    let long = "x".repeat(63);
     let runs = [
+        (&*long, json!({}), "longer than 63 characters"),
         ("twice", json!({}), "east: it is in two stages, canary and all"),
         ("index", json!({"resourceSnapshotIndex": "7"}), "no revision that is kept has the resource index"),
         (
@@ -156,7 +158,16 @@ fn main_path_a_tenant_stages_approves_and_undoes_with_rights_in_its_own_namespac
     shop.put(config_map("web", "blue"));
     shop.put(fleet_object("StagedUpdateStrategy", "rings", json!({"stages": east_then_west(&[approval()])})));
     let spec = json!({"resourceSelectors": [naming(&config_map("web", ""))], "strategy": {"type": "External"}});
+    let none = json!({"count/stagedupdateruns.placement.kubernetes-fleet.io": "0"});
+    shop.put(
+        json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "runs"}, "spec": {"hard": none}}),
+    );
+    let quota = shop.original("ResourceQuota", "runs");
+    quota.patch_status(json!({"hard": none, "used": none}));
     shop.put(annotated(fleet_object("ResourcePlacement", "web", spec), "leeway.dev/staged-strategy", "rings"));
+    let placement = shop.original("ResourcePlacement", "web");
+    assert!(placement.reaches("Progressing", "Stalled")["message"].to_string().contains("exceeded quota"));
+    quota.delete();
 
     let rule = |group: &str, resources: &[&str], verbs: &[&str]| json!({"apiGroups": [group], "resources": resources, "verbs": verbs});
     let fleets = "placement.kubernetes-fleet.io";
@@ -180,7 +191,6 @@ fn main_path_a_tenant_stages_approves_and_undoes_with_rights_in_its_own_namespac
     rollout("history --revision 2").exits(0).prints("    - blue\n    + green\n");
     rollout("undo --to-revision 2").exits(2).complains("has not passed its stages");
     // The hub refuses too, or an undo would be a way around the approval.
-    let placement = shop.original("ResourcePlacement", "web");
     placement.patch(json!({"metadata": {"annotations": {"leeway.dev/rollback-to": "2"}}}));
     placement.reaches("RolledBack", "RollbackRefused");
     shop.web("west").stays(COLOUR, "blue");

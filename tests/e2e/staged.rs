@@ -73,7 +73,7 @@ fn a_release_passes_canary_staging_and_an_approval_and_a_bad_image_stops_at_the_
         assert_eq!(canary.at(IMAGE), "shop/app:2");
         assert_eq!([&staging, &prod].map(|app| app.at("/metadata/generation")), untouched);
         assert_eq!(shop.original("Deployment", "app").at(IMAGE), "bad");
-        shop.rollout("status --timeout 90s").exits(1).complains("it is rolled back");
+        shop.rollout("status --timeout 90s").exits(1).complains("the placement is rolled back");
         assert!(shop.current_run().reaches("Succeeded", "False")["message"].to_string().contains("rolled back"));
     });
 }
@@ -264,4 +264,72 @@ fn a_missing_strategy_or_a_misspelt_control_releases_nothing_and_is_named() {
     assert_eq!(shop.web("east").at(COLOUR), "blue");
     shop.rollout("resume").exits(0);
     shop.completes();
+}
+
+#[test]
+fn a_revision_that_has_passed_only_the_canary_reaches_prod_neither_by_catching_up_nor_by_an_undo() {
+    let shop = Shop::shared("partial");
+    shop.put(config_map("web", "blue"));
+    shop.place_in(east_then_west(&[approval()]));
+    // The canary has the first revision, and a run that starts afresh must still ask.
+    shop.phase("WaitingForApproval", 1);
+    let first = shop.current_run();
+    first.delete();
+    shop.schedule()
+        .until("has another run", |it| !first.to_string().contains(it["spec"]["run"]["name"].as_str().unwrap()));
+    shop.web("west").stays("/kind", Value::Null);
+    shop.approve(1);
+    shop.completes();
+
+    shop.stages(json!([stage("canary", "eu", &[])]));
+    shop.put(config_map("web", "experiment"));
+    shop.schedule().becomes("/spec/lastGood", 2);
+    shop.stages(east_then_west(&[approval()]));
+    shop.phase("WaitingForApproval", 2);
+    shop.web("west").stays(COLOUR, "blue");
+
+    shop.put(config_map("web", "green"));
+    shop.approve(3);
+    shop.completes();
+    shop.rollout("undo --to-revision 2").exits(0);
+    assert!(shop.phase("Stalled", 2).contains("west: it needs a staged run"));
+    assert_eq!([shop.web("east").at(COLOUR), shop.web("west").at(COLOUR)], ["experiment", "green"]);
+}
+
+#[test]
+fn a_timed_wait_does_not_end_on_the_last_word_of_a_dead_agent() {
+    let fleet = Fleet::builder().pull("east", "region=eu").push("west", "region=us").start();
+    let shop = Shop::on(&fleet, "silent");
+    shop.put(config_map("web", "blue"));
+    shop.place_in(east_then_west(&[timed_wait("5s")]));
+    shop.phase("Waiting", 1);
+    fleet.agent("east").kill();
+    shop.placement().reports("waits for the next heartbeat of east");
+    shop.web("west").stays("/kind", Value::Null);
+    fleet.agent("east").start();
+    shop.web("west").appears();
+}
+
+#[test]
+fn one_apply_of_many_objects_is_one_revision_and_an_undo_deletes_no_volume_whose_deletion_waits() {
+    let shop = Shop::shared("gathered");
+    let mut stages = east_then_west(&[]);
+    stages[1]["beforeStageTasks"] = json!([approval()]);
+    shop.put(config_map("web", "blue"));
+    shop.place_in(stages);
+    shop.placement().patch(json!({"spec": {"strategy": {"rollingUpdate": {"unavailablePeriodSeconds": 0}}}}));
+    shop.approve(1);
+    shop.completes();
+    shop.put(config_map("part", "blue"));
+    // Long enough for a placement that gathers nothing to make a revision.
+    std::thread::sleep(Duration::from_millis(300));
+    shop.put(deletable(claim("data")));
+    shop.approve(2);
+    shop.completes().prints("revision 2 is ready");
+
+    let data = Kept::new([shop.copy_on("west", "PersistentVolumeClaim", "data")]);
+    shop.original("PersistentVolumeClaim", "data").delete();
+    shop.phase("WaitingForApproval", 3);
+    shop.rollout("undo --to-revision 1").exits(0);
+    data.are_released();
 }

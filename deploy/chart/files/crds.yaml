@@ -10455,6 +10455,9 @@ spec:
                       description: Set once its rollout has succeeded.
                       nullable: true
                       properties:
+                        is_partial:
+                          description: Whether its run had a stage with no cluster, or left a picked cluster out.
+                          type: boolean
                         stages:
                           description: The stages that were opened for it.
                           items:

@@ -53,7 +53,7 @@ impl Reason {
 
     /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
     pub fn for_old_agents(self) -> Self {
-        if matches!(self, Self::Excluded | Self::Unrequested) { Self::Abandoned } else { self.for_policies() }
+        if matches!(self, Self::Excluded | Self::Unrequested | Self::RolledBack) { Self::Abandoned } else { self }
     }
 }
 

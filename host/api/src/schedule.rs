@@ -132,6 +132,9 @@ pub struct Good {
     /// The stages that were opened for it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<String>,
+    /// Whether its run had a stage with no cluster, or left a picked cluster out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_partial: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "FreeForm")]
     pub strategy: ApplyStrategy,

@@ -61,6 +61,11 @@ impl Member {
         self.live_agent(now).is_none_or(|agent| !condition::is_true(&agent.conditions, "Healthy"))
     }
 
+    /// By its agent's clock.
+    pub fn last_heartbeat(&self) -> Option<Timestamp> {
+        Some(self.agent()?.last_received_heartbeat.as_ref()?.0)
+    }
+
     /// False for a stock agent, which runs no policy and keeps no removal rule.
     pub fn enforces(&self) -> bool {
         self.kubeconfig_secret().is_some() || self.agent().is_some_and(AgentStatus::enforces_policies)

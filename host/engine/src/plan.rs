@@ -45,6 +45,7 @@ use departures::Departures;
 use jiff::Timestamp;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::Placement;
+use leeway_api::progress::{Phase, refreshed};
 use leeway_api::schedule::Schedule;
 use leeway_api::staged::{Approval, Run, Strategy};
 pub use reads::{Definition, HubObject, NeedsReads, PublishedIndexes, Read, Reads, Rendering, ServerReads, Witness};
@@ -90,6 +91,10 @@ pub struct Snapshot<'a> {
     pub warnings: Option<&'a [String]>,
     /// By cluster: why its last writes failed. With no message, they lost a race and will simply be made again.
     pub write_failures: &'a BTreeMap<String, Option<String>>,
+    /// Why a run or an approval request could not be written, unless that lost a race.
+    pub staged_failure: Option<&'a str>,
+    /// Names an enforced policy whose last edit has not loaded, so that no revision has it.
+    pub refused_policy: Option<&'a str>,
     /// The room for revisions that nothing needs. See [`budget::history_bytes`].
     pub history_bytes: usize,
     pub memory: &'a Memory,
@@ -99,8 +104,11 @@ pub struct Snapshot<'a> {
 /// Whether a user's request must wait until the caches have caught up with the server: a new run, which releases what
 /// the hub holds, or a caller that asks whether that is rolled out.
 pub fn needs_refresh(placement: &Placement, schedule: Option<&Schedule>, runs: &[Arc<Run>]) -> bool {
-    controls::refresh(placement) > leeway_api::progress::refreshed(&placement.status.conditions)
-        || runs.iter().any(|run| staged::is_new(run, schedule))
+    let conditions = &placement.status.conditions;
+    // A run can wait long for a placement that is invalid, and each refresh costs requests.
+    let can_plan = Phase::of(conditions).is_some() && schedule.is_some_and(|it| staged::reason_to_wait(it).is_none());
+    controls::refresh(placement) > refreshed(conditions)
+        || (can_plan && runs.iter().any(|run| staged::is_new(run, schedule)))
 }
 
 /// Equal arguments give an equal result. Once its writes have been made and reported on, a further plan has none.

@@ -38,7 +38,7 @@ pub fn reason_to_keep(facts: Facts, request: &Request) -> Option<String> {
         Some(request.reason.to_string())
     } else if facts.has_other_owners {
         Some("it has another owner".into())
-    } else if is_data && !facts.created {
+    } else if (is_data || request.reason == Reason::RolledBack) && !facts.created {
         Some("Leeway did not create it".into())
     } else if is_data && !request.reason.is_a_users() {
         Some(format!("no user asked for its deletion: {}", request.reason))

@@ -121,6 +121,8 @@ impl Controller {
             strategies: &[],
             approvals: &[],
             is_refreshed: false,
+            staged_failure: None,
+            refused_policy: None,
             placement,
             schedule,
             selection: &Ok(caches.select(placement)),

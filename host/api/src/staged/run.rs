@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{StrategySpec, TaskType};
 use crate::condition::{self, Condition};
+use crate::keys;
 use crate::placement::{NamespacedName, PlacementId};
 use crate::strategy::ApplyStrategy;
 
@@ -48,6 +49,15 @@ impl Run {
 
     pub fn placement(&self) -> PlacementId {
         PlacementId { namespace: self.metadata.namespace.clone(), name: self.spec.placement_name.clone() }
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    /// Whether some hub has marked it as planned. A copy under another name has not been.
+    pub fn was_planned(&self) -> bool {
+        self.annotation(keys::PLANNED_AS) == Some(self.name())
     }
 
     /// Whether its status says that it has succeeded or failed.

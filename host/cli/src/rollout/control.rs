@@ -74,12 +74,16 @@ async fn order(target: &Target, annotations: Value, done: &str) -> Result<Outcom
         return Ok(Outcome::Differences);
     };
     let conditions = &placement.status.conditions;
+    let scheduled = condition::find(conditions, &format!("{}Scheduled", target.id.kind()));
+    let progressing = condition::find(conditions, progress::PROGRESSING);
+    if let Some(problem) = scheduled.filter(|_| progressing.is_none()) {
+        bail!("the request is stored, but nothing moves while the placement is invalid: {}", problem.message);
+    }
     if let Some(refused) = condition::find(conditions, progress::ROLLED_BACK).filter(|it| it.status == "False") {
         bail!("{}", refused.message);
     }
     anstream::println!("{} {done}", target.id);
-    let scheduled = || condition::find(conditions, &format!("{}Scheduled", target.id.kind()));
-    if let Some(state) = condition::find(conditions, progress::PROGRESSING).or_else(scheduled) {
+    if let Some(state) = progressing {
         anstream::println!("{}", indented(&state.message, "  "));
     }
     Ok(Outcome::Success)

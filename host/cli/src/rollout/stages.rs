@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anstyle::Style;
 use leeway_api::condition::{self, Condition};
 use leeway_api::placement::Placement;
-use leeway_api::progress;
+use leeway_api::progress::{self, Phase};
 use leeway_api::staged::{Run, StageStatus, TaskStatus, TaskType};
 
 use crate::output::{DIM, GREEN, RED, YELLOW, one_line};
@@ -39,6 +39,8 @@ pub fn of(placement: &Placement, runs: &[Arc<Run>]) -> Vec<Stage> {
             && planned == progress::revision_of(progressing)
             && condition::find(&run.status.conditions, "Progressing").is_some()
             && condition::find(conditions, progress::ROLLED_BACK).is_none()
+            // The clusters may have been rolled back since it ended.
+            && (!run.has_ended() || Phase::of(conditions) == Some(Phase::Complete))
     };
     match runs.iter().filter(is_its_run).max_by_key(|run| (!run.has_ended(), &run.metadata.creation_timestamp)) {
         Some(run) => run.status.stages_status.iter().map(of_run).collect(),

@@ -97,6 +97,9 @@ async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Ver
             Verdict::Failed(_) => display.show(&stages, "")?,
         }
         if !matches!(verdict, Verdict::Waiting(_)) {
+            if let Some(incomplete) = condition::find(&placement.status.conditions, "SelectionComplete") {
+                output::warning(&incomplete.message);
+            }
             return Ok(verdict);
         }
     }

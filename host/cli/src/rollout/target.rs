@@ -104,7 +104,9 @@ impl Target {
         for _ in 0..ATTEMPTS {
             let placement = self.get().await?;
             let number = controls::refresh(&placement).max(progress::refreshed(&placement.status.conditions));
-            let number = number.checked_add(1).with_context(|| format!("{} is too large", keys::REFRESH))?;
+            let number = number
+                .checked_add(1)
+                .with_context(|| format!("take the annotation {} off the placement", keys::REFRESH))?;
             annotations[keys::REFRESH] = number.to_string().into();
             let endpoint = self.at(&self.resource, &self.id.name);
             match endpoint.edit_metadata(&placement.metadata, json!({"annotations": annotations})).await {

@@ -1,6 +1,6 @@
 //! What a placement's status means for someone who waits for its rollout.
 
-use leeway_api::condition;
+use leeway_api::condition::{self, Condition};
 use leeway_api::placement::Placement;
 use leeway_api::progress::{self, Phase};
 
@@ -30,28 +30,47 @@ pub fn of(placement: &Placement, wanted: Option<i64>) -> Verdict {
     };
     let (said, revision) = (progressing.message.clone(), progress::revision_of(progressing));
     let rollback = condition::find(conditions, progress::ROLLED_BACK);
-    let is_wanted = wanted.map_or(rollback.is_none() || phase == Phase::Complete, |_| revision == wanted);
+    if let Some(refused) = rollback.filter(|it| it.status == "False") {
+        return Verdict::Failed(refused.message.clone());
+    }
+    let is_wanted = match wanted {
+        Some(_) => revision == wanted,
+        None => rollback.is_none() || phase == Phase::Complete,
+    };
     match (phase, rollback) {
-        (_, Some(refused)) if refused.status == "False" => Verdict::Failed(refused.message.clone()),
         (Phase::Complete | Phase::RolledBack, _) if is_wanted => Verdict::Ready(said),
         (Phase::Failed, _) if is_wanted => Verdict::Failed(said),
-        (_, _) if is_wanted => Verdict::Waiting(said),
-        // This speaks of the failure for a moment, before the rollback has begun.
-        (Phase::Failed, Some(automatic))
-            if progress::revision_of(automatic) == revision && wanted.is_some() && wanted < revision =>
-        {
-            Verdict::Waiting(said)
-        }
-        (Phase::RollingOut, Some(undone)) if undone.reason != progress::AUTO_ROLLBACK => Verdict::Waiting(said),
-        (_, Some(rollback)) => Verdict::Failed(format!("{said}, but it is rolled back: {}", rollback.message)),
-        (_, None) if revision > wanted => {
-            Verdict::Failed(format!("revision {} has been replaced: {said}", wanted.unwrap_or_default()))
-        }
-        (Phase::Complete, None) => {
-            Verdict::Failed(format!("there is no revision {}: {said}", wanted.unwrap_or_default()))
-        }
+        _ if is_wanted => Verdict::Waiting(said),
+        (_, Some(rollback)) => during_rollback(progressing, phase, rollback, wanted),
+        (_, None) => of_another_revision(progressing, phase, wanted.unwrap_or_default()),
+    }
+}
+
+/// Status speaks of another revision than the wanted one, since that is rolled back or the rollback has yet to begin.
+fn during_rollback(progressing: &Condition, phase: Phase, rollback: &Condition, wanted: Option<i64>) -> Verdict {
+    let said = progressing.message.clone();
+    let is_automatic = rollback.reason == progress::AUTO_ROLLBACK;
+    let failed = progress::revision_of(rollback).filter(|_| is_automatic);
+    let is_about_to_begin = failed.is_some() && progress::revision_of(progressing) == failed;
+    if is_about_to_begin && wanted.is_some() && wanted < failed {
+        return Verdict::Waiting(said);
+    }
+    // Whoever has undone a release wants to see that through.
+    if !is_automatic && phase == Phase::RollingOut {
+        return Verdict::Waiting(said);
+    }
+    Verdict::Failed(format!("the placement is rolled back: {}", rollback.message))
+}
+
+fn of_another_revision(progressing: &Condition, phase: Phase, wanted: i64) -> Verdict {
+    let said = progressing.message.clone();
+    if progress::revision_of(progressing) > Some(wanted) {
+        Verdict::Failed(format!("revision {wanted} has been replaced: {said}"))
+    } else if phase == Phase::Complete {
+        Verdict::Failed(format!("there is no revision {wanted}: {said}"))
+    } else {
         // A run of an earlier revision is still under way.
-        (_, None) => Verdict::Waiting(said),
+        Verdict::Waiting(said)
     }
 }
 

@@ -67,6 +67,8 @@ struct Observed {
     orphans: Arc<HashSet<String>>,
     warnings: Option<Vec<String>>,
     write_failures: BTreeMap<String, Option<String>>,
+    staged_failure: Option<String>,
+    refused_policy: Option<String>,
 }
 
 struct Reconcile<'a> {
@@ -158,21 +160,22 @@ impl Reconcile<'_> {
         };
         decision.latest.iter().for_each(|revision| memory.reads.note_stored(revision));
         let failures = write::works(self, &decision.clusters, &mut memory.unconfirmed).await;
+        // Before the status, so that an approval request is there when that says so.
+        let staged = self.hub.staged_like(self.id).write(self.id, &decision.staged).await;
         let published = self.publish(&observed, &decision, memory).await;
 
         // The status took for granted that the writes succeed, and may lack the names of new snapshots.
         let override_snapshots = self.hub.override_snapshots.names_of(&observed.overrides);
-        if !failures.is_empty() || override_snapshots != observed.override_snapshots {
+        if !failures.is_empty() || staged.is_err() || override_snapshots != observed.override_snapshots {
             let explain = |error: &Error| (*error != Error::Stale).then(|| error.to_string());
             observed.write_failures =
                 failures.iter().map(|(cluster, error)| (cluster.clone(), explain(error))).collect();
+            observed.staged_failure = staged.as_ref().err().and_then(explain);
             observed.override_snapshots = override_snapshots;
             decision = self.plan(&observed, memory).await?;
         }
         memory.planner = decision.memory.clone();
         report::update(self, &observed, &decision, memory);
-        // Before the status, so that an approval request is there when that says so.
-        let staged = self.hub.staged_like(self.id).write(self.id, &decision.staged).await;
         self.conclude(&decision).await?;
         failures.into_values().next().map_or(staged.and(published), Err)
     }
@@ -216,6 +219,8 @@ impl Reconcile<'_> {
             orphans: hub.sources.orphans(),
             warnings: hub.warnings.of(self.id),
             write_failures: BTreeMap::new(),
+            staged_failure: None,
+            refused_policy: hub.policies.refused(self.id),
         }
     }
 
@@ -252,6 +257,8 @@ impl Reconcile<'_> {
                 orphans: &observed.orphans,
                 warnings: observed.warnings.as_deref(),
                 write_failures: &observed.write_failures,
+                staged_failure: observed.staged_failure.as_deref(),
+                refused_policy: observed.refused_policy.as_deref(),
                 history_bytes: budget::history_bytes(self.hub.selected_bytes.count(self.id)),
                 memory: &memory.planner,
                 key: &self.hub.key,

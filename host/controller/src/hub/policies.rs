@@ -160,6 +160,21 @@ impl Registry {
         if objects.iter().any(is_loading) { Err(Error::Stale) } else { Ok(()) }
     }
 
+    /// Names an enforced policy of the placement whose spec is not what is in force.
+    pub fn refused(&self, placement: &PlacementId) -> Option<String> {
+        let entries = self.entries.read();
+        let is_refused = |(name, entry): &(&String, &Entry)| {
+            let given = || Policy::not_loaded(Version::new(name.to_string(), entry.tried.0.clone()), String::new());
+            let concerns = |policy: &Policy| !policy.is_shadow() && policy.matches_placement(Some(placement));
+            entry.problem.is_some()
+                && entry.policy.check_loaded().is_ok()
+                && (concerns(&entry.policy) || concerns(&given()))
+        };
+        // The reason is left to the policy's own status, since it may quote settings that a tenant may not read.
+        let name = entries.iter().filter(is_refused).map(|(name, _)| name).min()?;
+        Some(format!("the last edit to the WasmPolicy {name} has not loaded, and its status says why"))
+    }
+
     /// The `render` chain of a revision. A version that is no longer in the `live` chain is loaded from the store.
     pub async fn chain_of(&self, policies: &[Descriptor], live: &Chain) -> Result<Chain, String> {
         let mut loaded = Vec::new();

@@ -15,7 +15,7 @@ use super::departures::Departures;
 use super::goal::Goal;
 use super::health::{self, Version};
 use super::inherited::Comparisons;
-use super::output::{Output, lost_by_stock_agent};
+use super::output::{Output, Removals, lost_by_stock_agent};
 use super::reads::all;
 use super::revisions::Latest;
 use crate::removal::guard::{self, Held, History};
@@ -83,6 +83,9 @@ impl<'a> Rollout<'a> {
                 self.next_towards(plan, goal.number, output)
             }
         };
+        if goal.goes_back && matches!(plan.next, Next::Blocked(Blocked::MassRemoval(_))) {
+            self.go_back_without_removing(plan)?;
+        }
         if plan.current.is_none() {
             plan.current = self.render_target(plan)?;
         }
@@ -101,6 +104,21 @@ impl<'a> Rollout<'a> {
         };
         if let Some(target) = &mut plan.entry.target {
             target.is_starting &= plan.health != Health::Ready;
+        }
+        Ok(())
+    }
+
+    /// A rollback whose removals wait for approval still takes the rest back, such as a bad image.
+    fn go_back_without_removing(&self, plan: &mut ClusterPlan) -> Result<(), NeedsReads> {
+        let goal = self.goal;
+        let Ok(output) = Output::with(self, plan.view, &goal.revision, &goal.strategy, Removals::Wait)? else {
+            return Ok(());
+        };
+        let output = Arc::new(output);
+        if plan.entry.target.as_ref().is_some_and(|target| target.digest == output.digest) {
+            plan.current = Some(output);
+        } else if let next @ Next::Move(_) = self.next_towards(plan, goal.number, output) {
+            plan.next = next;
         }
         Ok(())
     }

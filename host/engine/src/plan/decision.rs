@@ -81,6 +81,8 @@ pub struct Memory {
     pub draft: Option<Arc<Draft>>,
     /// Since when the draft has differed from the latest revision.
     pub(super) changed_since: Option<Timestamp>,
+    /// When the draft last changed.
+    pub(super) edited_at: Option<Timestamp>,
     /// When an object or an override last left the draft.
     pub(super) shrank_at: Option<Timestamp>,
     pub(super) deletion_seen_at: Option<Timestamp>,

@@ -14,7 +14,7 @@ pub use reasons::goes_with_a_crd;
 use super::context::{Context, POLL, QUIET};
 use super::goal::Goal;
 use super::reads::all;
-use super::{Memory, NeedsReads};
+use super::{Memory, NeedsReads, revisions};
 use crate::Object;
 use crate::envelope::Item;
 use crate::removal::{Reason, key_of};
@@ -75,16 +75,13 @@ impl Departures {
         }
     }
 
-    /// A rollback brings back objects that a user has deleted. That request has been used, and is not about the data
-    /// that they hold when the rollback ends.
+    /// A rollback undoes the deletions that came after its revision. What it then takes away, or brings back for a while,
+    /// goes because of the rollback, and so no data goes with it.
     pub fn note_goal(&mut self, goal: &Goal) {
-        for source in goal.revision.sources.values().filter(|_| goal.goes_back) {
-            if let Some(departure) =
-                self.by_key.get_mut(&source.key).filter(|it| it.reason.is_some_and(Reason::is_a_users))
-            {
-                departure.reason = Some(Reason::RolledBack);
-                departure.deletes_volumes = false;
-            }
+        let undone = self.by_key.values_mut().filter(|departure| goal.goes_back && departure.revision >= goal.number);
+        for departure in undone.filter(|departure| departure.reason.is_some_and(Reason::is_a_users)) {
+            departure.reason = Some(Reason::RolledBack);
+            departure.deletes_volumes = false;
         }
     }
 
@@ -158,6 +155,7 @@ impl Departures {
             wanted.extend(revision.sources.values().map(|source| source.key.clone()));
         }
         let oldest = schedule.revisions.iter().take(history).next_back().map_or(0, |stored| stored.number);
+        let oldest = revisions::previous_good(schedule, history).map_or(oldest, |number| number.min(oldest));
         let mut recent: Vec<_> = self.by_key.iter().filter(|(_, departure)| departure.revision >= oldest).collect();
         recent.sort_by_key(|(_, departure)| Reverse(departure.revision));
         wanted.extend(recent.into_iter().take(MOST_FOR_ROLLBACKS).map(|(key, _)| key.clone()));

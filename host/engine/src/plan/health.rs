@@ -156,12 +156,20 @@ impl Report<'_> {
     fn unavailable(&self, said: &Condition, message: String) -> Problem {
         let deadline = self.context.controls.progress_deadline;
         if [failed::WORK, failed::MANIFEST].contains(&said.reason.as_str()) {
-            Problem { message, is_failure: true }
+            // An object that failed under an earlier revision needs time to be mended, as by a Secret that it lacked.
+            Problem { message, is_failure: self.has_new_failure() || self.has_period_passed(self.since) }
         } else if self.context.has_elapsed(deadline, said.last_transition_time.0.max(self.since)) {
             Problem { message: format!("{message} (not ready within {deadline:#})"), is_failure: true }
         } else {
             Problem { message, is_failure: false }
         }
+    }
+
+    /// Whether some failed object was still available when the cluster got its target.
+    fn has_new_failure(&self) -> bool {
+        let manifests = self.work.status.manifest_conditions.iter();
+        let mut unavailable = manifests.filter_map(|manifest| failure_of(manifest, conditions::AVAILABLE));
+        unavailable.any(|it| it.reason == failed::MANIFEST && it.last_transition_time.0 >= self.since)
     }
 
     /// A failing cluster gets the next version outside the budget. So that a halted rollout does not spread to each

@@ -2,8 +2,10 @@
 //! ready.
 
 use leeway_api::schedule::{ClusterState, Good, Schedule};
+use leeway_api::{condition, progress};
 
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
+use super::context::QUIET;
 use crate::rollout::Health;
 
 pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
@@ -11,10 +13,23 @@ pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
     // A user has gone back from these, so no later rollback may choose one.
     schedule.revisions.iter_mut().filter(|later| later.number > number).for_each(|later| later.good = None);
     let Some(stored) = schedule.revision_mut(number) else { return };
-    good.stages.extend(stored.good.take().into_iter().flat_map(|earlier| earlier.stages));
+    if let Some(earlier) = stored.good.take() {
+        good.stages.extend(earlier.stages);
+        good.is_partial &= earlier.is_partial;
+    }
     good.stages.sort();
     good.stages.dedup();
     stored.good = Some(good);
+}
+
+/// A revision that is followed at once has only a part of one `kubectl apply`, and is nothing to go back to. A user who
+/// asks about a revision has finished writing it.
+pub fn has_lasted(rollout: &Rollout) -> bool {
+    let Rollout { context, schedule, goal, .. } = *rollout;
+    let created = schedule.revision(goal.number).map_or(context.now, |stored| stored.created.0);
+    let answer = condition::find(&context.placement.status.conditions, progress::REFRESHED);
+    let was_asked_about = context.is_refreshed || answer.and_then(progress::revision_of) == Some(goal.number);
+    schedule.last_good.is_none() || was_asked_about || context.has_elapsed(QUIET, created)
 }
 
 /// Whether some cluster is waiting for the goal, or has stopped being ready on the way to it.

@@ -40,6 +40,13 @@ pub struct Output {
     pub holds: Holds,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Removals {
+    GoAhead,
+    /// What the revision lacks stays in the Works.
+    Wait,
+}
+
 impl Output {
     /// The inner error is why nothing at all can be rendered. `strategy` is the one that the Works would have.
     pub fn of(
@@ -47,6 +54,16 @@ impl Output {
         cluster: ClusterView,
         revision: &Arc<Revision>,
         strategy: &ApplyStrategy,
+    ) -> Result<Result<Self, Hold>, NeedsReads> {
+        Self::with(rollout, cluster, revision, strategy, Removals::GoAhead)
+    }
+
+    pub fn with(
+        rollout: &Rollout,
+        cluster: ClusterView,
+        revision: &Arc<Revision>,
+        strategy: &ApplyStrategy,
+        removals: Removals,
     ) -> Result<Result<Self, Hold>, NeedsReads> {
         let context = rollout.context;
         let rendered = context.reads.render(revision, &cluster.member.cluster)?;
@@ -59,7 +76,11 @@ impl Output {
 
         let ids: HashSet<&ObjectId> = rendered.items.iter().map(|item| item.object.id()).collect();
         let leaving: Vec<_> = cluster.placed().filter(|(_, object)| !ids.contains(object.id())).collect();
-        let (removed, kept) = requests::explain(rollout, cluster, revision, &holds, strategy, &leaving);
+        let (mut removed, mut kept) = requests::explain(rollout, cluster, revision, &holds, strategy, &leaving);
+        if removals == Removals::Wait {
+            kept.extend(removed.drain().map(|(id, _)| (id, Kept::Unapproved)));
+            kept.sort_by(|(left, _), (right, _)| left.cmp(right));
+        }
         let policies = context.applier_policies(&revision.policies, cluster.member);
 
         let mut hasher = context.key.hasher();

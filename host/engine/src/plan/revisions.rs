@@ -19,6 +19,8 @@ use crate::select::Selection;
 
 /// How long an edit waits for the deletions around it to stop. After that it goes ahead, and they follow.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_secs(3);
+/// The same for an edit that waits for the edits around it.
+const LONGEST_GATHERING: SignedDuration = SignedDuration::from_secs(30);
 /// Each revision is stored whole, so a large placement is cut less often.
 const BYTES_PER_SECOND: usize = 2 << 20;
 
@@ -80,6 +82,9 @@ pub fn update(
         },
     };
     let before = memory.draft.replace(draft.clone());
+    if before.as_ref().is_none_or(|before| before.revision.digest != draft.revision.digest) {
+        memory.edited_at = Some(context.now);
+    }
     if before.as_ref().map(|draft| &draft.revision).or(previous).is_some_and(|before| shrinks(before, &draft.revision))
     {
         memory.shrank_at = Some(context.now);
@@ -173,7 +178,13 @@ fn delay(
     }
     let is_quiet = memory.shrank_at.is_none_or(|at| context.has_elapsed(QUIET, at));
     let pause = SignedDuration::from_secs((draft.size() / BYTES_PER_SECOND) as i64);
-    let is_due = (is_quiet || context.has_elapsed(LONGEST_WAIT, changed_since))
+    // What goes through stages, or is judged as a whole, must be all of one `kubectl apply` and not a part.
+    let gathers = context.controls.is_staged || context.controls.auto_rollback;
+    let is_gathered = !gathers
+        || memory.edited_at.is_none_or(|at| context.has_elapsed(QUIET, at))
+        || context.has_elapsed(LONGEST_GATHERING, changed_since);
+    let is_due = is_gathered
+        && (is_quiet || context.has_elapsed(LONGEST_WAIT, changed_since))
         && (pause.is_zero() || context.has_elapsed(pause, stored.created.0.min(changed_since)));
     Ok((!is_due).then_some(Delay::Brief))
 }
@@ -210,6 +221,12 @@ pub fn history_limit(context: &Context, latest: &Revision) -> usize {
     (context.history_bytes / latest.size().max(1)).min(context.placement.spec.history_limit()).max(1)
 }
 
+/// What `undo` goes back to once the latest revision is good. A burst of edits must not push it out of the history.
+pub fn previous_good(schedule: &Schedule, limit: usize) -> Option<i64> {
+    let mut good = schedule.revisions.iter().filter(|stored| stored.good.is_some());
+    good.nth(1).filter(|_| limit > 1).map(|stored| stored.number)
+}
+
 /// Keeps the newest revisions up to the limit, and any older one that is still needed.
 pub fn prune(schedule: &mut Schedule, limit: usize) {
     if schedule.revisions.len() <= limit {
@@ -217,7 +234,12 @@ pub fn prune(schedule: &mut Schedule, limit: usize) {
     }
     let targets = schedule.clusters.values().filter_map(|entry| entry.target.as_ref()?.revision);
     let unconfirmed = schedule.departures.iter().filter(|group| group.reason.is_none()).map(|group| group.revision);
-    let needed: BTreeSet<i64> = targets.chain(unconfirmed).chain(schedule.last_good).chain(schedule.pinned()).collect();
+    let needed: BTreeSet<i64> = targets
+        .chain(unconfirmed)
+        .chain(schedule.last_good)
+        .chain(schedule.pinned())
+        .chain(previous_good(schedule, limit))
+        .collect();
     let older = schedule.revisions.split_off(limit);
     schedule.revisions.extend(older.into_iter().filter(|revision| needed.contains(&revision.number)));
 }

@@ -3,12 +3,15 @@
 //! | Step | Decides |
 //! |---|---|
 //! | [`runs`] | Which runs are planned, which one is under way, and which have ended |
-//! | [`stages`] | Which clusters are in which stage |
+//! | [`planning`], [`stages`] | A new run's revision, and which clusters are in which stage |
+//! | [`routine`] | Whether it releases anything new, and so needs its tasks |
 //! | [`walk`] | Which stages open, and which of their clusters start |
 //! | [`approvals`] | Which requests are made, and which answers count |
 //! | [`status`] | What each run says |
 
 mod approvals;
+mod planning;
+mod routine;
 mod runs;
 mod stages;
 mod status;
@@ -20,6 +23,7 @@ use kube::api::ObjectMeta;
 use leeway_api::progress::Phase;
 use leeway_api::schedule::{RecordState, RunRecord};
 use leeway_api::staged::{Approval, ApprovalSpec, ApprovalStatus, Run, RunSpec, RunStatus};
+pub use planning::reason_to_wait;
 pub use runs::{is_new, make_current, update};
 pub use status::{without_delivery, without_placement};
 
@@ -72,14 +76,16 @@ pub fn writes(rollout: &Rollout, clusters: &[ClusterPlan], step: &Step) -> Vec<S
     writes
 }
 
-/// A rollback has no stages. It may take a cluster back, and forward only if its stage was opened for the revision.
+/// A rollback has no stages. It reaches a cluster only if that one's stage was opened for the revision, or if the cluster
+/// goes back to a revision that was released to the whole fleet, perhaps in other stages.
 pub fn confine_rollback(rollout: &Rollout, clusters: &mut [ClusterPlan]) {
     let (goal, run) = (rollout.goal.number, rollout.schedule.run.as_ref());
     let starts_newcomers = rollout.context.controls.staged_strategy.is_some();
+    let good = rollout.schedule.revision(goal).and_then(|stored| stored.good.as_ref());
     for cluster in clusters {
         let may_have_it = match cluster.revision() {
             _ if !cluster.entry.state.is_picked() => false,
-            Some(number) if number > goal => true,
+            Some(number) if number > goal && good.is_some_and(|good| !good.is_partial) => true,
             // Its labels have changed what it renders, and that needs a run.
             Some(number) if number == goal => false,
             Some(_) => stages::was_opened(rollout.schedule, run, cluster, goal),
@@ -88,7 +94,7 @@ pub fn confine_rollback(rollout: &Rollout, clusters: &mut [ClusterPlan]) {
         if may_have_it {
             cluster.catch_up(rollout);
         } else {
-            cluster.hold("it needs a staged run, and none starts during a rollback");
+            cluster.hold("it needs a staged run, since a rollback gives a cluster only what its stage has had");
         }
     }
 }
@@ -98,7 +104,7 @@ fn between_runs(rollout: &Rollout, clusters: &[ClusterPlan]) -> Step {
     let Rollout { context, schedule, goal, .. } = *rollout;
     let stalled = |problem| Step { wait: Some((Phase::Stalled, format!("has no run: {problem}"))), ..Step::default() };
     let Some(strategy) = &context.controls.staged_strategy else { return Step::default() };
-    let mut run = match runs::automatic(context, schedule, strategy, goal.number) {
+    let mut run = match planning::automatic(context, schedule, strategy, goal.number) {
         Ok(run) => run,
         Err(problem) => return stalled(problem),
     };

@@ -1,6 +1,7 @@
 //! A placement's status, in KubeFleet's stages.
 
 mod cluster;
+mod phase;
 mod removals;
 mod rollout;
 mod trim;

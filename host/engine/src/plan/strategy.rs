@@ -40,7 +40,7 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
     if controls.is_staged {
         staged::confine_rollback(rollout, clusters);
     }
-    let is_good = last_good::is_proven(rollout, clusters);
+    let is_good = last_good::is_proven(rollout, clusters) && last_good::has_lasted(rollout);
     if controls.is_paused {
         // A rollback is nothing new, and is what a user who has paused a bad rollout does next.
         let is_taken_back = |cluster: &ClusterPlan| {
@@ -49,7 +49,9 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
         clusters.iter_mut().filter(|cluster| !is_taken_back(cluster)).for_each(|cluster| cluster.hold(PAUSED));
     }
     rolling::advance(rollout, clusters, wanted)?;
-    let good = is_good.then(|| Good { stages: Vec::new(), strategy: rollout.goal.strategy.clone() });
+    // A staged rollback opens no stage, so it leaves the revision as partial as it was.
+    let strategy = rollout.goal.strategy.clone();
+    let good = is_good.then(|| Good { stages: Vec::new(), is_partial: controls.is_staged, strategy });
     Ok(Step { good, ..Step::default() })
 }
 

@@ -127,3 +127,25 @@ async fn a_reader_that_panics_costs_one_object_and_a_handler_that_does_costs_one
     pass(1).await;
     assert!(cache.is_current());
 }
+
+#[tokio::test(start_paused = true)]
+async fn catching_up_waits_for_each_change_that_a_list_shows() {
+    let added = (vec![object("a", 5), object("b", 12)], "ADDED", object("b", 12));
+    let changed = (vec![object("a", 12)], "MODIFIED", object("a", 12));
+    let deleted = (Vec::new(), "DELETED", object("a", 12));
+    for (listed, kind, event) in [added, changed, deleted] {
+        let (cache, _server, watch) = watching().await;
+        let (api, mut server) = server(Fence::default());
+        for is_delivered in [false, true] {
+            let answer = async {
+                server.next().await.answer_list(12, &listed);
+                pass(1).await;
+                if is_delivered {
+                    watch.send(kind, event.clone());
+                }
+            };
+            let (result, ()) = tokio::join!(cache.catch_up(&api, ""), answer);
+            assert_eq!(result.is_ok(), is_delivered, "{kind}");
+        }
+    }
+}

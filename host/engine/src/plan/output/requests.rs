@@ -22,6 +22,8 @@ pub enum Kept {
     Unconfirmed,
     /// No revision had it, and the hub cannot list its kind.
     Unlisted,
+    /// It is part of a mass removal that waits for approval.
+    Unapproved,
     /// A later revision has it again.
     Returning,
     /// It should be released, and the member's stock agent would delete it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use leeway_api::condition::{self, Condition, Observation, Truth};
-use leeway_api::progress::Phase;
+use leeway_api::progress::{self, Phase};
 use leeway_api::schedule::{Approval, ClusterState, RecordState, RunRecord, StageRecord};
 use leeway_api::staged::{
     ClusterUpdate, DELETE_STAGE, Run, RunState, RunStatus, StageStatus, StrategySpec, TaskStatus, TaskType, When,
@@ -154,7 +154,7 @@ impl Report<'_> {
         let staged: HashSet<&str> = self.record.stages.iter().flat_map(|it| &it.clusters).map(String::as_str).collect();
         let picked = self.clusters.iter().filter(|cluster| cluster.entry.state.is_picked());
         let others = first_few(picked.map(|cluster| cluster.view.name()).filter(|name| !staged.contains(name)));
-        let mut message = format!("revision {} is planned for {} clusters", self.record.revision, staged.len());
+        let mut message = progress::about(self.record.revision, &format!("is planned for {} clusters", staged.len()));
         if !others.is_empty() {
             message += &format!("; picked, and in no stage of this run: {others}");
         }
@@ -173,7 +173,7 @@ impl Report<'_> {
             }
             _ if self.is_halted => vec![self.stopping("UpdateRun", opened)],
             (_, Some((Phase::Waiting | Phase::WaitingForApproval, words))) => {
-                say(Truth::False, "UpdateRunWaiting", &format!("revision {} {words}", self.record.revision))
+                say(Truth::False, "UpdateRunWaiting", &progress::about(self.record.revision, words))
             }
             _ => match opened.flat_map(|stage| &stage.clusters).find_map(|name| self.stuck(name)) {
                 Some(cause) => say(Truth::False, "UpdateRunStuck", &cause),

@@ -1,13 +1,13 @@
 //! Takes a run through its stages. Health is read afresh in every plan, so a stage that has passed can hold it again.
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use leeway_api::condition::to_the_second;
 use leeway_api::progress::Phase;
 use leeway_api::schedule::{Approval, ClusterState, Good, RecordState, RunRecord, StageRecord};
 use leeway_api::staged::{RunState, TaskType, When};
 
-use super::{approvals, runs};
+use super::{approvals, routine, runs};
 use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout, position_of};
 use crate::plan::context::POLL;
 use crate::plan::health;
@@ -16,7 +16,16 @@ use crate::plan::strategy::Step;
 use crate::rollout::Health;
 use crate::{controls, rollout};
 
-type Wait = Option<(Phase, String)>;
+/// A heartbeat wakes no placement.
+const HEARTBEAT_POLL: SignedDuration = SignedDuration::from_secs(5);
+
+/// Why a run goes no further.
+enum Wait {
+    /// Or for a pause to end. The clusters' own progress says which.
+    ForClusters,
+    /// The words follow "revision N".
+    ForTask(Phase, String),
+}
 
 /// How the stages so far are doing.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -42,17 +51,18 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], mut run: RunReco
     let is_stopped = object.spec.state != RunState::Run;
     // A revision that is about to be made ends this run.
     let is_superseded = context.controls.staged_strategy.is_some() && rollout.latest.delay.is_some();
-    let mut walk = Walk { rollout, clusters, is_halted: is_stopped || is_superseded || context.controls.is_paused };
     approvals::take_in(context, &mut run);
     if run.is_automatic {
-        walk.skip_idle_tasks(&mut run);
+        routine::update(rollout, clusters, &mut run);
     }
+    let mut walk = Walk { rollout, clusters, is_halted: is_stopped || is_superseded || context.controls.is_paused };
 
     let mut step = Step::default();
     match walk.through_stages(&mut run) {
-        Err(wait) => step.wait = wait,
+        Err(Wait::ForClusters) => {}
+        Err(Wait::ForTask(phase, words)) => step.wait = Some((phase, words)),
         Ok(()) => {
-            step.good = proved_good(&run);
+            step.good = proved_good(&run, walk.clusters);
             if walk.withdraw(&run.leavers) {
                 run.state = RecordState::Succeeded;
                 // Another run may have to follow.
@@ -75,11 +85,14 @@ pub fn may_withdraw(clusters: &[ClusterPlan]) -> bool {
     clusters.iter().all(|cluster| cluster.entry.state != ClusterState::Scheduled)
 }
 
-fn proved_good(run: &RunRecord) -> Option<Good> {
+fn proved_good(run: &RunRecord, clusters: &[ClusterPlan]) -> Option<Good> {
     let opened = run.stages.iter().filter(|stage| !stage.clusters.is_empty());
     let stages: Vec<String> = opened.map(|stage| stage.spec.name.clone()).collect();
     let has_run = !stages.is_empty() && !run.apply_strategy.only_reports();
-    has_run.then(|| Good { stages, strategy: run.apply_strategy.clone() })
+    let staged: usize = run.stages.iter().map(|stage| stage.clusters.len()).sum();
+    let picked = clusters.iter().filter(|cluster| cluster.entry.state.is_picked()).count();
+    let is_partial = stages.len() < run.stages.len() || staged < picked;
+    has_run.then(|| Good { stages, is_partial, strategy: run.apply_strategy.clone() })
 }
 
 impl<'b> Walk<'_, 'b> {
@@ -91,19 +104,6 @@ impl<'b> Walk<'_, 'b> {
         Progress::of(self.rollout, &self.clusters[index])
     }
 
-    /// A run that releases nothing new has no waits or approvals where it changes nothing. That is one for a cluster
-    /// that missed a good revision, or one for a revision that renders the same everywhere.
-    fn skip_idle_tasks(&self, run: &mut RunRecord) {
-        let is_idle =
-            |cluster: &ClusterPlan| matches!(cluster.next, Next::Nothing) && !cluster.is_suspect(self.rollout);
-        let is_routine = self.rollout.schedule.last_good == Some(run.revision) || self.clusters.iter().all(is_idle);
-        for stage in run.stages.iter_mut().filter(|stage| stage.opened.is_none()) {
-            let is_unchanged = self.members(stage).into_iter().all(|index| is_idle(&self.clusters[index]));
-            stage.skips_tasks = is_routine && is_unchanged && run.leavers.is_empty();
-        }
-    }
-
-    /// The error is what the run waits for.
     fn through_stages(&mut self, run: &mut RunRecord) -> Result<(), Wait> {
         let now = to_the_second(self.rollout.context.now);
         let mut earlier = Standing::Ready;
@@ -117,7 +117,7 @@ impl<'b> Walk<'_, 'b> {
                     return Err(self.awaiting_approval(stage, When::Before));
                 }
                 if !may_open {
-                    return Err(None);
+                    return Err(Wait::ForClusters);
                 }
                 stage.opened = Some(now.clone());
             }
@@ -131,7 +131,7 @@ impl<'b> Walk<'_, 'b> {
             }
             earlier = earlier.min(standing);
         }
-        if earlier == Standing::Ready && !self.is_halted { Ok(()) } else { Err(None) }
+        if earlier == Standing::Ready && !self.is_halted { Ok(()) } else { Err(Wait::ForClusters) }
     }
 
     fn start_clusters(&mut self, stage: &StageRecord) {
@@ -176,14 +176,14 @@ impl<'b> Walk<'_, 'b> {
     fn finish(&self, stage: &mut StageRecord, standing: Standing) -> Result<(), Wait> {
         if standing != Standing::Ready {
             stage.healthy_since = None;
-            return Err(None);
+            return Err(Wait::ForClusters);
         }
         let timed_wait = self.timed_wait(stage);
         if needs_approval(stage, When::After) {
             ask(&mut stage.after);
         }
         match timed_wait {
-            Some(words) => Err(Some((Phase::Waiting, words))),
+            Some(words) => Err(Wait::ForTask(Phase::Waiting, words)),
             None if stage.after == Approval::Asked => Err(self.awaiting_approval(stage, When::After)),
             None => Ok(()),
         }
@@ -203,12 +203,24 @@ impl<'b> Walk<'_, 'b> {
         let since = stage.healthy_since.insert(to_the_second(seen.max(recovered))).0;
         // The stored time is up to a second early.
         let period = period.saturating_add(SignedDuration::from_secs(1));
-        stage.has_waited = context.has_elapsed(period, since);
-        if stage.has_waited {
-            return None;
+        let (end, name) = (since.saturating_add(period).unwrap_or(Timestamp::MAX), &stage.spec.name);
+        if !context.has_elapsed(period, since) {
+            return Some(format!("must stay healthy in stage {name} until {}", to_the_second(end).0));
         }
-        let end = to_the_second(since.saturating_add(period).unwrap_or(since)).0;
-        Some(format!("must stay healthy in stage {} until {end}", stage.spec.name))
+        if let Some(silent) = self.silent_since(stage, end) {
+            context.requeue_after(HEARTBEAT_POLL);
+            return Some(format!("has had its wait in stage {name}, and waits for the next heartbeat of {silent}"));
+        }
+        stage.has_waited = true;
+        None
+    }
+
+    /// A ready cluster whose agent has not been heard from since then. A dead agent's last report stays green for
+    /// minutes. The hub sees a push member for itself.
+    fn silent_since(&self, stage: &StageRecord, time: Timestamp) -> Option<&str> {
+        let ready = self.members(stage).into_iter().filter(|index| self.progress(*index) == Progress::Ready);
+        let mut members = ready.map(|index| self.clusters[index].view.member);
+        members.find(|it| it.kubeconfig_secret().is_none() && it.last_heartbeat() < Some(time)).map(|it| it.name())
     }
 
     fn awaiting_approval(&self, stage: &StageRecord, when: When) -> Wait {
@@ -217,7 +229,7 @@ impl<'b> Walk<'_, 'b> {
             "waits for approval {when} stage {}; to give it, run: {command} --revision {}",
             stage.spec.name, self.rollout.goal.number
         );
-        Some((Phase::WaitingForApproval, words))
+        Wait::ForTask(Phase::WaitingForApproval, words)
     }
 
     /// The last stage. Returns whether it has ended.

@@ -45,7 +45,7 @@ fn held_by_hub(rollout: &Rollout, plan: &ClusterPlan) -> Option<String> {
             Kept::Unconfirmed | Kept::Unlisted => {
                 Some(format!("{id} stays, since its absence from the hub is not confirmed"))
             }
-            Kept::Held | Kept::Returning => None,
+            Kept::Held | Kept::Unapproved | Kept::Returning => None,
         })?,
     };
     Some(format!("{}: {why}", plan.view.name()))
