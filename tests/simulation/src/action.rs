@@ -1,6 +1,9 @@
 //! All that can happen in one step. Each action can be taken in any state, so that a trace can be shortened.
 
+mod releases;
+
 use fastrand::Rng;
+pub use releases::{Command, RUN_NAMES};
 
 use crate::catalog::{CLUSTERS, Effect, Name, Picking, Strategy};
 use crate::world::Setup;
@@ -13,10 +16,16 @@ pub type ClusterIndex = usize;
 #[derive(Clone, Copy, Debug)]
 pub enum Action {
     User(Edit),
+    Command(Command),
     Hub(HubStep),
     Member(ClusterIndex, MemberStep),
     /// Every process catches up and takes a turn, with no fault.
     Round,
+    /// Rounds a few seconds apart, so that a rollout gets somewhere.
+    Rounds {
+        count: usize,
+        approves: bool,
+    },
     Wait {
         seconds: i64,
     },
@@ -58,9 +67,11 @@ pub enum Edit {
 #[derive(Clone, Copy, Debug)]
 pub enum HubStep {
     /// The caches whose bits are set catch up.
-    Sync(u8),
+    Sync(u16),
     /// Starts a reconcile of the placement with this index, unless one is under way.
     Plan(usize),
+    /// Starts one of `shop`, in which the caches fail to catch up for a user's request.
+    PlanUnrefreshed,
     /// Makes the next few writes of one. The last has this outcome.
     Write {
         placement: usize,
@@ -87,6 +98,10 @@ pub enum MemberStep {
         writes: usize,
     },
     StartPods,
+    /// The pods go down, and the agent reports it.
+    CrashPods,
+    /// They also come up again before the hub has looked.
+    Flap,
     Drift,
     PlantForeign,
     /// Someone makes an object that the placement will want.
@@ -103,11 +118,23 @@ pub enum MemberStep {
 
 pub fn generate(seed: u64) -> (Setup, Vec<Action>) {
     let mut rng = Rng::with_seed(seed);
-    let setup = Setup { max_unavailable: rng.i32(1..=2), history_limit: rng.i32(1..=3), strategy: strategy(&mut rng) };
+    let mut setup = Setup {
+        max_unavailable: rng.i32(1..=2),
+        history_limit: rng.i32(1..=3),
+        strategy: strategy(&mut rng),
+        releases: None,
+    };
+    if !seed.is_multiple_of(2) {
+        setup.releases = Some(releases::setup(&mut rng));
+    }
     // Each seed leaves some kinds of edit and fault out, and so meets the others more often.
     let kinds = rng.u64(..) | (rng.u64(..) & rng.u64(..));
     let mut actions = Vec::new();
     while actions.len() < STEPS {
+        if let Some(releases) = setup.releases.filter(|_| rng.u8(..5) < 2) {
+            actions.extend(releases::actions(&mut rng, kinds, releases.mode));
+            continue;
+        }
         let cluster = rng.usize(..CLUSTERS.len());
         actions.extend(match rng.u8(..20) {
             0..5 => edit(&mut rng, kinds, cluster).map(Action::User),
@@ -184,7 +211,7 @@ fn fault_on_member(rng: &mut Rng, kinds: u64) -> Option<MemberStep> {
 fn hub_step(rng: &mut Rng) -> HubStep {
     let placement = one_of(rng, &[0, 0, 0, 1]);
     match rng.u8(..12) {
-        0..3 => HubStep::Sync(rng.u8(..) | rng.u8(..)),
+        0..3 => HubStep::Sync(rng.u16(..) | rng.u16(..)),
         3..7 => HubStep::Plan(placement),
         7..11 => {
             let last = one_of(rng, &[Outcome::Done, Outcome::Done, Outcome::Refused, Outcome::Unacknowledged]);

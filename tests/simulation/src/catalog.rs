@@ -3,6 +3,10 @@
 //! The placement `shop` has the namespaces `a` and `b`, and is what users edit. `vault` has a Secret, and is for the
 //! region `eu` alone.
 
+pub mod controls;
+pub mod stages;
+
+use controls::{Controls, Mode};
 use jiff::Timestamp;
 use leeway_api::ObjectId;
 use leeway_api::cluster::MemberCluster;
@@ -94,13 +98,15 @@ pub struct Intent {
     pub namespaces: Vec<&'static str>,
     pub picking: Picking,
     pub strategy: Strategy,
+    pub controls: Controls,
 }
 
 impl Intent {
     pub fn first(placement: usize, setup: Setup) -> Self {
+        let controls = Controls::default();
         match placement {
-            0 => Self { namespaces: vec!["a", "b"], picking: Picking::Everywhere, strategy: setup.strategy },
-            _ => Self { namespaces: vec!["v"], picking: Picking::Region("eu"), strategy: Strategy::Always },
+            0 => Self { namespaces: vec!["a", "b"], picking: Picking::Everywhere, strategy: setup.strategy, controls },
+            _ => Self { namespaces: vec!["v"], picking: Picking::Region("eu"), strategy: Strategy::Always, controls },
         }
     }
 
@@ -121,7 +127,10 @@ impl Intent {
             Strategy::ReportDiff => json!({"type": "ReportDiff"}),
         };
         let rolling = json!({"maxUnavailable": setup.max_unavailable, "maxSurge": 1, "unavailablePeriodSeconds": 2});
-        let strategy = json!({"rollingUpdate": rolling, "applyStrategy": apply});
+        let mut strategy = json!({"rollingUpdate": rolling, "applyStrategy": apply});
+        if self.controls.mode == Mode::External {
+            strategy["type"] = "External".into();
+        }
         let limit = setup.history_limit;
         let spec = json!({"resourceSelectors": selectors, "policy": policy, "strategy": strategy, "revisionHistoryLimit": limit});
         from_value(spec).expect("it is a spec")
@@ -167,6 +176,7 @@ pub struct Registration {
     pub index: usize,
     pub uid: String,
     pub region: &'static str,
+    pub ring: stages::Ring,
     pub is_tainted: bool,
     pub silent_since: Option<Timestamp>,
 }
@@ -185,7 +195,7 @@ impl Registration {
             said("Healthy", is_healthy, self.silent_since.unwrap_or_default()),
             said(leeway_api::cluster::ENFORCES_POLICIES, true, heartbeat),
         ];
-        let mut metadata = json!({"name": CLUSTERS[self.index].0, "uid": self.uid, "labels": {"region": self.region}});
+        let mut metadata = json!({"name": CLUSTERS[self.index].0, "uid": self.uid, "labels": {"region": self.region, "ring": self.ring.to_string()}});
         if is_pushed {
             metadata["annotations"][keys::KUBECONFIG_SECRET] = "kubeconfig".into();
         }

@@ -1,21 +1,29 @@
 //! What must hold. Each check goes by what the model knows to be true, and not by what the planner has recorded.
 
 mod convergence;
+mod evidence;
+mod releases;
+mod requests;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 pub use convergence::{describe, describe_schedule, has_converged};
+use evidence::{Content, Evidence, Revisions};
 use jiff::Timestamp;
 use leeway_api::condition;
-use leeway_api::placement::{Placement, PlacementStatus};
+use leeway_api::placement::{ClusterStatus, Placement, PlacementStatus};
 use leeway_api::schedule::Schedule;
 use leeway_api::work::conditions;
 use leeway_engine::render::Rendered;
 use leeway_engine::work::WorkView;
 use leeway_engine::{Object, envelope};
+pub use releases::Releases;
+use requests::Requests;
 
 use crate::catalog::{BAD_IMAGE, CLUSTERS, Name, PLACEMENTS, Picking, Registration};
+use crate::controller::Plan;
+use crate::coverage::Reached;
 use crate::hub::{Hub, StoredWork, WorkKey};
 use crate::member::Origin;
 use crate::policies;
@@ -31,6 +39,10 @@ impl Violation {
     pub fn new(rule: &'static str, detail: String) -> Self {
         Self { rule, detail }
     }
+
+    fn unless(holds: bool, rule: &'static str, detail: impl FnOnce() -> String) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::new(rule, detail())) }
+    }
 }
 
 #[derive(Default)]
@@ -41,6 +53,10 @@ pub struct Checks {
     moved_while_serving: BTreeSet<usize>,
     /// Those of them that it has since told to run a bad image.
     taken_down: BTreeSet<usize>,
+    pub releases: Releases,
+    pub requests: Requests,
+    pub revisions: Revisions,
+    pub reached: Reached,
 }
 
 /// One placement's part of the hub before a write.
@@ -48,11 +64,18 @@ pub struct Before {
     placement: usize,
     schedule: Option<Arc<Schedule>>,
     works: BTreeMap<WorkKey, StoredWork>,
+    /// Their names.
+    approvals: BTreeSet<String>,
 }
 
 impl Before {
     pub fn of(hub: &Hub, placement: usize) -> Self {
-        Self { placement, schedule: hub.schedules[placement].clone().map(|(_, it)| it), works: hub.works.clone() }
+        Self {
+            placement,
+            schedule: hub.schedules[placement].clone().map(|(_, it)| it),
+            works: hub.works.clone(),
+            approvals: hub.approvals.keys().cloned().collect(),
+        }
     }
 
     pub fn has_other_schedule(&self, hub: &Hub) -> bool {
@@ -73,7 +96,14 @@ fn works_on(hub: &Hub, placement: usize, cluster: usize) -> impl Iterator<Item =
 pub fn nothing_is_lost(world: &mut World) -> Result<(), Violation> {
     for (index, member) in world.members.iter_mut().enumerate() {
         for (id, live) in member.cluster.destroyed.drain(..) {
-            let was_requested = |made_at| id == Name::Scratch.id() && world.hub.scratch_requested_at > made_at;
+            // The request that deleted a volume is used up, and is not about the one that a rollback has brought back.
+            let used_until =
+                if world.checks.releases.has_revived_scratch(index) { member.cluster.scratch_deleted_at } else { 0 };
+            if id == Name::Scratch.id() {
+                member.cluster.scratch_deleted_at = world.ticks.0;
+            }
+            let was_requested =
+                |made_at: u64| id == Name::Scratch.id() && world.hub.scratch_requested_at > made_at.max(used_until);
             let is_lost = match live.origin {
                 Origin::Foreign => true,
                 Origin::Placed(made_at) => id.kind.is_claim() && !was_requested(made_at),
@@ -93,13 +123,12 @@ pub fn green_is_true(world: &World, index: usize, status: &PlacementStatus) -> R
     let Some((_, placement)) = &caches.placements[index] else { return Ok(()) };
     for (cluster, (name, _)) in CLUSTERS.iter().enumerate().filter(|(cluster, _)| !world.members[*cluster].has_lied) {
         let said = status.placement_statuses.iter().find(|it| it.cluster_name == *name);
-        if !said.is_some_and(|it| condition::is_true(&it.conditions, conditions::AVAILABLE)) {
-            continue;
-        }
-        let wanted = expected(caches, placement, cluster);
+        let Some(said) = said.filter(|it| condition::is_true(&it.conditions, conditions::AVAILABLE)) else { continue };
+        let named = named_contents(world, index, placement, cluster, said);
         let confirmed: Vec<&Object> =
             works_on(caches, index, cluster).flat_map(|(_, it)| it.confirmed.iter()).collect();
-        let lacking = wanted.items.iter().find(|item| !confirmed.contains(&&item.object));
+        let is_confirmed =
+            |content: &Content| content.is_whole && content.objects.iter().all(|it| confirmed.contains(&it));
         let has_moved_on = works_on(caches, index, cluster).any(|(key, seen)| {
             world
                 .hub
@@ -107,12 +136,34 @@ pub fn green_is_true(world: &World, index: usize, status: &PlacementStatus) -> R
                 .get(key)
                 .is_some_and(|now| now.view.uid() == seen.view.uid() && now.written_at != seen.written_at)
         });
-        if lacking.is_some() || has_moved_on || !wanted.holds.is_empty() {
-            let detail = format!("{} on {name} lacks {:?}", PLACEMENTS[index], lacking.map(|item| item.object.text()));
+        if has_moved_on || !named.iter().any(is_confirmed) {
+            let detail = format!("{} on {name}, at the index {:?}", PLACEMENTS[index], said.observed_resource_index);
             return Err(Violation::new("status is never green for a revision that a cluster lacks", detail));
         }
     }
     Ok(())
+}
+
+/// What a cluster's status may be speaking of. That is what the hub holds, but for a run or a rollback, where it is a
+/// revision with the index that it names.
+fn named_contents(
+    world: &World,
+    index: usize,
+    placement: &Placement,
+    cluster: usize,
+    said: &ClusterStatus,
+) -> Vec<Content> {
+    let plan = world.controller.last_plan(index);
+    let seen = (index == 0).then(|| Evidence::of(plan, &world.checks.revisions, &world.members));
+    let Some(seen) = seen.filter(|seen| seen.controls().is_staged() || seen.schedule.rollback.is_some()) else {
+        return vec![Content::new(expected(&plan.caches, placement, cluster), &plan.caches.policies)];
+    };
+    let named = seen
+        .schedule
+        .revisions
+        .iter()
+        .filter(|it| said.observed_resource_index.as_deref() == Some(&it.resource_index.to_string()));
+    named.filter_map(|stored| seen.content(stored.number, cluster)).collect()
 }
 
 impl Checks {
@@ -131,6 +182,22 @@ impl Checks {
         self.taken_down.retain(|cluster| works_on(hub, 0, *cluster).all(|(_, it)| !it.view.strategy.only_reports()));
     }
 
+    /// Follows each plan for `shop` in a seed with releases. `status` is what it would say.
+    pub fn after_plan(&mut self, plan: &Plan, status: &PlacementStatus, members: &[Member]) -> Result<(), Violation> {
+        self.revisions.extend(plan.new_revision.iter().map(|revision| (revision.digest.clone(), revision.clone())));
+        let seen = Evidence::of(plan, &self.revisions, members);
+        self.requests.complete_is_true(seen, status, &mut self.reached)?;
+        if plan.new_schedule.is_none() {
+            self.after_schedule(plan, members)?;
+        }
+        Ok(())
+    }
+
+    /// Follows such a plan once its schedule is stored.
+    pub fn after_schedule(&mut self, plan: &Plan, members: &[Member]) -> Result<(), Violation> {
+        self.releases.after_plan(Evidence::of(plan, &self.revisions, members), &self.requests, &mut self.reached)
+    }
+
     /// Follows each write that the hub took. `planned_on` is the caches that it was planned from.
     pub fn after_write(
         &mut self,
@@ -143,7 +210,15 @@ impl Checks {
     ) -> Result<(), Violation> {
         self.only_picked_clusters_get_objects(before, planned_on, hub)?;
         if before.placement == 0 {
+            if setup.releases.is_some() {
+                self.releases.after_write(before, planned_on, hub)?;
+            }
             self.note_moves(before, planned_on, hub);
+            // A run keeps to `maxConcurrency` instead.
+            if planned_on.shop_controls().is_staged() {
+                self.moved_while_serving.clear();
+                self.taken_down.clear();
+            }
             self.budget_is_kept(before, hub, members, setup, now)?;
         }
         Ok(())

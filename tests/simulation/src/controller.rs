@@ -6,9 +6,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use leeway_api::placement::{Placement, PlacementStatus};
 use leeway_api::schedule::Schedule;
+use leeway_api::staged::Run;
 use leeway_engine::plan::{
     self, Decision, Definition, Finalizer, HubObject, Memory, PublishedIndexes, Read, Reads, Rendering, Snapshot,
-    Witness, WorkOp,
+    StagedOp, Witness, WorkOp,
 };
 use leeway_engine::revision::{DigestKey, Revision};
 
@@ -32,15 +33,34 @@ struct State {
     reads: Reads,
     /// What is left of the reconcile that is under way.
     writes: VecDeque<Write>,
-    /// What it was planned on.
-    planned_on: Hub,
+    last_plan: Plan,
 }
+
+/// What a reconcile was planned on, and what it decided.
+#[derive(Default)]
+pub struct Plan {
+    pub caches: Hub,
+    pub at: Timestamp,
+    pub new_revision: Option<Arc<Revision>>,
+    pub new_schedule: Option<Arc<Schedule>>,
+}
+
+/// How it goes if the caches must catch up for a user's request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refresh {
+    Succeeds,
+    Fails,
+}
+
+/// The bits of [`Controller::sync`] for what a refresh reads: all but schedules, Works and approval requests.
+const REFRESHED_KINDS: u16 = 0b1_0101_0111;
 
 #[derive(Debug)]
 pub enum Write {
     Revision(Arc<Revision>),
     Schedule { seen: Option<u64>, schedule: Arc<Schedule> },
     Work { cluster: usize, op: Box<WorkOp> },
+    Staged(Box<StagedOp>),
     Status(PlacementStatus),
     DeleteRecords,
     RemoveFinalizer,
@@ -56,15 +76,17 @@ impl Controller {
     }
 
     /// Each kind has a watch of its own, and any may lag behind the others.
-    pub fn sync(&mut self, hub: &Hub, kinds: u8) {
+    pub fn sync(&mut self, hub: &Hub, kinds: u16) {
         let is_due = |bit: u8| kinds >> bit & 1 == 1;
         let caches = &mut self.caches;
         if is_due(0) {
             caches.objects = hub.objects.clone();
+            caches.edited.objects = hub.edited.objects;
         }
         if is_due(1) {
             caches.overrides.clone_from(&hub.overrides);
             caches.policies.clone_from(&hub.policies);
+            caches.edited.overrides = hub.edited.overrides;
         }
         if is_due(2) {
             caches.placements.clone_from(&hub.placements);
@@ -78,33 +100,71 @@ impl Controller {
         if is_due(5) {
             caches.works.clone_from(&hub.works);
         }
+        if is_due(6) {
+            caches.runs.clone_from(&hub.runs);
+        }
+        if is_due(7) {
+            caches.approvals.clone_from(&hub.approvals);
+        }
+        if is_due(8) {
+            caches.strategy.clone_from(&hub.strategy);
+        }
+    }
+
+    /// Catches up if the planner needs it. Says whether the caches are then newer than every request that they show.
+    fn refresh(&mut self, hub: &Hub) -> bool {
+        let requests = |caches: &Hub| {
+            (caches.shop_controls().refresh, caches.runs.values().map(|run| run.uid().to_owned()).collect::<Vec<_>>())
+        };
+        let Some((_, shop)) = &self.caches.placements[0] else { return false };
+        if !plan::needs_refresh(shop, self.caches.shop_schedule(), &runs_of(&self.caches, 0)) {
+            return false;
+        }
+        let before = requests(&self.caches);
+        self.sync(hub, REFRESHED_KINDS);
+        before == requests(&self.caches)
     }
 
     pub fn next_write(&self, index: usize) -> Option<&Write> {
         self.placements[index].writes.front()
     }
 
-    pub fn planned_on(&self, index: usize) -> &Hub {
-        &self.placements[index].planned_on
+    pub fn last_plan(&self, index: usize) -> &Plan {
+        &self.placements[index].last_plan
     }
 
     /// Returns the status that the plan stands by, new or not. None if no reconcile was started.
-    pub fn plan(&mut self, index: usize, hub: &Hub, now: Timestamp) -> Option<PlacementStatus> {
-        let (_, placement) = self.caches.placements[index].clone().filter(|_| self.next_write(index).is_none())?;
+    pub fn plan(&mut self, index: usize, refresh: Refresh, hub: &Hub, now: Timestamp) -> Option<PlacementStatus> {
+        if self.next_write(index).is_some() {
+            return None;
+        }
+        let is_refreshed = index == 0 && refresh == Refresh::Succeeds && self.refresh(hub);
+        let Some((_, placement)) = self.caches.placements[index].clone() else {
+            let (writes, _) = plan::without_placement(&runs_of(&self.caches, index), now);
+            self.placements[index].writes.extend(writes.into_iter().map(|op| Write::Staged(op.into())));
+            return None;
+        };
         if self.placements[index].uid != placement.metadata.uid {
             self.placements[index] = State { uid: placement.metadata.uid.clone(), ..State::default() };
         }
-        let decision = self.decide(index, &placement, hub, now);
+        let decision = self.decide(index, &placement, is_refreshed, hub, now);
         let state = &mut self.placements[index];
-        state.planned_on = self.caches.clone();
+        let new_schedule = decision.schedule.map(Arc::new);
+        state.last_plan = Plan {
+            caches: self.caches.clone(),
+            at: now,
+            new_revision: decision.revision.clone(),
+            new_schedule: new_schedule.clone(),
+        };
         state.memory = decision.memory;
         state.writes.extend(decision.revision.map(Write::Revision));
         let seen = self.caches.schedules[index].as_ref().map(|(version, _)| *version);
-        state.writes.extend(decision.schedule.map(|schedule| Write::Schedule { seen, schedule: schedule.into() }));
+        state.writes.extend(new_schedule.map(|schedule| Write::Schedule { seen, schedule }));
         for writes in decision.clusters {
             let cluster = CLUSTERS.iter().position(|(name, _)| *name == writes.member.name()).expect("it is a member");
             state.writes.extend(writes.works.into_iter().map(|op| Write::Work { cluster, op: op.into() }));
         }
+        state.writes.extend(decision.staged.into_iter().map(|op| Write::Staged(op.into())));
         state.writes.extend(decision.status.clone().map(Write::Status));
         if decision.finalizer == Finalizer::Remove {
             state.writes.extend([Write::DeleteRecords, Write::RemoveFinalizer]);
@@ -112,15 +172,22 @@ impl Controller {
         decision.picked.map(|_| decision.status.unwrap_or_else(|| placement.status.clone()))
     }
 
-    fn decide(&mut self, index: usize, placement: &Placement, hub: &Hub, now: Timestamp) -> Decision {
+    fn decide(
+        &mut self,
+        index: usize,
+        placement: &Placement,
+        is_refreshed: bool,
+        hub: &Hub,
+        now: Timestamp,
+    ) -> Decision {
         let (caches, state) = (&self.caches, &mut self.placements[index]);
         let schedule = caches.schedules[index].as_ref().map(|(_, schedule)| &**schedule);
         state.reads.expire(schedule);
         let snapshot = Snapshot {
-            runs: &[],
-            strategies: &[],
-            approvals: &[],
-            is_refreshed: false,
+            runs: &runs_of(caches, index),
+            strategies: &caches.strategy.iter().map(|(_, strategy)| strategy.clone()).collect::<Vec<_>>(),
+            approvals: &caches.approvals.values().cloned().collect::<Vec<_>>(),
+            is_refreshed,
             placement,
             schedule,
             selection: &Ok(caches.select(placement)),
@@ -154,9 +221,10 @@ impl Controller {
         let Some(write) = state.writes.pop_front() else { return false };
         let is_made = outcome != Outcome::Refused && make(&write, index, &state.uid, hub, ticks, now).is_ok();
         if !is_made || outcome != Outcome::Done {
-            // The other clusters' writes go on after one's has failed. Nothing else does.
+            // The other clusters' writes go on after one's has failed, and so do those to runs and requests.
             let goes_on = |later: &Write| match (&write, later) {
                 (Write::Work { cluster: failed, .. }, Write::Work { cluster, .. }) => cluster != failed,
+                (Write::Work { .. }, Write::Staged(_)) | (Write::Staged(_), _) => true,
                 _ => false,
             };
             state.writes.retain(goes_on);
@@ -173,6 +241,7 @@ impl Controller {
                 let key = (*cluster, op.name().to_owned());
                 self.caches.works.extend(hub.works.get(&key).map(|work| (key.clone(), work.clone())));
             }
+            Write::Staged(op) if is_made && outcome == Outcome::Done => self.caches.observe_staged(op, hub),
             Write::Status(_) if is_made && outcome == Outcome::Done => {
                 self.caches.placements[index].clone_from(&hub.placements[index]);
             }
@@ -180,6 +249,11 @@ impl Controller {
         }
         is_made
     }
+}
+
+/// Only `shop` has runs.
+fn runs_of(hub: &Hub, index: usize) -> Vec<Arc<Run>> {
+    if index == 0 { hub.runs.values().cloned().collect() } else { Vec::new() }
 }
 
 fn answer(read: Read, hub: &Hub, index: usize, placement: &Placement, reads: &mut Reads) {
@@ -237,6 +311,7 @@ fn make(
             }
         }
         Write::Work { cluster, op } => hub.write_work(*cluster, op, ticks, now)?,
+        Write::Staged(op) => hub.write_staged(op, ticks, now)?,
         Write::DeleteRecords => hub.schedules[index] = None,
         Write::Status(_) | Write::RemoveFinalizer if !is_same_placement => return Err(Conflict),
         Write::Status(status) => hub.edit_placement(index, |_, placement| placement.status.clone_from(status)),

@@ -1,5 +1,7 @@
 //! The hub's API server. A clone of it is a backup, or a process's caches.
 
+mod staged;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -9,6 +11,8 @@ use kube::api::ObjectMeta;
 use leeway_api::overrides::Override;
 use leeway_api::placement::Placement;
 use leeway_api::schedule::Schedule;
+use leeway_api::staged::{Approval, Run, Strategy};
+use leeway_api::strategy::ApplyStrategy;
 use leeway_api::{ObjectId, keys};
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
 use leeway_engine::plan::{WorkOp, WorksByCluster};
@@ -19,7 +23,9 @@ use leeway_engine::select::{self, Selection};
 use leeway_engine::work::WorkView;
 use leeway_engine::{Member, Object};
 
-use crate::catalog::{CLUSTERS, Intent, Registration};
+use crate::catalog::controls::Controls;
+use crate::catalog::stages::Stages;
+use crate::catalog::{CLUSTERS, Intent, Name, Registration};
 
 /// A cluster's index, and a Work's name.
 pub type WorkKey = (usize, String);
@@ -35,8 +41,27 @@ pub struct Hub {
     pub members: BTreeMap<usize, (Registration, Arc<Member>)>,
     pub works: BTreeMap<WorkKey, StoredWork>,
     pub revisions: BTreeMap<String, Arc<Revision>>,
+    /// Those of `shop`, by name.
+    pub runs: BTreeMap<String, Arc<Run>>,
+    pub approvals: BTreeMap<String, Arc<Approval>>,
+    pub strategy: Option<(Stages, Arc<Strategy>)>,
+    pub edited: EditTicks,
     /// The tick of the last edit by which a user asked for the claim `scratch` to go.
     pub scratch_requested_at: u64,
+}
+
+/// When users last edited what goes into a revision. In a cache, that tells how far it has come.
+#[derive(Clone, Copy, Default)]
+pub struct EditTicks {
+    pub objects: u64,
+    /// Or policies.
+    pub overrides: u64,
+}
+
+impl EditTicks {
+    pub fn covers(self, other: Self) -> bool {
+        self.objects >= other.objects && self.overrides >= other.overrides
+    }
 }
 
 #[derive(Clone)]
@@ -46,6 +71,18 @@ pub struct StoredWork {
     pub written_at: u64,
     /// The manifests that the member truly had, and had available, when the status was written.
     pub confirmed: Arc<[Object]>,
+    /// When the Deployment was last reported to have come up.
+    pub up_since: Timestamp,
+}
+
+impl StoredWork {
+    pub fn confirm(&mut self, confirmed: Arc<[Object]>, now: Timestamp) {
+        let is_up = |objects: &[Object]| objects.iter().any(|object| *object.id() == Name::Web.id());
+        if is_up(&confirmed) && !is_up(&self.confirmed) {
+            self.up_since = now;
+        }
+        self.confirmed = confirmed;
+    }
 }
 
 /// Gives out UIDs and resource versions. A restore does not wind it back.
@@ -68,6 +105,18 @@ impl Ticks {
 pub struct Conflict;
 
 impl Hub {
+    pub fn shop_schedule(&self) -> Option<&Schedule> {
+        self.schedules[0].as_ref().map(|(_, schedule)| &**schedule)
+    }
+
+    pub fn shop_controls(&self) -> Controls {
+        self.placements[0].as_ref().map(|(intent, _)| intent.controls).unwrap_or_default()
+    }
+
+    pub fn shop_strategy(&self) -> ApplyStrategy {
+        self.placements[0].as_ref().map(|(_, shop)| shop.spec.apply_strategy()).unwrap_or_default()
+    }
+
     pub fn select(&self, placement: &Placement) -> Selection {
         let mut inventory = Inventory::default();
         for (id, source) in self.objects.iter() {
@@ -129,7 +178,12 @@ impl Hub {
         metadata.generation = Some(metadata.generation.unwrap_or(0) + i64::from(!is_same_spec));
         metadata.resource_version = Some(ticks.next().to_string());
         let mut view = WorkView::new(metadata, marks.strategy.clone(), objects.clone());
-        let mut work = StoredWork { view: Arc::new(view.clone()), written_at: ticks.0, confirmed: Arc::default() };
+        let mut work = StoredWork {
+            view: Arc::new(view.clone()),
+            written_at: ticks.0,
+            confirmed: Arc::default(),
+            up_since: Timestamp::MIN,
+        };
         if let Some(stored) = stored {
             view.status = stored.view.status.clone();
             let asks_the_same = is_same_spec && view.orders.policies == stored.view.orders.policies;

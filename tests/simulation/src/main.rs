@@ -8,18 +8,22 @@ mod action;
 mod catalog;
 mod checks;
 mod controller;
+mod coverage;
 mod hub;
 mod member;
 mod policies;
 mod world;
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Parser;
 
 use action::Action;
 use checks::Violation;
+use coverage::{Coverage, Reached};
 use world::{Setup, World};
 
 #[derive(Parser)]
@@ -33,30 +37,46 @@ struct Args {
     /// With a failure's trace, print the schedule each time that it changes
     #[arg(long)]
     verbose: bool,
+    /// List every seed that fails, and explain none
+    #[arg(long)]
+    keep_going: bool,
 }
 
 fn main() -> ExitCode {
-    let Args { seeds, from, verbose } = Args::parse();
+    let Args { seeds, from, verbose, keep_going } = Args::parse();
     let next = AtomicU64::new(from);
     let end = from + seeds;
+    let coverage = Mutex::new(Coverage::default());
     let search = || {
-        let mut seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < end);
-        let failed = seeds.find(|seed| {
-            let (setup, actions) = action::generate(*seed);
-            run(setup, &actions).is_err()
-        });
-        next.fetch_max(end, Ordering::Relaxed);
+        let mut failed = Vec::new();
+        for seed in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < end) {
+            let (setup, actions) = action::generate(seed);
+            match run(setup, &actions) {
+                Ok(reached) => coverage.lock().expect("counting does not panic").add(reached),
+                Err(violation) => failed.push((seed, violation)),
+            }
+            if !failed.is_empty() && !keep_going {
+                next.fetch_max(end, Ordering::Relaxed);
+            }
+        }
         failed
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let failed = std::thread::scope(|scope| {
+    let failed: BTreeMap<u64, Violation> = std::thread::scope(|scope| {
         let searches: Vec<_> = (0..threads).map(|_| scope.spawn(search)).collect();
-        searches.into_iter().filter_map(|search| search.join().expect("a run catches its panics")).min()
+        searches.into_iter().flat_map(|search| search.join().expect("a run catches its panics")).collect()
     });
-    let Some(seed) = failed else {
+    let Some(&seed) = failed.keys().next() else {
+        print!("{}", coverage.into_inner().expect("counting does not panic"));
         println!("{seeds} seeds from {from}: no violation");
         return ExitCode::SUCCESS;
     };
+    if keep_going {
+        for (seed, Violation { rule, detail }) in failed {
+            println!("seed {seed} breaks \"{rule}\": {}", detail.lines().next().unwrap_or_default());
+        }
+        return ExitCode::FAILURE;
+    }
     let (setup, trace) = explain(seed);
     if verbose {
         World::new(setup).and_then(|world| world.narrate(&trace)).unwrap_or_default();
@@ -64,11 +84,13 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(setup: Setup, actions: &[Action]) -> Result<(), Violation> {
+fn run(setup: Setup, actions: &[Action]) -> Result<Reached, Violation> {
     let story = || {
         let mut world = World::new(setup)?;
         actions.iter().try_for_each(|action| world.step(*action))?;
-        world.converge()
+        // Every seed ends in a release, which would count for all of them.
+        let reached = world.checks.reached.clone();
+        world.converge().map(|()| reached)
     };
     std::panic::catch_unwind(story).unwrap_or_else(|_| Err(Violation::new("panic", "see above".into())))
 }

@@ -20,6 +20,10 @@ pub struct Cluster {
     pub destroyed: Vec<(ObjectId, Live)>,
     /// Rises with every change.
     pub version: u64,
+    /// Whether a Deployment with a bad image says that it has failed. If not, it only never becomes available.
+    pub reports_failure: bool,
+    /// The tick at which the claim `scratch` was last deleted here.
+    pub scratch_deleted_at: u64,
 }
 
 pub struct Live {
@@ -79,9 +83,17 @@ impl Cluster {
         let generation = &tree["metadata"]["generation"];
         if tree["status"]["observedGeneration"] != *generation {
             let count = u8::from(tree["spec"]["version"] != BAD_IMAGE);
-            let status =
+            let mut status =
                 json!({"observedGeneration": generation, "availableReplicas": count, "updatedReplicas": count});
+            if count == 0 && self.reports_failure {
+                status["failedGeneration"] = generation.clone();
+            }
             self.patch(&id, &json!({"status": status}));
         }
+    }
+
+    /// The Deployment is unavailable until its pods are next started.
+    pub fn crash_pods(&mut self) {
+        self.patch(&Name::Web.id(), &json!({"status": {"observedGeneration": null, "availableReplicas": 0}}));
     }
 }

@@ -17,11 +17,12 @@ use serde_json::Value;
 use crate::catalog::{BAD_IMAGE, Effect, Name};
 
 const BREAKS_IMAGE: &str = "breaks-image";
-const HASH: &str = "leeway.dev/manifest-hash";
+pub const HARMLESS: &str = "harmless";
+pub const HASH: &str = "leeway.dev/manifest-hash";
 
 /// A policy that breaks the image as it renders, or else one that runs on the members and changes nothing.
 pub fn descriptor(breaks_image: bool) -> Descriptor {
-    let version = Version::builtin(if breaks_image { BREAKS_IMAGE } else { "harmless" });
+    let version = Version::builtin(if breaks_image { BREAKS_IMAGE } else { HARMLESS });
     Descriptor { version, renders: breaks_image, runs_on_members: !breaks_image, problem: None }
 }
 
@@ -89,6 +90,9 @@ pub fn health(kind: &Kind, live: Option<&Value>) -> Readiness {
         status["observedGeneration"] == live["metadata"]["generation"] && status["availableReplicas"] == 1
     };
     match (kind.name.as_str(), live) {
+        ("Deployment", Some(live)) if live["status"]["failedGeneration"] == live["metadata"]["generation"] => {
+            Readiness::Failed
+        }
         ("Deployment", Some(live)) if !is_up(live) => Readiness::Progressing,
         ("Deployment" | "Namespace" | "ConfigMap" | "Secret", Some(_)) => Readiness::Ready,
         _ => Readiness::Untrackable,

@@ -1,20 +1,21 @@
 //! A hub, its process and its members, in virtual time.
 
+mod commands;
 mod faults;
+mod rest;
 mod users;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::action::{Action, Edit, HubStep, MemberStep, Outcome};
-use crate::catalog::{CLUSTERS, Effect, Name, PLACEMENTS, Strategy};
+use crate::action::{Action, Command, HubStep, MemberStep, Outcome};
+use crate::catalog::controls::Mode;
+use crate::catalog::stages::Stages;
+use crate::catalog::{CLUSTERS, PLACEMENTS, Strategy};
 use crate::checks::{self, Checks, Violation};
-use crate::controller::Controller;
+use crate::controller::{Controller, Refresh, Write};
 use crate::hub::{Hub, Ticks};
 use crate::member::Cluster;
 use crate::member::agent::Agent;
-
-/// Far more than a rollout to every cluster and a removal from each can take together.
-const MOST_ROUNDS: usize = 80;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
@@ -22,6 +23,20 @@ pub struct Setup {
     pub history_limit: i32,
     /// That of `shop`, at first.
     pub strategy: Strategy,
+    /// None for a seed that has only rolling updates, and no pause or rollback.
+    pub releases: Option<Releases>,
+}
+
+/// How `shop` is released at first.
+#[derive(Clone, Copy, Debug)]
+pub struct Releases {
+    pub mode: Mode,
+    pub stages: Stages,
+    pub auto_rollback: bool,
+    /// If not, its first revision is rolled out before it gets these settings.
+    pub is_staged_from_the_start: bool,
+    /// See [`Cluster::reports_failure`].
+    pub reports_failure: bool,
 }
 
 pub struct World {
@@ -29,7 +44,7 @@ pub struct World {
     pub now: Timestamp,
     pub ticks: Ticks,
     pub hub: Hub,
-    backup: Option<Hub>,
+    backup: Option<(Hub, checks::Releases)>,
     pub controller: Controller,
     pub members: [Member; CLUSTERS.len()],
     pub checks: Checks,
@@ -60,16 +75,33 @@ impl World {
             is_narrated: false,
         };
         world.populate();
+        if let Some(releases) = setup.releases {
+            world.members.iter_mut().for_each(|member| member.cluster.reports_failure = releases.reports_failure);
+            world.command(Command::SetStages(Some(releases.stages)));
+            if !releases.is_staged_from_the_start {
+                world.settle()?;
+            }
+            world.set_first_controls();
+        }
         world.settle()?;
+        world.checks.reached.clear();
         Ok(world)
     }
 
     pub fn step(&mut self, action: Action) -> Result<(), Violation> {
         match action {
             Action::User(edit) => self.edit(edit),
+            Action::Command(command) => self.command(command),
             Action::Hub(step) => self.hub_step(step)?,
             Action::Member(index, step) => drop(self.member_step(index, step)),
             Action::Round => drop(self.round()?),
+            Action::Rounds { count, approves } => {
+                for _ in 0..count {
+                    self.round()?;
+                    self.approve(|_| approves);
+                    self.now += SignedDuration::from_secs(4);
+                }
+            }
             Action::Wait { seconds } => self.now += SignedDuration::from_secs(seconds),
         }
         checks::nothing_is_lost(self)
@@ -86,76 +118,68 @@ impl World {
         self.converge()
     }
 
-    /// Ends the faults, and mends what users broke. The fleet must then come to rest in the right state.
-    pub fn converge(&mut self) -> Result<(), Violation> {
-        for index in 0..CLUSTERS.len() {
-            self.member_step(index, MemberStep::Return);
-        }
-        // It must also come to rest while a rollout is halted.
-        self.settle()?;
-        self.hub.overrides.retain(|given| given.id.name == Effect::DropScratch.name());
-        self.hub.policies.retain(|policy| !policy.renders);
-        self.edit(Edit::Put(Name::Web));
-        self.settle()?;
-        checks::has_converged(self)
-    }
-
-    /// Runs rounds until two in a row write nothing, with time for every wait to end between them.
-    fn settle(&mut self) -> Result<(), Violation> {
-        let mut was_quiet = false;
-        for _ in 0..MOST_ROUNDS {
-            let is_quiet = !self.round()?;
-            if is_quiet && was_quiet {
-                return Ok(());
-            }
-            was_quiet = is_quiet;
-            self.now += SignedDuration::from_secs(5);
-        }
-        Err(Violation::new("the fleet comes to rest", checks::describe(self)))
-    }
-
     /// Says whether anything was written, or is left to do.
     fn round(&mut self) -> Result<bool, Violation> {
         let mut is_busy = false;
         for placement in 0..PLACEMENTS.len() {
             let finish = HubStep::Write { placement, count: usize::MAX, last: Outcome::Done };
             self.hub_step(finish)?;
-            self.hub_step(HubStep::Sync(u8::MAX))?;
+            self.hub_step(HubStep::Sync(u16::MAX))?;
             self.hub_step(HubStep::Plan(placement))?;
             is_busy |= self.controller.next_write(placement).is_some();
             self.hub_step(finish)?;
         }
         for index in 0..CLUSTERS.len() {
             self.member_step(index, MemberStep::StartPods);
-            self.member_step(index, MemberStep::Sync);
-            is_busy |= self.member_step(index, MemberStep::Apply { writes: usize::MAX });
+            is_busy |= self.report(index);
         }
         checks::nothing_is_lost(self)?;
         Ok(is_busy)
+    }
+
+    /// The agent catches up and takes a turn. Says whether it has written anything, or has anything left to do.
+    fn report(&mut self, index: usize) -> bool {
+        self.member_step(index, MemberStep::Sync);
+        self.member_step(index, MemberStep::Apply { writes: usize::MAX })
+    }
+
+    fn plan(&mut self, placement: usize, refresh: Refresh) -> Result<(), Violation> {
+        let Some(status) = self.controller.plan(placement, refresh, &self.hub, self.now) else { return Ok(()) };
+
+        if placement == 0 && self.setup.releases.is_some() {
+            self.checks.after_plan(self.controller.last_plan(0), &status, &self.members)?;
+        }
+        checks::green_is_true(self, placement, &status)
     }
 
     fn hub_step(&mut self, step: HubStep) -> Result<(), Violation> {
         match step {
             HubStep::Sync(kinds) => self.controller.sync(&self.hub, kinds),
             HubStep::Crash => self.controller.restart(&self.hub),
-            HubStep::Plan(placement) => {
-                if let Some(status) = self.controller.plan(placement, &self.hub, self.now) {
-                    checks::green_is_true(self, placement, &status)?;
-                }
-            }
+            HubStep::Plan(placement) => self.plan(placement, Refresh::Succeeds)?,
+            HubStep::PlanUnrefreshed => self.plan(0, Refresh::Fails)?,
             HubStep::Write { placement, count, last } => {
                 for left in (0..count).rev() {
-                    if self.controller.next_write(placement).is_none() {
-                        break;
-                    }
+                    let Some(write) = self.controller.next_write(placement) else { break };
+                    let is_schedule = matches!(write, Write::Schedule { .. });
                     let before = checks::Before::of(&self.hub, placement);
                     let outcome = if left == 0 { last } else { Outcome::Done };
                     if self.controller.write(placement, outcome, &mut self.hub, &mut self.ticks, self.now) {
                         if self.is_narrated && before.has_other_schedule(&self.hub) {
                             print!("{}", checks::describe_schedule(&self.hub, placement));
                         }
-                        let planned_on = self.controller.planned_on(placement);
-                        self.checks.after_write(&before, planned_on, &self.hub, &self.members, self.setup, self.now)?;
+                        let plan = self.controller.last_plan(placement);
+                        if is_schedule && placement == 0 && self.setup.releases.is_some() {
+                            self.checks.after_schedule(plan, &self.members)?;
+                        }
+                        self.checks.after_write(
+                            &before,
+                            &plan.caches,
+                            &self.hub,
+                            &self.members,
+                            self.setup,
+                            self.now,
+                        )?;
                     }
                 }
             }

@@ -105,6 +105,17 @@ pub fn describe_schedule(hub: &Hub, placement: usize) -> String {
     let Some((_, schedule)) = &hub.schedules[placement] else { return String::new() };
     let (latest, last_good) = (schedule.latest().map(|latest| latest.number), schedule.last_good);
     let mut text = format!("  {} is at {latest:?}, and was last good at {last_good:?}\n", PLACEMENTS[placement]);
+    if let Some(rollback) = &schedule.rollback {
+        let _ = writeln!(text, "    {rollback:?}");
+    }
+    for run in schedule.runs() {
+        let _ = writeln!(text, "    {} of {} is {:?} {}", run.name, run.revision, run.state, run.problem);
+        for stage in run.stages.iter().filter(|_| !run.has_ended()) {
+            let mut record = json!(stage);
+            record["spec"] = stage.spec.name.as_str().into();
+            let _ = writeln!(text, "      {record}");
+        }
+    }
     for (cluster, entry) in &schedule.clusters {
         let _ = writeln!(text, "    {cluster}: {:?} at {}", entry.state, json!(entry.target));
     }

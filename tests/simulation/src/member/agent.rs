@@ -294,7 +294,7 @@ impl Reconcile<'_> {
         if status != self.work.status {
             self.spend()?;
             let stored = self.hub.works.get_mut(&self.key).filter(|it| it.view.asks_the_same(self.work));
-            stored.ok_or(Stop)?.confirmed = confirmed;
+            stored.ok_or(Stop)?.confirm(confirmed, self.now);
             self.hub.edit_work(&self.key, self.ticks, |work| work.status = status);
         }
         Ok(())

@@ -19,6 +19,15 @@ impl World {
         let member = &mut self.members[index];
         match fault {
             MemberStep::Drift => member.cluster.patch(&Name::Settings.id(), &json!({"spec": {"version": "hotfix"}})),
+            MemberStep::CrashPods => {
+                member.cluster.crash_pods();
+                self.report(index);
+            }
+            MemberStep::Flap => {
+                self.fault(index, MemberStep::CrashPods);
+                self.members[index].cluster.start_pods();
+                self.report(index);
+            }
             MemberStep::PlantForeign => self.plant(index, &ObjectId { name: "theirs".into(), ..Name::Other.id() }),
             MemberStep::PlantWanted => self.plant(index, &Name::Scratch.id()),
             MemberStep::GoSilent if !member.is_silent => {

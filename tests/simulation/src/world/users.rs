@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::World;
 use crate::action::Edit;
+use crate::catalog::stages::RINGS;
 use crate::catalog::{self, BAD_IMAGE, CLUSTERS, Intent, Name, PLACEMENTS, Registration};
 use crate::hub::raise_generation;
 use crate::member::agent::Agent;
@@ -29,6 +30,9 @@ impl World {
 
     pub(super) fn edit(&mut self, edit: Edit) {
         let version = self.ticks.next().to_string();
+        if matches!(edit, Edit::ToggleOverride(_) | Edit::TogglePolicy { .. }) {
+            self.hub.edited.overrides = self.ticks.0;
+        }
         match edit {
             Edit::Put(name) => {
                 // An earlier request may not have been carried out yet.
@@ -74,7 +78,10 @@ impl World {
                     shop.metadata.deletion_timestamp.get_or_insert(Time(self.now));
                 });
             }
-            Edit::CreatePlacement => self.create_placement(0),
+            Edit::CreatePlacement if self.hub.placements[0].is_none() => {
+                self.create_placement(0);
+                self.set_first_controls();
+            }
             Edit::Relabel(index) => {
                 self.edit_member(index, |it| it.region = if it.region == "eu" { "us" } else { "eu" })
             }
@@ -87,23 +94,30 @@ impl World {
             Edit::Join(index) if !self.hub.members.contains_key(&index) => {
                 let (uid, region) = (self.ticks.uid(), CLUSTERS[index].1);
                 self.members[index].is_silent = false;
-                self.register(Registration { index, uid, region, is_tainted: false, silent_since: None });
+                self.register(Registration {
+                    index,
+                    uid,
+                    region,
+                    ring: RINGS[index],
+                    is_tainted: false,
+                    silent_since: None,
+                });
             }
-            Edit::Join(_) | Edit::Revoke => {}
+            Edit::Join(_) | Edit::Revoke | Edit::CreatePlacement => {}
             Edit::DeleteWork(index) => self.hub.delete_work(&(index, "shop-work".into()), &mut self.ticks, self.now),
             Edit::LoseSchedule => {
                 self.hub.schedules[0] = None;
                 self.checks.note_lost_schedule(&self.hub);
             }
             Edit::LoseRevisions => self.hub.revisions.clear(),
-            Edit::Backup => self.backup = Some(self.hub.clone()),
+            Edit::Backup => self.backup = Some((self.hub.clone(), self.checks.releases.clone())),
             Edit::Restore => self.restore(),
         }
     }
 
     fn restore(&mut self) {
         let Some(backup) = &self.backup else { return };
-        self.hub = backup.clone();
+        (self.hub, self.checks.releases) = backup.clone();
         for index in 0..CLUSTERS.len() {
             // Heartbeats come long before anything else does.
             let silent_since = self.members[index].is_silent.then_some(self.now);
@@ -117,11 +131,13 @@ impl World {
         let id = leeway_engine::id_of(&object);
         let uid = self.hub.objects.get(&id).map(|source| source.uid.clone()).unwrap_or_else(|| self.ticks.uid());
         object["metadata"]["uid"] = uid.into();
+        self.hub.edited.objects = self.ticks.0;
         Arc::make_mut(&mut self.hub.objects).insert(id, Source::new(object).expect("it can be selected"));
     }
 
     /// Returns its UID, if there was one.
     fn delete(&mut self, name: Name) -> Option<String> {
+        self.hub.edited.objects = self.ticks.0;
         Arc::make_mut(&mut self.hub.objects).remove(&name.id()).map(|source| source.uid)
     }
 

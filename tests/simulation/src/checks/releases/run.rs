@@ -1,0 +1,293 @@
+//! How far one run may have come, by its strategy, its clusters' Works and what users have approved.
+
+use std::collections::{BTreeSet, HashSet};
+
+use jiff::{SignedDuration, Timestamp};
+use leeway_api::schedule::RunRecord;
+use leeway_api::staged::{RunState, When};
+use leeway_api::strategy::ApplyStrategy;
+
+use super::Proof;
+use super::grants::{Grants, Move, is_bolder};
+use crate::catalog::stages::{Concurrency, Stage, WAIT_SECONDS};
+use crate::checks::Violation;
+use crate::checks::evidence::{Evidence, Fitness};
+use crate::coverage::Reached;
+
+#[derive(Clone)]
+pub struct Run {
+    pub identity: String,
+    pub name: String,
+    pub uid: String,
+    pub is_automatic: bool,
+    pub revision: i64,
+    strategy: ApplyStrategy,
+    stages: Vec<Progress>,
+    /// The names of the hub's requests for this run that a user has approved.
+    pub approvals: HashSet<String>,
+    /// Whether, in the last plan, every stage had passed and was still well.
+    pub is_through: bool,
+}
+
+#[derive(Clone)]
+struct Progress {
+    stage: Stage,
+    /// The clusters that the stage must wait for.
+    required: BTreeSet<usize>,
+    /// Those that it may have, such as one that left and came back.
+    possible: BTreeSet<usize>,
+    /// Those whose Works the run has changed.
+    changed: BTreeSet<usize>,
+    may_skip_tasks: bool,
+    /// Whether the earlier stages have let it open.
+    is_due: bool,
+    is_open: bool,
+    was_well: bool,
+    well_since: Option<Timestamp>,
+    has_waited: bool,
+    has_passed: bool,
+}
+
+impl Run {
+    pub fn new(seen: Evidence, identity: &str, record: &RunRecord) -> Self {
+        let (stages, _) = seen.caches.strategy.as_ref().expect("a run is planned from a strategy");
+        let progress = |stage: Stage| Progress {
+            stage,
+            required: clusters_in(stage, seen),
+            possible: clusters_in(stage, seen),
+            changed: BTreeSet::new(),
+            may_skip_tasks: false,
+            is_due: false,
+            is_open: false,
+            was_well: false,
+            well_since: None,
+            has_waited: false,
+            has_passed: false,
+        };
+        Self {
+            identity: identity.to_owned(),
+            name: record.name.clone(),
+            uid: record.uid.clone(),
+            is_automatic: record.is_automatic,
+            revision: record.revision,
+            strategy: seen.caches.shop_strategy(),
+            stages: stages.list().into_iter().map(progress).collect(),
+            approvals: HashSet::new(),
+            is_through: false,
+        }
+    }
+
+    pub fn follow_fleet(&mut self, seen: Evidence) {
+        for index in 0..self.stages.len() {
+            let present = clusters_in(self.stages[index].stage, seen);
+            let elsewhere: BTreeSet<usize> = self.stages[..index].iter().flat_map(|it| it.possible.clone()).collect();
+            let progress = &mut self.stages[index];
+            progress.required.retain(|cluster| present.contains(cluster));
+            progress.changed.retain(|cluster| seen.picked().any(|picked| picked == *cluster));
+            if self.is_automatic {
+                if !progress.is_open {
+                    progress.required.extend(present.difference(&elsewhere));
+                }
+                progress.possible.extend(present);
+            }
+        }
+    }
+
+    /// Opens and passes each stage that this plan's evidence allows.
+    pub fn walk(&mut self, seen: Evidence, grants: &Grants, moves: &[Move], proof: &mut Proof, reached: &mut Reached) {
+        self.follow_fleet(seen);
+        self.strategy = seen.caches.shop_strategy().no_bolder_than(&self.strategy);
+        if self.is_automatic {
+            self.allow_skips(seen, grants, proof);
+        }
+        self.is_through = false;
+        let mut may_open = !self.is_halted(seen);
+        for index in 0..self.stages.len() {
+            let fitness = |cluster: &usize| self.fitness(seen, *cluster, moves);
+            let required: Vec<Fitness> = self.stages[index].required.iter().map(fitness).collect();
+            let is_ready = |fitness: Fitness| matches!(fitness, Fitness::Ready { .. });
+            let is_tried =
+                required.iter().copied().any(is_ready) || self.stages[index].possible.iter().map(fitness).any(is_ready);
+            let [before, after] = [When::Before, When::After].map(|when| self.is_approved(&self.stages[index], when));
+
+            let progress = &mut self.stages[index];
+            let is_exempt = progress.may_skip_tasks || required.is_empty();
+            progress.is_due |= may_open;
+            progress.is_open |= may_open && (before || is_exempt);
+            if !progress.is_open {
+                return;
+            }
+            if before || progress.may_skip_tasks {
+                proof.opened.extend(progress.stage.rings.iter().map(|ring| (self.revision, *ring)));
+            }
+            let is_well = !required.contains(&Fitness::Unready) && (is_tried || is_exempt);
+            progress.was_well |= is_well;
+            if !progress.has_passed {
+                progress.wait(is_well, &required, seen.now, reached);
+                let has_waited = progress.has_waited || !progress.stage.has_wait();
+                progress.has_passed = is_well && (is_exempt || (has_waited && after));
+                if !progress.has_passed {
+                    return;
+                }
+                progress.note_passed(&required, reached);
+            }
+            may_open &= is_well;
+        }
+        self.is_through = may_open;
+        if may_open && !self.strategy.only_reports() {
+            proof.good.insert(self.revision);
+        }
+    }
+
+    fn is_halted(&self, seen: Evidence) -> bool {
+        seen.controls().is_paused || seen.caches.runs.get(&self.name).is_none_or(|it| it.spec.state != RunState::Run)
+    }
+
+    fn is_approved(&self, progress: &Progress, when: When) -> bool {
+        !progress.stage.has_approval(when)
+            || self.approvals.contains(&when.request_name(&self.name, progress.stage.name))
+    }
+
+    fn fitness(&self, seen: Evidence, cluster: usize, moves: &[Move]) -> Fitness {
+        let has_revision = seen.target(cluster).is_some_and(|target| target.revision == Some(self.revision))
+            && !moves.iter().any(|step| step.cluster == cluster && step.changes_works);
+        match seen.content(self.revision, cluster) {
+            Some(_) if seen.is_away(cluster) => Fitness::Skipped,
+            Some(content) if has_revision && content.is_whole => seen.fitness(cluster, &content),
+            _ => Fitness::Unready,
+        }
+    }
+
+    /// A run that releases nothing new may skip the tasks of a stage in which it changes nothing.
+    fn allow_skips(&mut self, seen: Evidence, grants: &Grants, proof: &Proof) {
+        if self.stages.iter().all(|progress| progress.has_passed) {
+            return;
+        }
+        let is_unchanged = |cluster: &usize| {
+            let Some(content) = seen.content(self.revision, *cluster) else { return false };
+            let is_granted =
+                |grant: &super::grants::Grant| grant.content == content && !is_bolder(&self.strategy, &grant.strategy);
+            let is_held = seen.holds(*cluster, &content)
+                && seen.works(*cluster).all(|work| !is_bolder(&self.strategy, &work.view.strategy));
+            (is_held || grants.get(*cluster).is_some_and(is_granted))
+                && self.stages.iter().all(|progress| !progress.changed.contains(cluster))
+        };
+        let unchanged: BTreeSet<usize> = seen.picked().filter(is_unchanged).collect();
+        let is_routine = proof.good.contains(&self.revision) || unchanged.len() == seen.picked().count();
+        for progress in &mut self.stages {
+            let was_allowed = progress.is_open && progress.may_skip_tasks;
+            progress.may_skip_tasks = was_allowed || (is_routine && progress.required.is_subset(&unchanged));
+        }
+    }
+
+    pub fn may_ask(&self, request: &str) -> bool {
+        self.stages.iter().any(|progress| {
+            let is_named = |when: When| when.request_name(&self.name, progress.stage.name) == request;
+            (is_named(When::Before) && progress.is_due) || (is_named(When::After) && progress.was_well)
+        })
+    }
+
+    /// The error says why the run may not make this move.
+    pub fn admit(&mut self, seen: Evidence, step: &Move) -> Result<(), String> {
+        if step.to != self.revision {
+            return Err(format!("the run {} is of revision {}", self.name, self.revision));
+        }
+        if self.is_halted(seen) {
+            return Err(format!("the run {} is stopped", self.name));
+        }
+        if step.changes_works && is_bolder(&step.strategy, &self.strategy) {
+            return Err(format!("the run {} has a more cautious apply strategy", self.name));
+        }
+        // A cluster that is relabelled after it has started stays in its stage.
+        let has_it = |progress: &&Progress| {
+            progress.possible.contains(&step.cluster)
+                && (progress.stage.rings.contains(&seen.ring(step.cluster)) || step.from == Some(step.to))
+        };
+        let is_open = |it: &&Progress| it.is_open && (it.may_skip_tasks || self.is_approved(it, When::Before));
+        let Some(name) = self.stages.iter().filter(has_it).find(is_open).map(|progress| progress.stage.name) else {
+            let waiting = self.stages.iter().find(|progress| !progress.has_passed);
+            return Err(waiting.map_or("it is in no stage".into(), |progress| progress.describe(self)));
+        };
+        for progress in self.stages.iter_mut().filter(|it| it.stage.name == name && step.changes_works) {
+            progress.changed.insert(step.cluster);
+        }
+        Ok(())
+    }
+
+    pub fn concurrency_is_kept(&self, seen: Evidence, moves: &[Move]) -> Result<(), Violation> {
+        let starts = |cluster: &usize| moves.iter().any(|step| step.cluster == *cluster && step.changes_works);
+        for progress in self.stages.iter().filter(|progress| progress.changed.iter().any(starts)) {
+            let is_in_flight = |cluster: &&usize| {
+                let is_on_it = |content| seen.holds_only(**cluster, &content);
+                starts(cluster)
+                    || (self.fitness(seen, **cluster, moves) == Fitness::Unready
+                        && seen.content(self.revision, **cluster).is_some_and(is_on_it))
+            };
+            let in_flight: Vec<&usize> =
+                progress.changed.intersection(&progress.required).filter(is_in_flight).collect();
+            let most = match progress.stage.concurrency {
+                Concurrency::Number(number) => number,
+                Concurrency::Half => (progress.possible.len() / 2).max(1),
+            };
+            Violation::unless(
+                in_flight.len() <= most,
+                "no stage has more than maxConcurrency clusters in flight",
+                || format!("stage {} has the clusters {in_flight:?}", progress.stage.name),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Progress {
+    fn wait(&mut self, is_well: bool, required: &[Fitness], now: Timestamp, reached: &mut Reached) {
+        if self.has_waited || !self.stage.has_wait() {
+            return;
+        }
+        let recoveries = required.iter().filter_map(|fitness| match fitness {
+            Fitness::Ready { since } => Some(*since),
+            _ => None,
+        });
+        let since = is_well.then(|| recoveries.fold(self.well_since.unwrap_or(now), Timestamp::max));
+        if self.well_since.is_some() && since != self.well_since {
+            reached.insert(if is_well {
+                "stage: a lapse between plans restarts its wait"
+            } else {
+                "stage: a lapse ends its wait"
+            });
+        }
+        self.well_since = since;
+        self.has_waited =
+            since.is_some_and(|since| now.duration_since(since) >= SignedDuration::from_secs(WAIT_SECONDS));
+    }
+
+    fn note_passed(&self, required: &[Fitness], reached: &mut Reached) {
+        let has_approval = self.stage.has_approval(When::Before) || self.stage.has_approval(When::After);
+        let paths = [
+            (self.may_skip_tasks && has_approval, "stage: may skip its tasks"),
+            (!self.may_skip_tasks && has_approval, "stage: passes with an approval"),
+            (!self.may_skip_tasks && self.has_waited, "stage: passes a timed wait"),
+            (required.contains(&Fitness::Skipped), "stage: skips a cluster that is away or holds drift"),
+        ];
+        reached.extend(paths.into_iter().filter(|(is_so, _)| *is_so && !required.is_empty()).map(|(_, path)| path));
+    }
+
+    fn describe(&self, run: &Run) -> String {
+        let state = if !self.is_due {
+            "waits for an earlier stage"
+        } else if !run.is_approved(self, When::Before) && !self.may_skip_tasks {
+            "lacks the approval before it"
+        } else if !self.was_well {
+            "is not ready"
+        } else if self.stage.has_wait() && !self.has_waited {
+            "has not stayed healthy for its wait"
+        } else {
+            "lacks the approval after it, or is no longer ready"
+        };
+        format!("stage {} of {}, with the clusters {:?}, {state}", self.stage.name, run.name, self.required)
+    }
+}
+
+fn clusters_in(stage: Stage, seen: Evidence) -> BTreeSet<usize> {
+    seen.picked().filter(|cluster| stage.rings.contains(&seen.ring(*cluster))).collect()
+}
