@@ -1,6 +1,7 @@
 //! All that can happen in one step. Each action can be taken in any state, so that a trace can be shortened.
 
 mod releases;
+mod scenarios;
 
 use fastrand::Rng;
 pub use releases::{Command, RUN_NAMES};

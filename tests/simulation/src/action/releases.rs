@@ -3,10 +3,10 @@
 use fastrand::Rng;
 use leeway_api::staged::RunState;
 
-use super::{Action, ClusterIndex, Edit, HubStep, MemberStep, one_of, one_of_enabled};
+use super::{Action, ClusterIndex, HubStep, MemberStep, one_of, one_of_enabled, scenarios};
+use crate::catalog::CLUSTERS;
 use crate::catalog::controls::Mode;
 use crate::catalog::stages::{Concurrency, Layout, NO_RING, Ring, Stages};
-use crate::catalog::{CLUSTERS, Name};
 use crate::world::Releases;
 
 /// Few, so that a run often has the name of one that was deleted.
@@ -52,42 +52,16 @@ pub fn setup(rng: &mut Rng) -> Releases {
     }
 }
 
-/// What the seed adds to the actions of a rolling one. A story needs several in order, which chance seldom gives.
+/// What the seed adds to the actions of a rolling one.
 pub fn actions(rng: &mut Rng, kinds: u64, mode: Mode) -> Vec<Action> {
     let cluster = rng.usize(..CLUSTERS.len());
-    let rounds = |rng: &mut Rng| Action::Rounds { count: rng.usize(2..9), approves: rng.bool() };
-    let mut actions = Vec::new();
-    let release = |rng: &mut Rng, actions: &mut Vec<Action>, edit| {
-        actions.push(Action::User(edit));
-        if mode == Mode::External {
-            let name = one_of(rng, &RUN_NAMES);
-            actions.push(Action::Command(Command::CreateRun { name, state: RunState::Run, back: None }));
-        }
-    };
-    match rng.u8(..40) {
-        0..17 => actions.extend(command(rng, kinds, cluster).map(Action::Command)),
-        17..26 => actions.push(rounds(rng)),
-        26..30 => {
-            let edit = one_of(rng, &[Edit::Put(Name::Web), Edit::Put(Name::Web), Edit::BadImage]);
-            release(rng, &mut actions, edit);
-            actions.push(rounds(rng));
-        }
-        30..35 => actions.push(Action::Member(cluster, one_of(rng, &[MemberStep::CrashPods, MemberStep::Flap]))),
-        35..39 => {
-            actions.push(Action::Hub(HubStep::Sync(rng.u16(..))));
-            actions.push(Action::Hub(HubStep::PlanUnrefreshed));
-        }
-        _ => {
-            let edits = [Edit::Delete(Name::Scratch), Edit::Put(Name::Scratch)];
-            let long = Action::Rounds { count: 8, approves: true };
-            for edit in &edits[..rng.usize(1..=2)] {
-                release(rng, &mut actions, *edit);
-                actions.push(long);
-            }
-            actions.extend([Action::Command(Command::Undo(1)), long, Action::Command(Command::Resume)]);
-        }
+    match rng.u8(..20) {
+        0..9 => command(rng, kinds, cluster).map(Action::Command).into_iter().collect(),
+        9..12 => vec![Action::Rounds { count: rng.usize(2..7), approves: rng.bool() }],
+        12 => vec![Action::Member(cluster, one_of(rng, &[MemberStep::CrashPods, MemberStep::Flap]))],
+        13 | 14 => vec![Action::Hub(HubStep::Sync(rng.u16(..))), Action::Hub(HubStep::PlanUnrefreshed)],
+        _ => scenarios::any(rng, mode, cluster),
     }
-    actions
 }
 
 fn command(rng: &mut Rng, kinds: u64, cluster: ClusterIndex) -> Option<Command> {

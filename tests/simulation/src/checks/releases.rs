@@ -115,6 +115,10 @@ impl Releases {
         if !step.changes_works && step.from.is_none_or(|from| from == step.to) {
             return Ok(());
         }
+        // The plan that begins a rollback may first find that a cluster has what the failed revision renders.
+        if !step.changes_works && !controls.is_staged() && self.rollbacks.begins_for(seen) == Some(step.to) {
+            return Ok(());
+        }
         let rollback = self.rollbacks.target(seen);
         let is_taken_back = rollback.is_some() && step.from > Some(step.to);
         Violation::unless(!controls.is_paused || !step.changes_works || is_taken_back, PAUSE_RULE, describe)?;

@@ -30,6 +30,11 @@ impl Rollbacks {
         seen.controls().rollback_to.or(self.automatic.map(|automatic| automatic.to))
     }
 
+    /// The failed revision, if its rollback begins in this plan.
+    pub fn begins_for(&self, seen: Evidence) -> Option<i64> {
+        self.automatic.filter(|_| has_changed(seen)).map(|automatic| automatic.failed)
+    }
+
     pub fn follow(
         &mut self,
         seen: Evidence,
@@ -41,9 +46,7 @@ impl Rollbacks {
             Some(Rollback { to, cause: Some(cause) }) => Some((*to, cause)),
             _ => None,
         };
-        let is_unchanged =
-            seen.caches.shop_schedule().is_some_and(|earlier| earlier.rollback == seen.schedule.rollback);
-        if is_unchanged {
+        if !has_changed(seen) {
             return Ok(());
         }
         if let Some(Automatic { failed, .. }) = self.automatic.take() {
@@ -64,6 +67,10 @@ impl Rollbacks {
         self.automatic = Some(Automatic { failed: cause.revision, to });
         Ok(())
     }
+}
+
+fn has_changed(seen: Evidence) -> bool {
+    seen.caches.shop_schedule().is_none_or(|earlier| earlier.rollback != seen.schedule.rollback)
 }
 
 fn why_it_ends(seen: Evidence, failed: i64) -> Option<&'static str> {
