@@ -101,7 +101,9 @@ pub enum MemberStep {
     StartPods,
     /// The pods go down, and the agent reports it.
     CrashPods,
-    /// They also come up again before the hub has looked.
+    /// They fail on any image, until the member [returns](Self::Return).
+    BreakPods,
+    /// They go down, and come up again before the hub has looked.
     Flap,
     Drift,
     PlantForeign,

@@ -22,6 +22,8 @@ pub struct Cluster {
     pub version: u64,
     /// Whether a Deployment with a bad image says that it has failed. If not, it only never becomes available.
     pub reports_failure: bool,
+    /// Whether no image can start here.
+    pub is_broken: bool,
     /// The tick at which the claim `scratch` was last deleted here.
     pub scratch_deleted_at: u64,
 }
@@ -82,7 +84,7 @@ impl Cluster {
         let Some(Live { tree, .. }) = self.objects.get(&id) else { return };
         let generation = &tree["metadata"]["generation"];
         if tree["status"]["observedGeneration"] != *generation {
-            let count = u8::from(tree["spec"]["version"] != BAD_IMAGE);
+            let count = u8::from(tree["spec"]["version"] != BAD_IMAGE && !self.is_broken);
             let mut status =
                 json!({"observedGeneration": generation, "availableReplicas": count, "updatedReplicas": count});
             if count == 0 && self.reports_failure {
@@ -94,6 +96,9 @@ impl Cluster {
 
     /// The Deployment is unavailable until its pods are next started.
     pub fn crash_pods(&mut self) {
-        self.patch(&Name::Web.id(), &json!({"status": {"observedGeneration": null, "availableReplicas": 0}}));
+        self.patch(
+            &Name::Web.id(),
+            &json!({"status": {"observedGeneration": null, "failedGeneration": null, "availableReplicas": 0}}),
+        );
     }
 }

@@ -5,6 +5,7 @@ use leeway_api::staged::RunState;
 
 use super::{Action, ClusterIndex, Command, Edit, HubStep, MemberStep, RUN_NAMES, one_of};
 use crate::catalog::controls::Mode;
+use crate::catalog::stages::NO_RING;
 use crate::catalog::{CLUSTERS, Name, Picking, Strategy};
 
 /// Takes most runs to their end.
@@ -18,7 +19,7 @@ struct Scenario<'a> {
 
 pub fn any(rng: &mut Rng, mode: Mode, cluster: ClusterIndex) -> Vec<Action> {
     let mut scenario = Scenario { rng, mode, actions: Vec::new() };
-    match scenario.rng.u8(..13) {
+    match scenario.rng.u8(..15) {
         0 | 1 => scenario.interrupted_release(cluster),
         2 | 3 => scenario.lapse(),
         4 | 5 => scenario.failed_release(),
@@ -26,6 +27,8 @@ pub fn any(rng: &mut Rng, mode: Mode, cluster: ClusterIndex) -> Vec<Action> {
         7 | 8 => scenario.changed_fleet(cluster),
         9 => scenario.undone_deletion(),
         10 => scenario.undone_creation(),
+        11 => scenario.broken_cluster(cluster / 2),
+        12 => scenario.newcomer(),
         _ => scenario.request_before_edit(),
     }
     scenario.actions
@@ -84,6 +87,22 @@ impl Scenario<'_> {
             self.release(edit);
         }
         self.rounds(3, 6);
+    }
+
+    /// The cluster fails on the new revision too, which is no fault of that.
+    fn broken_cluster(&mut self, cluster: ClusterIndex) {
+        self.actions.push(Action::Member(cluster, MemberStep::BreakPods));
+        self.rounds(1, 2);
+        self.release(Edit::Put(Name::Web));
+        self.rounds(4, 6);
+        self.actions.push(Action::Member(cluster, MemberStep::Return));
+    }
+
+    fn newcomer(&mut self) {
+        let (cluster, ring) = (CLUSTERS.len() - 1, self.rng.u8(..=NO_RING));
+        self.actions.extend([Edit::Leave(cluster), Edit::Join(cluster)].map(Action::User));
+        self.command(Command::SetRing(cluster, ring));
+        self.rounds(2, 5);
     }
 
     fn pause(&mut self, cluster: ClusterIndex) {

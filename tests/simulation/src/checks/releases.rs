@@ -62,6 +62,11 @@ impl Releases {
         self.grants.has_revived_scratch(cluster)
     }
 
+    /// For an edit after which the removal rules may release what they would have deleted.
+    pub fn excuse_removals(&mut self) {
+        self.grants.excuse_removals();
+    }
+
     /// Follows a plan whose schedule has been written, or needed no write.
     pub fn after_plan(&mut self, seen: Evidence, requests: &Requests, reached: &mut Reached) -> Result<(), Violation> {
         if seen.caches.schedules[0].is_none() {

@@ -23,6 +23,10 @@ impl World {
                 member.cluster.crash_pods();
                 self.report(index);
             }
+            MemberStep::BreakPods => {
+                member.cluster.is_broken = true;
+                member.cluster.crash_pods();
+            }
             MemberStep::Flap => {
                 self.fault(index, MemberStep::CrashPods);
                 self.members[index].cluster.start_pods();
@@ -34,9 +38,13 @@ impl World {
                 member.is_silent = true;
                 self.edit_member(index, |member| member.silent_since = Some(now));
             }
-            MemberStep::Return if member.is_silent => {
-                member.is_silent = false;
-                self.edit_member(index, |member| member.silent_since = None);
+            MemberStep::Return => {
+                if std::mem::take(&mut member.cluster.is_broken) {
+                    member.cluster.crash_pods();
+                }
+                if std::mem::take(&mut member.is_silent) {
+                    self.edit_member(index, |member| member.silent_since = None);
+                }
             }
             MemberStep::ClaimAvailable | MemberStep::ClaimFailing => self.lie(index, |work| {
                 let seen = Observation { generation: work.metadata.generation, time: now };

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::World;
 use crate::action::Edit;
 use crate::catalog::stages::RINGS;
-use crate::catalog::{self, BAD_IMAGE, CLUSTERS, Intent, Name, PLACEMENTS, Registration};
+use crate::catalog::{self, BAD_IMAGE, CLUSTERS, Intent, Name, PLACEMENTS, Registration, Strategy};
 use crate::hub::raise_generation;
 use crate::member::agent::Agent;
 use crate::policies;
@@ -112,6 +112,16 @@ impl World {
             Edit::LoseRevisions => self.hub.revisions.clear(),
             Edit::Backup => self.backup = Some((self.hub.clone(), self.checks.releases.clone())),
             Edit::Restore => self.restore(),
+        }
+        if matches!(
+            edit,
+            Edit::DeleteWork(_)
+                | Edit::Leave(_)
+                | Edit::Restore
+                | Edit::LoseSchedule
+                | Edit::SetStrategy(Strategy::ReportDiff)
+        ) {
+            self.checks.releases.excuse_removals();
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use leeway_api::ObjectId;
 use leeway_api::schedule::{ClusterState, Schedule};
 use leeway_api::strategy::ApplyStrategy;
 use leeway_engine::Object;
@@ -26,6 +27,8 @@ pub struct Grant {
     pub strategy: ApplyStrategy,
     is_first: bool,
     pub went_back: bool,
+    /// What going back must delete on the member.
+    pub dropped: Vec<ObjectId>,
     /// How the cluster was doing before.
     pub prior: Prior,
 }
@@ -60,6 +63,10 @@ impl Grants {
 
     pub fn has_revived_scratch(&self, cluster: usize) -> bool {
         self.revived_scratch.contains(&cluster)
+    }
+
+    pub fn excuse_removals(&mut self) {
+        self.by_cluster.values_mut().for_each(|grant| grant.dropped.clear());
     }
 
     pub fn moves(&self, seen: Evidence) -> Vec<Move> {
@@ -98,7 +105,7 @@ impl Grants {
     pub fn record(&mut self, seen: Evidence, moves: Vec<Move>, reached: &mut Reached) {
         self.withdrawn = (0..CLUSTERS.len()).filter(|cluster| is_withdrawing(seen.schedule, *cluster)).collect();
         for Move { cluster, from, to, content, strategy, changes_works, is_first } in moves {
-            let earlier = self.get(cluster).filter(|_| from.is_some());
+            let earlier = self.by_cluster.get(&cluster).filter(|_| from.is_some());
             let prior = match earlier {
                 Some(earlier) if changes_works => earlier.prior_to_next(seen, cluster, &strategy),
                 _ => Prior::Unknown,
@@ -112,9 +119,18 @@ impl Grants {
             {
                 reached.insert("rollback: drops a volume");
             }
+            let dropped = match earlier {
+                Some(earlier) if from > Some(to) && prior == Prior::Ready && !earlier.strategy.only_reports() => {
+                    earlier.dropped_by(seen, &content)
+                }
+                _ => Vec::new(),
+            };
+            if !dropped.is_empty() {
+                reached.insert("rollback: drops an object that is no volume");
+            }
             self.by_cluster.insert(
                 cluster,
-                Grant { revision: to, content, strategy, is_first, went_back: from > Some(to), prior },
+                Grant { dropped, revision: to, content, strategy, is_first, went_back: from > Some(to), prior },
             );
         }
         self.by_cluster.retain(|cluster, _| seen.target(*cluster).is_some_and(|target| target.revision.is_some()));
@@ -154,12 +170,21 @@ impl Grants {
 }
 
 impl Grant {
+    /// Leaves out what the hub has lost since, which goes by the reason for that.
+    fn dropped_by(&self, seen: Evidence, next: &Content) -> Vec<ObjectId> {
+        let is_dropped = |name: &Name| {
+            next.is_whole && self.content.has(*name) && !next.has(*name) && seen.caches.objects.contains_key(&name.id())
+        };
+        [Name::Web, Name::Settings, Name::Other].into_iter().filter(is_dropped).map(Name::id).collect()
+    }
+
     fn prior_to_next(&self, seen: Evidence, cluster: usize, next: &ApplyStrategy) -> Prior {
         if seen.members[cluster].has_lied || next.only_reports() || !seen.holds_only(cluster, &self.content) {
             return Prior::Unknown;
         }
         // A cluster that one bad revision broke counts against the next as well.
-        let was_broken_before = self.prior == Prior::Failed || self.is_first;
+        let is_good = seen.caches.shop_schedule().is_some_and(|schedule| schedule.last_good == Some(self.revision));
+        let was_broken_before = self.prior == Prior::Failed || self.is_first || is_good;
         match seen.fitness(cluster, &self.content) {
             Fitness::Ready { .. } => Prior::Ready,
             _ if seen.has_failed(cluster) && was_broken_before => Prior::Failed,

@@ -23,6 +23,7 @@ impl Releases {
         let seen = Evidence { caches: hub, schedule, revisions, members, now };
         seen.picked().try_for_each(|cluster| {
             self.works_are_put_back(seen, cluster)?;
+            self.dropped_objects_are_gone(seen, cluster)?;
             self.failure_is_taken_back(seen, cluster)
         })?;
         self.rollback_is_delivered(seen)
@@ -36,6 +37,20 @@ impl Releases {
             && seen.content(grant.revision, cluster).as_ref() == Some(&grant.content);
         Violation::unless(!can_render || seen.holds(cluster, &grant.content), "an edited Work is put back", || {
             format!("{} lacks its revision {}", CLUSTERS[cluster].0, grant.revision)
+        })
+    }
+
+    fn dropped_objects_are_gone(&self, seen: Evidence, cluster: usize) -> Result<(), Violation> {
+        let member = &seen.members[cluster];
+        let Some(grant) =
+            self.grants.get(cluster).filter(|it| !member.has_lied && seen.holds_only(cluster, &it.content))
+        else {
+            return Ok(());
+        };
+        grant.dropped.iter().try_for_each(|id| {
+            Violation::unless(!member.cluster.objects.contains_key(id), "what a rollback drops is deleted", || {
+                format!("{} still has {id}", CLUSTERS[cluster].0)
+            })
         })
     }
 
