@@ -1,5 +1,7 @@
 //! The hub's process: its caches, and its reconciles as writes that can be cut short anywhere.
 
+mod requests;
+
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
@@ -7,16 +9,13 @@ use jiff::Timestamp;
 use leeway_api::placement::{Placement, PlacementStatus};
 use leeway_api::schedule::Schedule;
 use leeway_api::staged::Run;
-use leeway_engine::plan::{
-    self, Decision, Definition, Finalizer, HubObject, Memory, PublishedIndexes, Read, Reads, Rendering, Snapshot,
-    StagedOp, Witness, WorkOp,
-};
+use leeway_engine::plan::{self, Decision, Finalizer, Memory, Reads, Snapshot, StagedOp, WorkOp};
 use leeway_engine::revision::{DigestKey, Revision};
+use requests::{answer, make};
 
 use crate::action::Outcome;
 use crate::catalog::CLUSTERS;
-use crate::hub::{Conflict, Hub, Ticks};
-use crate::policies;
+use crate::hub::{Hub, Ticks};
 
 #[derive(Default)]
 pub struct Controller {
@@ -254,68 +253,4 @@ impl Controller {
 /// Only `shop` has runs.
 fn runs_of(hub: &Hub, index: usize) -> Vec<Arc<Run>> {
     if index == 0 { hub.runs.values().cloned().collect() } else { Vec::new() }
-}
-
-fn answer(read: Read, hub: &Hub, index: usize, placement: &Placement, reads: &mut Reads) {
-    let server = &mut reads.server;
-    match read {
-        Read::Revision(digest) => drop(reads.revisions.insert(digest.clone(), hub.revisions.get(&digest).cloned())),
-        Read::Render(revision, cluster) => {
-            let rendered = policies::render(&revision.deliverable(), &revision.overrides, &revision.policies, &cluster);
-            let renders = reads.renders.entry(revision.digest.clone()).or_default();
-            renders.insert(cluster.name.clone(), Rendering { cluster, rendered });
-        }
-        Read::Object(id) => {
-            let found = hub.objects.get(&id).map_or(HubObject::Absent, |source| HubObject::Present {
-                source: Some(source.clone().into()),
-                is_terminating: false,
-                is_namespaced: id.namespace().is_some(),
-                owners: Vec::new(),
-            });
-            server.objects.insert(id, Some(found));
-        }
-        Read::Definition(kind) => {
-            drop(server.definitions.insert(kind, Some(Definition::Present { uid: String::new() })))
-        }
-        Read::Placement => {
-            let is_same =
-                |fresh: &Placement| fresh.metadata.uid == placement.metadata.uid && fresh.spec == placement.spec;
-            server.is_placement_current = Some(hub.placements[index].as_ref().is_some_and(|(_, fresh)| is_same(fresh)));
-        }
-        Read::Witness => server.witness = Some(Witness::Owned),
-        Read::PublishedIndexes => server.published = Some(PublishedIndexes::default()),
-        Read::WorksOf(other) => drop(server.works_of.insert(other, BTreeMap::new())),
-    }
-}
-
-fn make(
-    write: &Write,
-    index: usize,
-    uid: &Option<String>,
-    hub: &mut Hub,
-    ticks: &mut Ticks,
-    now: Timestamp,
-) -> Result<(), Conflict> {
-    let is_same_placement = hub.placements[index].as_ref().is_some_and(|(_, placement)| placement.metadata.uid == *uid);
-    match write {
-        Write::Revision(revision) => drop(hub.revisions.insert(revision.digest.clone(), revision.clone())),
-        Write::Schedule { seen, schedule } => {
-            if hub.schedules[index].as_ref().map(|(version, _)| *version) != *seen {
-                return Err(Conflict);
-            }
-            let earlier = hub.schedules[index].replace((ticks.next(), schedule.clone()));
-            for dropped in earlier.iter().flat_map(|(_, earlier)| &earlier.revisions) {
-                if schedule.revisions.iter().all(|kept| kept.digest != dropped.digest) {
-                    hub.revisions.remove(&dropped.digest);
-                }
-            }
-        }
-        Write::Work { cluster, op } => hub.write_work(*cluster, op, ticks, now)?,
-        Write::Staged(op) => hub.write_staged(op, ticks, now)?,
-        Write::DeleteRecords => hub.schedules[index] = None,
-        Write::Status(_) | Write::RemoveFinalizer if !is_same_placement => return Err(Conflict),
-        Write::Status(status) => hub.edit_placement(index, |_, placement| placement.status.clone_from(status)),
-        Write::RemoveFinalizer => hub.placements[index] = None,
-    }
-    Ok(())
 }

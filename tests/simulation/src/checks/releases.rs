@@ -11,8 +11,10 @@ mod rest;
 mod rollbacks;
 mod run;
 mod runs;
+mod stage;
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use grants::{Grants, Move};
 use leeway_api::staged::{Approval, Run};
@@ -98,7 +100,7 @@ impl Releases {
 
     pub fn after_write(&mut self, before: &Before, planned_on: &Hub, hub: &Hub) -> Result<(), Violation> {
         self.grants.works_follow(before, planned_on, hub)?;
-        let is_new = |request: &&std::sync::Arc<Approval>| !before.approvals.contains(request.name());
+        let is_new = |request: &&Arc<Approval>| !before.approvals.contains(request.name());
         hub.approvals.values().filter(is_new).try_for_each(|request| self.runs.request_is_due(request))
     }
 

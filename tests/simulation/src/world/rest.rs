@@ -63,7 +63,7 @@ impl World {
         }
         self.command(Command::Resume);
         self.settle_with_approvals()?;
-        // A run that a user began may be of an earlier revision, and the hub does not undo that.
+        // A user's run may be of an earlier revision, and the hub does not undo that.
         let has_users_run = self
             .hub
             .shop_schedule()

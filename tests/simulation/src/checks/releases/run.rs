@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
 use leeway_api::schedule::RunRecord;
 use leeway_api::staged::{RunState, When};
 use leeway_api::strategy::ApplyStrategy;
 
 use super::Proof;
-use super::grants::{Grants, Move, is_bolder};
-use crate::catalog::stages::{Concurrency, Stage, WAIT_SECONDS};
+use super::grants::{Grant, Grants, Move, is_bolder};
+use super::stage::{Progress, clusters_in};
+use crate::catalog::stages::Concurrency;
 use crate::checks::Violation;
 use crate::checks::evidence::{Evidence, Fitness};
 use crate::coverage::Reached;
@@ -29,41 +29,9 @@ pub struct Run {
     pub is_through: bool,
 }
 
-#[derive(Clone)]
-struct Progress {
-    stage: Stage,
-    /// The clusters that the stage must wait for.
-    required: BTreeSet<usize>,
-    /// Those that it may have, such as one that left and came back.
-    possible: BTreeSet<usize>,
-    /// Those whose Works the run has changed.
-    changed: BTreeSet<usize>,
-    may_skip_tasks: bool,
-    /// Whether the earlier stages have let it open.
-    is_due: bool,
-    is_open: bool,
-    was_well: bool,
-    well_since: Option<Timestamp>,
-    has_waited: bool,
-    has_passed: bool,
-}
-
 impl Run {
     pub fn new(seen: Evidence, identity: &str, record: &RunRecord) -> Self {
         let (stages, _) = seen.caches.strategy.as_ref().expect("a run is planned from a strategy");
-        let progress = |stage: Stage| Progress {
-            stage,
-            required: clusters_in(stage, seen),
-            possible: clusters_in(stage, seen),
-            changed: BTreeSet::new(),
-            may_skip_tasks: false,
-            is_due: false,
-            is_open: false,
-            was_well: false,
-            well_since: None,
-            has_waited: false,
-            has_passed: false,
-        };
         Self {
             identity: identity.to_owned(),
             name: record.name.clone(),
@@ -71,7 +39,7 @@ impl Run {
             is_automatic: record.is_automatic,
             revision: record.revision,
             strategy: seen.caches.shop_strategy(),
-            stages: stages.list().into_iter().map(progress).collect(),
+            stages: stages.list().into_iter().map(|stage| Progress::new(stage, seen)).collect(),
             approvals: HashSet::new(),
             is_through: false,
         }
@@ -165,8 +133,7 @@ impl Run {
         }
         let is_unchanged = |cluster: &usize| {
             let Some(content) = seen.content(self.revision, *cluster) else { return false };
-            let is_granted =
-                |grant: &super::grants::Grant| grant.content == content && !is_bolder(&self.strategy, &grant.strategy);
+            let is_granted = |grant: &Grant| grant.content == content && !is_bolder(&self.strategy, &grant.strategy);
             let is_held = seen.holds(*cluster, &content)
                 && seen.works(*cluster).all(|work| !is_bolder(&self.strategy, &work.view.strategy));
             (is_held || grants.get(*cluster).is_some_and(is_granted))
@@ -206,7 +173,9 @@ impl Run {
         let is_open = |it: &&Progress| it.is_open && (it.may_skip_tasks || self.is_approved(it, When::Before));
         let Some(name) = self.stages.iter().filter(has_it).find(is_open).map(|progress| progress.stage.name) else {
             let waiting = self.stages.iter().find(|progress| !progress.has_passed);
-            return Err(waiting.map_or("it is in no stage".into(), |progress| progress.describe(self)));
+            return Err(waiting.map_or("it is in no stage".into(), |progress| {
+                progress.describe(&self.name, self.is_approved(progress, When::Before))
+            }));
         };
         for progress in self.stages.iter_mut().filter(|it| it.stage.name == name && step.changes_works) {
             progress.changed.insert(step.cluster);
@@ -237,57 +206,4 @@ impl Run {
         }
         Ok(())
     }
-}
-
-impl Progress {
-    fn wait(&mut self, is_well: bool, required: &[Fitness], now: Timestamp, reached: &mut Reached) {
-        if self.has_waited || !self.stage.has_wait() {
-            return;
-        }
-        let recoveries = required.iter().filter_map(|fitness| match fitness {
-            Fitness::Ready { since } => Some(*since),
-            _ => None,
-        });
-        let since = is_well.then(|| recoveries.fold(self.well_since.unwrap_or(now), Timestamp::max));
-        if self.well_since.is_some() && since != self.well_since {
-            reached.insert(if is_well {
-                "stage: a lapse between plans restarts its wait"
-            } else {
-                "stage: a lapse ends its wait"
-            });
-        }
-        self.well_since = since;
-        self.has_waited =
-            since.is_some_and(|since| now.duration_since(since) >= SignedDuration::from_secs(WAIT_SECONDS));
-    }
-
-    fn note_passed(&self, required: &[Fitness], reached: &mut Reached) {
-        let has_approval = self.stage.has_approval(When::Before) || self.stage.has_approval(When::After);
-        let paths = [
-            (self.may_skip_tasks && has_approval, "stage: may skip its tasks"),
-            (!self.may_skip_tasks && has_approval, "stage: passes with an approval"),
-            (!self.may_skip_tasks && self.has_waited, "stage: passes a timed wait"),
-            (required.contains(&Fitness::Skipped), "stage: skips a cluster that is away or holds drift"),
-        ];
-        reached.extend(paths.into_iter().filter(|(is_so, _)| *is_so && !required.is_empty()).map(|(_, path)| path));
-    }
-
-    fn describe(&self, run: &Run) -> String {
-        let state = if !self.is_due {
-            "waits for an earlier stage"
-        } else if !run.is_approved(self, When::Before) && !self.may_skip_tasks {
-            "lacks the approval before it"
-        } else if !self.was_well {
-            "is not ready"
-        } else if self.stage.has_wait() && !self.has_waited {
-            "has not stayed healthy for its wait"
-        } else {
-            "lacks the approval after it, or is no longer ready"
-        };
-        format!("stage {} of {}, with the clusters {:?}, {state}", self.stage.name, run.name, self.required)
-    }
-}
-
-fn clusters_in(stage: Stage, seen: Evidence) -> BTreeSet<usize> {
-    seen.picked().filter(|cluster| stage.rings.contains(&seen.ring(*cluster))).collect()
 }
