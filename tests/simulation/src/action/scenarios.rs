@@ -74,7 +74,8 @@ impl Scenario<'_> {
         self.release(Edit::Put(Name::Web));
         self.actions.push(Action::Rounds { count: self.rng.usize(4..=6), approves: true });
         self.actions.push(Action::Member(0, one_of(self.rng, &[MemberStep::CrashPods, MemberStep::Flap])));
-        self.actions.push(Action::Rounds { count: 4, approves: true });
+        // Within `unavailablePeriodSeconds` the hub would see the cluster as unready, and learn of the lapse that way.
+        self.actions.extend([Action::Wait { seconds: 3 }, Action::Rounds { count: 4, approves: true }]);
     }
 
     fn failed_release(&mut self) {
