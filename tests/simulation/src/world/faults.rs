@@ -19,15 +19,32 @@ impl World {
         let member = &mut self.members[index];
         match fault {
             MemberStep::Drift => member.cluster.patch(&Name::Settings.id(), &json!({"spec": {"version": "hotfix"}})),
+            MemberStep::CrashPods => {
+                member.cluster.crash_pods();
+                self.report(index);
+            }
+            MemberStep::BreakPods => {
+                member.cluster.is_broken = true;
+                member.cluster.crash_pods();
+            }
+            MemberStep::Flap => {
+                self.fault(index, MemberStep::CrashPods);
+                self.members[index].cluster.start_pods();
+                self.report(index);
+            }
             MemberStep::PlantForeign => self.plant(index, &ObjectId { name: "theirs".into(), ..Name::Other.id() }),
             MemberStep::PlantWanted => self.plant(index, &Name::Scratch.id()),
             MemberStep::GoSilent if !member.is_silent => {
                 member.is_silent = true;
                 self.edit_member(index, |member| member.silent_since = Some(now));
             }
-            MemberStep::Return if member.is_silent => {
-                member.is_silent = false;
-                self.edit_member(index, |member| member.silent_since = None);
+            MemberStep::Return => {
+                if std::mem::take(&mut member.cluster.is_broken) {
+                    member.cluster.crash_pods();
+                }
+                if std::mem::take(&mut member.is_silent) {
+                    self.edit_member(index, |member| member.silent_since = None);
+                }
             }
             MemberStep::ClaimAvailable | MemberStep::ClaimFailing => self.lie(index, |work| {
                 let seen = Observation { generation: work.metadata.generation, time: now };
