@@ -149,6 +149,7 @@ fn a_revision_that_fails_on_the_last_cluster_is_taken_back_from_all_once() {
         shop.rollout("resume").exits(0);
         release_and_fail();
         shop.phase("Failed", 2);
+        shop.placement().patch(json!({"metadata": {"annotations": {"leeway.dev/retry": null}}}));
         west.stays(IMAGE, "shop/app:2");
     }
 }

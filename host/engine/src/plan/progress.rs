@@ -2,6 +2,7 @@
 
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use super::health::{self, Problem};
+use super::output::Kept;
 use crate::rollout::Health;
 
 const AWAY: &str = "the member is out of reach";
@@ -46,9 +47,14 @@ impl Progress {
         if let Some(Some(failure)) = context.write_failures.get(view.name()) {
             return Self::Stalled(failure.clone());
         }
+        let mut kept = cluster.wanted.iter().flat_map(|output| &output.kept);
+        let is_removal_due = kept.any(|(_, why)| *why == Kept::Unconfirmed);
         match (&cluster.problem, cluster.health) {
             (Some(Problem { message, is_failure: true }), _) => Self::Failed(message.clone()),
             (Some(Problem { message, .. }), _) => Self::Pending(message.clone()),
+            (None, _) if is_removal_due => {
+                Self::Pending("the hub has yet to confirm why objects left the selection".into())
+            }
             (None, Health::Ready) => health::unapplied(view).map_or(Self::Ready, Self::LeftToMember),
             (None, _) => Self::Pending(health::awaited(view).into()),
         }

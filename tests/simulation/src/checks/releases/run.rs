@@ -23,6 +23,9 @@ pub struct Run {
     pub revision: i64,
     strategy: ApplyStrategy,
     stages: Vec<Progress>,
+    is_routine: bool,
+    /// The clusters that lacked its revision once that was good and open for their ring.
+    catching_up: BTreeSet<usize>,
     /// The names of the hub's requests for this run that a user has approved.
     pub approvals: HashSet<String>,
     /// Whether, in the last plan, every stage had passed and was still well.
@@ -40,6 +43,8 @@ impl Run {
             revision: record.revision,
             strategy: seen.caches.shop_strategy(),
             stages: stages.list().into_iter().map(|stage| Progress::new(stage, seen)).collect(),
+            is_routine: false,
+            catching_up: BTreeSet::new(),
             approvals: HashSet::new(),
             is_through: false,
         }
@@ -126,7 +131,7 @@ impl Run {
         }
     }
 
-    /// A run that releases nothing new may skip the tasks of a stage in which it changes nothing.
+    /// A run that releases nothing new may skip its tasks: each cluster has its content, or has missed a good revision.
     fn allow_skips(&mut self, seen: Evidence, grants: &Grants, proof: &Proof) {
         if self.stages.iter().all(|progress| progress.has_passed) {
             return;
@@ -139,11 +144,19 @@ impl Run {
             (is_held || grants.get(*cluster).is_some_and(is_granted))
                 && self.stages.iter().all(|progress| !progress.changed.contains(cluster))
         };
-        let unchanged: BTreeSet<usize> = seen.picked().filter(is_unchanged).collect();
-        let is_routine = proof.good.contains(&self.revision) || unchanged.len() == seen.picked().count();
-        for progress in &mut self.stages {
-            let was_allowed = progress.is_open && progress.may_skip_tasks;
-            progress.may_skip_tasks = was_allowed || (is_routine && progress.required.is_subset(&unchanged));
+        let has_missed = |cluster: &usize| {
+            proof.good.contains(&self.revision)
+                && proof.opened.contains(&(self.revision, seen.ring(*cluster)))
+                && grants.get(*cluster).is_none_or(|grant| grant.revision != self.revision)
+        };
+        self.catching_up.extend(seen.picked().filter(has_missed));
+        let gets_nothing_new = |cluster: &usize| is_unchanged(cluster) || self.catching_up.contains(cluster);
+        let routine: BTreeSet<usize> = seen.picked().filter(gets_nothing_new).collect();
+        self.is_routine |= self.stages.iter().all(|progress| progress.required.is_subset(&routine));
+        for progress in self.stages.iter_mut().filter(|_| self.is_routine) {
+            // A cluster that has since come to need something new is left to the next run.
+            progress.required.retain(|cluster| routine.contains(cluster) || progress.changed.contains(cluster));
+            progress.may_skip_tasks = true;
         }
     }
 
