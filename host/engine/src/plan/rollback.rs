@@ -10,8 +10,7 @@ use super::progress::Progress;
 pub fn update(context: &Context, schedule: &mut Schedule) {
     let controls = &context.controls;
     if let Some(to) = controls.rollback_to {
-        schedule.rollback = Some(Rollback { to, cause: None });
-        return;
+        return begin(schedule, Rollback { to, cause: None });
     }
     let latest = schedule.latest().map_or(0, |latest| latest.number);
     let tried = schedule.run.as_ref().map_or(0, |run| run.latest);
@@ -43,9 +42,14 @@ pub fn automatic(rollout: &Rollout, clusters: &[ClusterPlan]) -> Option<Rollback
     })
 }
 
+/// It ends the staged run that is under way.
 pub fn begin(schedule: &mut Schedule, rollback: Rollback) {
     if let Some(failed) = rollback.cause.as_ref().and_then(|cause| schedule.revision_mut(cause.revision)) {
         failed.was_taken_back = true;
+    }
+    if let Some(run) = &mut schedule.run {
+        let failure = rollback.cause.as_ref().map(|cause| format!(", as on {}: {}", cause.cluster, cause.failure));
+        run.fail(&format!("the placement was rolled back to revision {}{}", rollback.to, failure.unwrap_or_default()));
     }
     schedule.rollback = Some(rollback);
 }

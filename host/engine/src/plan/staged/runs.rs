@@ -23,7 +23,7 @@ pub const PATIENCE: SignedDuration = SignedDuration::from_secs(30);
 
 /// Brings the schedule's runs up to date. Returns the status of each run that gets no record.
 pub fn update(context: &Context, schedule: &mut Schedule, latest: &Latest) -> Result<Vec<StagedOp>, NeedsReads> {
-    end_obsolete(context, schedule, latest)?;
+    end_obsolete(context, schedule);
     let mut writes = Vec::new();
     let mut new: Vec<&Arc<Run>> = context.runs.iter().filter(|run| is_new(run, Some(schedule))).collect();
     new.sort_by_key(|run| (&run.metadata.creation_timestamp, run.name()));
@@ -39,6 +39,7 @@ pub fn update(context: &Context, schedule: &mut Schedule, latest: &Latest) -> Re
             }
         }
     }
+    end_lost(context, schedule, latest)?;
     start(context, schedule, latest);
     if let Some(mut run) = schedule.run.take() {
         // For good: stages that passed under `ReportDiff` have proved nothing about applying.
@@ -68,13 +69,7 @@ fn is_record_of(record: &RunRecord, run: &Run) -> bool {
     record.name == run.name() && (record.uid.is_empty() || record.uid == run.uid())
 }
 
-fn end_obsolete(context: &Context, schedule: &mut Schedule, latest: &Latest) -> Result<(), NeedsReads> {
-    let mut lost = Vec::new();
-    for record in schedule.runs().filter(|record| !record.has_ended()) {
-        if latest.or_stored(context, schedule, record.revision)?.is_none() {
-            lost.push(record.revision);
-        }
-    }
+fn end_obsolete(context: &Context, schedule: &mut Schedule) {
     let is_restored = context.schedule.is_some_and(|stored| stored.placement_uid != context.uid());
     for record in schedule.run.iter_mut().chain(&mut schedule.other_runs) {
         match object_of(context, record) {
@@ -86,19 +81,25 @@ fn end_obsolete(context: &Context, schedule: &mut Schedule, latest: &Latest) -> 
             record.fail("its placement was deleted or restored");
         } else if !context.controls.is_staged {
             record.fail("its placement is no longer staged");
-        } else if lost.contains(&record.revision) {
-            record.fail("its revision is lost");
         }
-    }
-    if let Some((run, rollback)) = schedule.run.as_mut().zip(schedule.rollback.as_ref()) {
-        let failure = rollback.cause.as_ref().map(|cause| format!(", as on {}: {}", cause.cluster, cause.failure));
-        run.fail(&format!("the placement was rolled back to revision {}{}", rollback.to, failure.unwrap_or_default()));
     }
     if !context.controls.is_staged {
         schedule.other_runs.extend(schedule.run.take());
     }
     let is_told = |record: &RunRecord| object_of(context, record).is_none_or(|run| run.has_ended());
     schedule.other_runs.retain(|record| !(record.has_ended() && is_told(record)));
+}
+
+/// Without its revision a run would have the latest for its goal.
+fn end_lost(context: &Context, schedule: &mut Schedule, latest: &Latest) -> Result<(), NeedsReads> {
+    let mut lost = Vec::new();
+    for record in schedule.runs().filter(|record| !record.has_ended()) {
+        if latest.or_stored(context, schedule, record.revision)?.is_none() {
+            lost.push(record.revision);
+        }
+    }
+    let records = schedule.run.iter_mut().chain(&mut schedule.other_runs);
+    records.filter(|record| lost.contains(&record.revision)).for_each(|record| record.fail("its revision is lost"));
     Ok(())
 }
 

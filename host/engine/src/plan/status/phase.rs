@@ -88,6 +88,9 @@ impl<'a> Summary<'a> {
             return None;
         }
         let is_latest = goal.number == latest.number && latest.delay.is_none();
+        if is_latest && goal.strategy != context.strategy {
+            return Some(self.counted(Phase::Stalled, &["its applyStrategy waits for the rollback to end"]));
+        }
         if let Some(problem) = context.refused_policy.filter(|_| !self.is_rollback) {
             return Some(self.counted(Phase::Stalled, &[problem]));
         }

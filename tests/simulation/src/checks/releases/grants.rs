@@ -121,7 +121,7 @@ impl Grants {
             }
             let dropped = match earlier {
                 Some(earlier) if from > Some(to) && prior == Prior::Ready && !earlier.strategy.only_reports() => {
-                    earlier.dropped_by(seen, &content)
+                    earlier.dropped_by(seen, cluster, &content)
                 }
                 _ => Vec::new(),
             };
@@ -170,12 +170,17 @@ impl Grants {
 }
 
 impl Grant {
-    /// Leaves out what the hub has lost since, which goes by the reason for that.
-    fn dropped_by(&self, seen: Evidence, next: &Content) -> Vec<ObjectId> {
+    /// Leaves out what the hub has lost since, which goes by the reason for that, and what was adopted.
+    fn dropped_by(&self, seen: Evidence, cluster: usize, next: &Content) -> Vec<ObjectId> {
         let is_dropped = |name: &Name| {
             next.is_whole && self.content.has(*name) && !next.has(*name) && seen.caches.objects.contains_key(&name.id())
         };
-        [Name::Web, Name::Settings, Name::Other].into_iter().filter(is_dropped).map(Name::id).collect()
+        let is_adopted = |id: &ObjectId| {
+            let live = seen.members[cluster].cluster.objects.get(id);
+            live.is_some_and(|live| live.tree["metadata"]["annotations"][leeway_api::keys::ORIGIN] != "created")
+        };
+        let dropped = [Name::Web, Name::Settings, Name::Other].into_iter().filter(is_dropped).map(Name::id);
+        dropped.filter(|id| !is_adopted(id)).collect()
     }
 
     fn prior_to_next(&self, seen: Evidence, cluster: usize, next: &ApplyStrategy) -> Prior {

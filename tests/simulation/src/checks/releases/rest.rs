@@ -92,13 +92,16 @@ impl Releases {
                 && (seen.works(cluster).next().is_none()
                     || seen.works(cluster).any(|work| work.confirmed.len() < work.view.objects.len()))
         };
+        // A revision that left a stage out is not delivered there.
+        let was_left_out =
+            |cluster| seen.controls().is_staged() && !self.proof.opened.contains(&(to, seen.ring(cluster)));
         if !condition::is_true(&shop.status.conditions, progress::ROLLED_BACK)
             || !seen.picked().all(works)
             || seen.picked().any(is_in_the_way)
         {
             return Ok(());
         }
-        seen.picked().try_for_each(|cluster| {
+        seen.picked().filter(|cluster| !was_left_out(*cluster)).try_for_each(|cluster| {
             let Some(grant) = self.grants.get(cluster).filter(|grant| grant.revision >= to) else { return Ok(()) };
             let is_back = grant.revision == to && (!grant.went_back || seen.holds_only(cluster, &grant.content));
             Violation::unless(is_back, "a rollback delivers its revision", || {
