@@ -10231,6 +10231,11 @@ spec:
                       description: What the rollout has let it have.
                       nullable: true
                       properties:
+                        cameFrom:
+                          description: The last good revision that the cluster had before this one. A rollback may always take it back there.
+                          format: int64
+                          nullable: true
+                          type: integer
                         digest:
                           description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
                           type: string
@@ -10456,7 +10461,7 @@ spec:
                       nullable: true
                       properties:
                         is_partial:
-                          description: Whether its run had a stage with no cluster, or left a picked cluster out.
+                          description: Whether its run left out a stage, or a picked cluster.
                           type: boolean
                         stages:
                           description: The stages that were opened for it.

@@ -132,7 +132,7 @@ pub struct Good {
     /// The stages that were opened for it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<String>,
-    /// Whether its run had a stage with no cluster, or left a picked cluster out.
+    /// Whether its run left out a stage, or a picked cluster.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_partial: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -211,6 +211,9 @@ pub struct Target {
     /// Whether it had not failed then, though it may not have been ready. If so, its failure starts an automatic rollback.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_sound: bool,
+    /// The last good revision that the cluster had before this one. A rollback may always take it back there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub came_from: Option<i64>,
     /// Whether a rollback gave it. No user has asked for what that changes, so its writes may delete no volume.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_rollback: bool,

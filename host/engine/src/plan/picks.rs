@@ -101,6 +101,7 @@ pub fn found(cluster: ClusterView) -> Option<ClusterEntry> {
             since,
             was_ready: false,
             was_sound: false,
+            came_from: None,
             is_rollback: false,
             is_starting: false,
             unready_on: None,

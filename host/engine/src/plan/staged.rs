@@ -64,6 +64,10 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<Step, 
 
 /// The writes that show the step. `schedule.run` is the run as it stood before.
 pub fn writes(rollout: &Rollout, clusters: &[ClusterPlan], step: &Step) -> Vec<StagedOp> {
+    // A rollback that begins now ends the run, and the next plan follows at once.
+    if step.rollback.is_some() {
+        return Vec::new();
+    }
     let schedule = rollout.schedule;
     let earlier = schedule.runs().filter(|run| step.run.as_ref().is_none_or(|current| current.name != run.name));
     let records: Vec<&RunRecord> = step.run.iter().chain(earlier).collect();
@@ -77,15 +81,16 @@ pub fn writes(rollout: &Rollout, clusters: &[ClusterPlan], step: &Step) -> Vec<S
 }
 
 /// A rollback has no stages. It reaches a cluster only if that one's stage was opened for the revision, or if the cluster
-/// goes back to a revision that was released to the whole fleet, perhaps in other stages.
+/// goes back to a revision that it had, or that was released to the whole fleet, perhaps in other stages.
 pub fn confine_rollback(rollout: &Rollout, clusters: &mut [ClusterPlan]) {
     let (goal, run) = (rollout.goal.number, rollout.schedule.run.as_ref());
     let starts_newcomers = rollout.context.controls.staged_strategy.is_some();
     let good = rollout.schedule.revision(goal).and_then(|stored| stored.good.as_ref());
     for cluster in clusters {
+        let has_had_it = cluster.entry.target.as_ref().is_some_and(|target| target.came_from == Some(goal));
         let may_have_it = match cluster.revision() {
             _ if !cluster.entry.state.is_picked() => false,
-            Some(number) if number > goal && good.is_some_and(|good| !good.is_partial) => true,
+            Some(number) if number > goal && (has_had_it || good.is_some_and(|good| !good.is_partial)) => true,
             // Its labels have changed what it renders, and that needs a run.
             Some(number) if number == goal => false,
             Some(_) => stages::was_opened(rollout.schedule, run, cluster, goal),

@@ -127,6 +127,10 @@ impl Releases {
             return Ok(());
         }
         let rollback = self.rollbacks.target(seen);
+        // Under a rollback that cannot be carried out, a cluster may still be named for the latest revision if it has that.
+        if !step.changes_works && !controls.is_staged() && rollback.is_some_and(|to| !rest::is_stored(seen, to)) {
+            return Ok(());
+        }
         let is_taken_back = rollback.is_some() && step.from > Some(step.to);
         Violation::unless(!controls.is_paused || !step.changes_works || is_taken_back, PAUSE_RULE, describe)?;
         let is_good = self.proof.good.contains(&step.to);
@@ -146,6 +150,10 @@ impl Releases {
         if !controls.is_staged() {
             return Ok(());
         }
+        if may_start {
+            reached.insert("run: a newcomer gets the last good revision");
+            return Ok(());
+        }
         let refusal = match self.runs.active() {
             Some(run) => run.admit(seen, step).err(),
             None => Some("no run is under way".to_owned()),
@@ -153,7 +161,6 @@ impl Releases {
         match refusal {
             None if step.from > Some(step.to) => reached.insert("run: takes a cluster to an earlier revision"),
             None => reached.insert("run: moves a cluster"),
-            Some(_) if may_start => reached.insert("run: a newcomer gets the last good revision"),
             Some(why) => return Err(Violation::new(STAGE_RULE, format!("{}, but {why}", describe()))),
         };
         Ok(())

@@ -78,6 +78,12 @@ impl<'a> ClusterPlan<'a> {
         self.entry.target.as_ref()?.revision
     }
 
+    /// The last good revision that it has been given.
+    fn last_good(&self, rollout: &Rollout) -> Option<i64> {
+        let target = self.entry.target.as_ref()?;
+        target.revision.filter(|number| rollout.is_good(*number)).or(target.came_from)
+    }
+
     pub fn has_goal(&self, rollout: &Rollout) -> bool {
         self.revision() == Some(rollout.goal.number) && matches!(self.next, Next::Nothing)
     }
@@ -85,6 +91,7 @@ impl<'a> ClusterPlan<'a> {
     /// Gives the cluster the goal if that changes nothing there, which takes no rollout.
     pub fn catch_up(&mut self, rollout: &Rollout) {
         let (is_on_trial, is_suspect) = (self.is_on_trial(rollout), self.is_suspect(rollout));
+        let last_good = self.last_good(rollout);
         let (Some(target), Some(output)) = (&mut self.entry.target, &self.wanted) else { return };
         // A held namespace keeps the old target's manifests, so Works that match the output prove nothing then.
         if target.digest == output.digest || (output.holds.is_empty() && output.is_delivered(self.view)) {
@@ -92,6 +99,7 @@ impl<'a> ClusterPlan<'a> {
             if target.revision.replace(rollout.goal.number) != Some(rollout.goal.number) {
                 target.was_ready = is_on_trial;
                 target.was_sound = is_suspect;
+                target.came_from = last_good;
                 target.is_rollback &= rollout.goal.goes_back;
             }
             target.digest.clone_from(&output.digest);
@@ -156,6 +164,7 @@ impl<'a> ClusterPlan<'a> {
                     since: running.map_or_else(|| to_the_second(rollout.context.now), |it| it.since.clone()),
                     was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
                     was_sound: self.is_suspect(rollout) || (is_applied && is_sound),
+                    came_from: self.last_good(rollout),
                     is_rollback: rollout.goal.goes_back,
                     is_starting: self.entry.target.is_none() && revision != rollout.goal.number,
                     unready_on: running.and_then(|it| it.unready_on),

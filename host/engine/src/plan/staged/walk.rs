@@ -86,13 +86,23 @@ pub fn may_withdraw(clusters: &[ClusterPlan]) -> bool {
 }
 
 fn proved_good(run: &RunRecord, clusters: &[ClusterPlan]) -> Option<Good> {
-    let opened = run.stages.iter().filter(|stage| !stage.clusters.is_empty());
-    let stages: Vec<String> = opened.map(|stage| stage.spec.name.clone()).collect();
-    let has_run = !stages.is_empty() && !run.apply_strategy.only_reports();
     let staged: usize = run.stages.iter().map(|stage| stage.clusters.len()).sum();
+    if staged == 0 || run.apply_strategy.only_reports() {
+        return None;
+    }
+    let was_skipped = |stage: &StageRecord, when| has_approval(stage, when) && stage.approval(when) != Approval::Given;
+    let mut stages = Vec::new();
+    let mut has_skipped = false;
+    for stage in &run.stages {
+        // A stage with no cluster counts as opened unless an approval on the way to it was never given.
+        if !stage.clusters.is_empty() || !(has_skipped || was_skipped(stage, When::Before)) {
+            stages.push(stage.spec.name.clone());
+        }
+        has_skipped |= was_skipped(stage, When::After);
+    }
     let picked = clusters.iter().filter(|cluster| cluster.entry.state.is_picked()).count();
     let is_partial = stages.len() < run.stages.len() || staged < picked;
-    has_run.then(|| Good { stages, is_partial, strategy: run.apply_strategy.clone() })
+    Some(Good { stages, is_partial, strategy: run.apply_strategy.clone() })
 }
 
 impl<'b> Walk<'_, 'b> {
@@ -251,7 +261,11 @@ impl<'b> Walk<'_, 'b> {
 }
 
 fn needs_approval(stage: &StageRecord, when: When) -> bool {
-    !stage.skips_tasks && stage.tasks(when).iter().any(|task| task.task_type == TaskType::Approval)
+    !stage.skips_tasks && has_approval(stage, when)
+}
+
+fn has_approval(stage: &StageRecord, when: When) -> bool {
+    stage.tasks(when).iter().any(|task| task.task_type == TaskType::Approval)
 }
 
 fn ask(approval: &mut Approval) {

@@ -27,6 +27,8 @@ pub struct Grant {
     pub strategy: ApplyStrategy,
     is_first: bool,
     pub went_back: bool,
+    /// The revision that it had before, if that was the last good one.
+    pub from_good: Option<i64>,
     /// What going back must delete on the member.
     pub dropped: Vec<ObjectId>,
     /// How the cluster was doing before.
@@ -128,9 +130,19 @@ impl Grants {
             if !dropped.is_empty() {
                 reached.insert("rollback: drops an object that is no volume");
             }
+            let from_good = from.filter(|_| seen.caches.shop_schedule().is_some_and(|it| it.last_good == from));
             self.by_cluster.insert(
                 cluster,
-                Grant { dropped, revision: to, content, strategy, is_first, went_back: from > Some(to), prior },
+                Grant {
+                    dropped,
+                    revision: to,
+                    content,
+                    strategy,
+                    is_first,
+                    went_back: from > Some(to),
+                    from_good,
+                    prior,
+                },
             );
         }
         self.by_cluster.retain(|cluster, _| seen.target(*cluster).is_some_and(|target| target.revision.is_some()));

@@ -92,9 +92,10 @@ impl Releases {
                 && (seen.works(cluster).next().is_none()
                     || seen.works(cluster).any(|work| work.confirmed.len() < work.view.objects.len()))
         };
-        // A revision that left a stage out is not delivered there.
+        // A revision that left a stage out need reach only the clusters that have just had it.
+        let is_partial = seen.schedule.revision(to).and_then(|it| it.good.as_ref()).is_some_and(|good| good.is_partial);
         let was_left_out =
-            |cluster| seen.controls().is_staged() && !self.proof.opened.contains(&(to, seen.ring(cluster)));
+            |cluster| is_partial && self.grants.get(cluster).is_some_and(|grant| grant.from_good != Some(to));
         if !condition::is_true(&shop.status.conditions, progress::ROLLED_BACK)
             || !seen.picked().all(works)
             || seen.picked().any(is_in_the_way)
@@ -114,6 +115,6 @@ impl Releases {
     }
 }
 
-fn is_stored(seen: Evidence, number: i64) -> bool {
+pub fn is_stored(seen: Evidence, number: i64) -> bool {
     seen.schedule.revision(number).is_some_and(|stored| seen.caches.revisions.contains_key(&stored.digest))
 }

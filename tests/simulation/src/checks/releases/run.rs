@@ -152,10 +152,15 @@ impl Run {
         self.catching_up.extend(seen.picked().filter(has_missed));
         let gets_nothing_new = |cluster: &usize| is_unchanged(cluster) || self.catching_up.contains(cluster);
         let routine: BTreeSet<usize> = seen.picked().filter(gets_nothing_new).collect();
+        let is_relabelled = |cluster: &usize| {
+            let granted = grants.get(*cluster).filter(|grant| grant.revision == self.revision);
+            granted.is_some_and(|grant| seen.content(self.revision, *cluster).as_ref() != Some(&grant.content))
+        };
         self.is_routine |= self.stages.iter().all(|progress| progress.required.is_subset(&routine));
         for progress in self.stages.iter_mut().filter(|_| self.is_routine) {
             // A cluster that has since come to need something new is left to the next run.
-            progress.required.retain(|cluster| routine.contains(cluster) || progress.changed.contains(cluster));
+            let stays = |cluster: &usize| routine.contains(cluster) || progress.changed.contains(cluster);
+            progress.required.retain(|cluster| stays(cluster) && !is_relabelled(cluster));
             progress.may_skip_tasks = true;
         }
     }
