@@ -33,10 +33,11 @@ fn main_path_each_edit_is_a_snapshot_and_history_keeps_to_its_limit() {
     placement.reaches("Available", "True");
     let first = stored(&shop).remove(0);
     first.appears();
-    for (index, colour) in [("1", "second"), ("2", "third")] {
+    for (index, colour) in [(1, "second"), (2, "third")] {
         shop.put(config_map("web", colour));
-        placement.becomes("/status/observedResourceIndex", index);
-        placement.reaches("Available", "True");
+        placement.becomes("/status/observedResourceIndex", index.to_string());
+        // The last two good revisions are kept whatever the limit.
+        shop.schedule().becomes("/spec/lastGood", index + 1);
     }
     let resources = || snapshots(&shop, "ClusterResourceSnapshot", "", &shop.name);
     eventually_eq(resources, ["-1-snapshot", "-2-snapshot*"]);
