@@ -1,6 +1,7 @@
 //! The rules for Deployments, StatefulSets and DaemonSets.
 
-use jiff::civil::{DateTime, date};
+use std::time::UNIX_EPOCH;
+
 use leeway_sdk::health::{Answer, Verdict};
 use serde_json::Value;
 
@@ -63,13 +64,9 @@ fn earliest_timeout(live: &Value) -> Option<u64> {
     Some(written + 1 + deadline)
 }
 
-/// An API server writes every time as `2030-01-31T18:00:00Z`. jiff's own parser would make this component half as
-/// large again, and every process compiles it.
+/// jiff's parser would make this component half as large again, and every process compiles it.
 fn unix_seconds(time: &str) -> Option<u64> {
-    let two_digits = |at: usize| time.get(at..at + 2)?.parse().ok();
-    let [month, day, hour, minute, second] = [5, 8, 11, 14, 17].map(two_digits);
-    let time = DateTime::new(time.get(..4)?.parse().ok()?, month?, day?, hour?, minute?, second?, 0).ok()?;
-    time.duration_since(date(1970, 1, 1).at(0, 0, 0, 0)).as_secs().try_into().ok()
+    Some(humantime::parse_rfc3339(time).ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs())
 }
 
 /// The controller makes `currentRevision` the new one only at the end of a whole rolling update. Under `OnDelete` or a
