@@ -23,12 +23,17 @@ pub mod work;
 
 pub use id::{Kind, ObjectId};
 
+use kube::api::ObjectMeta;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 pub const PLACEMENT_GROUP: &str = "placement.kubernetes-fleet.io";
 pub const CLUSTER_GROUP: &str = "cluster.kubernetes-fleet.io";
 pub const LEEWAY_GROUP: &str = "leeway.dev";
+
+pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
+    metadata.annotations.as_ref()?.get(key).map(String::as_str)
+}
 
 /// The hex SHA-256 of a value's JSON.
 pub fn hash_of(value: &impl Serialize) -> String {

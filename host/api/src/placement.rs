@@ -45,11 +45,7 @@ pub struct Placement {
 
 impl Placement {
     pub fn id(&self) -> PlacementId {
-        PlacementId { namespace: self.metadata.namespace.clone(), name: self.metadata.name.clone().unwrap_or_default() }
-    }
-
-    pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+        PlacementId::of(&self.metadata)
     }
 }
 
@@ -83,10 +79,19 @@ pub struct PlacementId {
 }
 
 impl PlacementId {
+    pub fn of(placement: &ObjectMeta) -> Self {
+        Self { namespace: placement.namespace.clone(), name: placement.name.clone().unwrap_or_default() }
+    }
+
     /// The placement that a Work's labels name.
     pub fn of_work(work: &ObjectMeta) -> Option<Self> {
         let label = |key: &str| work.labels.as_ref()?.get(key).cloned();
         Some(Self { name: label(fleet::PARENT_PLACEMENT)?, namespace: label(fleet::PARENT_NAMESPACE) })
+    }
+
+    /// Empty for a ClusterResourcePlacement, as requests and caches take it.
+    pub fn scope(&self) -> &str {
+        self.namespace.as_deref().unwrap_or_default()
     }
 
     pub fn kind(&self) -> &'static str {

@@ -35,6 +35,9 @@ pub mod failed {
     pub const WORK: &str = "SomeManifestsHaveFailed";
 }
 
+/// The reason of a False `Applied` for an object that stays the member's own.
+pub const NOT_TAKEN_OVER: &str = "NotTakenOver";
+
 /// The objects that one member is to hold.
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[kube(group = "placement.kubernetes-fleet.io", version = "v1beta1", kind = "Work", namespaced)]

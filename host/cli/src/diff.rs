@@ -25,6 +25,7 @@ use tokio::runtime::Runtime;
 
 use crate::input::objects::{self, Entry};
 use crate::input::{self, documents};
+use crate::output::Format;
 use crate::preview::{Deliveries, Preview};
 use crate::{Outcome, access, output};
 use report::Report;
@@ -59,12 +60,6 @@ enum Extent {
     Partial,
     /// Every field
     Full,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 /// Where the live objects come from.

@@ -1,4 +1,4 @@
-//! Messages on standard error, colours, and YAML.
+//! Messages on standard error, colours, tables, and YAML.
 
 use std::fmt::Display;
 
@@ -10,6 +10,12 @@ pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
 
 pub fn error(message: impl Display) {
     say(RED.bold(), "error", message);

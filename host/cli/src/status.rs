@@ -19,6 +19,7 @@ use leeway_controller::server::Api;
 
 use crate::Outcome;
 use crate::access::{self, HubArgs};
+use crate::output::Format;
 use hubs::Renewals;
 use overview::Overview;
 use sources::{Item, View};
@@ -39,12 +40,6 @@ pub struct Args {
     watch: bool,
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub async fn run(args: &Args) -> Result<Outcome> {

@@ -233,7 +233,7 @@ impl Hub {
     }
 
     fn placement(&self, id: &PlacementId) -> Option<Arc<Placement>> {
-        self.placements_like(id).get(id.namespace.as_deref().unwrap_or_default(), &id.name)
+        self.placements_like(id).get(id.scope(), &id.name)
     }
 
     fn schedule(&self, id: &PlacementId) -> Option<Arc<PlacementSchedule>> {

@@ -11,6 +11,7 @@ pub mod status;
 use jiff::{SignedDuration, Timestamp};
 use leeway_api::Kind;
 use leeway_api::strategy::{ApplyStrategy, Comparison};
+use leeway_api::work::NOT_TAKEN_OVER;
 use leeway_sandbox::HookName;
 use leeway_sandbox::answer::{Action, Adoption, Difference, Readiness};
 use leeway_sdk::pointer;
@@ -114,7 +115,7 @@ pub fn decide(situation: &Situation, history: &History, reads: &Reads, now: Time
     }
     match judgement.takeover {
         Some(Adoption::Refuse) => return leave(situation.held("FailedToTakeOver", situation.said(HookName::Takeover))),
-        Some(Adoption::Leave) => return leave(Report::failed("NotTakenOver", situation.said(HookName::Takeover))),
+        Some(Adoption::Leave) => return leave(Report::failed(NOT_TAKEN_OVER, situation.said(HookName::Takeover))),
         Some(Adoption::Adopt) | None => {}
     }
     if case.live.is_some_and(|live| !live["metadata"]["deletionTimestamp"].is_null()) {

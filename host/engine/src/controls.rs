@@ -1,9 +1,9 @@
 //! The annotations by which users steer a placement's rollout.
 
 use jiff::SignedDuration;
-use leeway_api::keys;
 use leeway_api::placement::Placement;
 use leeway_api::strategy::RolloutType;
+use leeway_api::{annotation, keys};
 
 /// Three times a Deployment's own, so that its reason comes first. Other kinds have none, and a StatefulSet is slow.
 const PROGRESS_DEADLINE: SignedDuration = SignedDuration::from_mins(30);
@@ -44,7 +44,7 @@ impl Controls {
 
 /// The refresh that was last asked for; 0 if none.
 pub fn refresh(placement: &Placement) -> u64 {
-    placement.annotation(keys::REFRESH).and_then(|text| text.parse().ok()).unwrap_or(0)
+    annotation(&placement.metadata, keys::REFRESH).and_then(|text| text.parse().ok()).unwrap_or(0)
 }
 
 /// None unless it is positive.
@@ -58,7 +58,7 @@ fn read<T>(
     expected: &str,
     parse: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>, String> {
-    let Some(text) = placement.annotation(key) else { return Ok(None) };
+    let Some(text) = annotation(&placement.metadata, key) else { return Ok(None) };
     parse(text.trim()).map(Some).ok_or_else(|| format!("the annotation {key} takes {expected}, not {text:?}"))
 }
 

@@ -128,7 +128,7 @@ fn envelope_of(metadata: &ObjectMeta) -> Option<ObjectId> {
     let label = |key: &str| metadata.labels.as_ref()?.get(key).map(String::as_str);
     let kind = Kind::new(PLACEMENT_GROUP, label(keys::fleet::ENVELOPE_KIND)?);
     // A label cannot hold a name of more than 63 characters.
-    let long_name = metadata.annotations.as_ref().and_then(|all| all.get(keys::fleet::ENVELOPE_NAME));
-    let name = long_name.map(String::as_str).or(label(keys::fleet::ENVELOPE_NAME));
+    let long_name = leeway_api::annotation(metadata, keys::fleet::ENVELOPE_NAME);
+    let name = long_name.or(label(keys::fleet::ENVELOPE_NAME));
     Some(ObjectId::new(kind, label(keys::fleet::ENVELOPE_NAMESPACE).unwrap_or_default(), name.unwrap_or_default()))
 }

@@ -40,10 +40,6 @@ impl Approval {
         self.metadata.name.as_deref().unwrap_or_default()
     }
 
-    pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
-    }
-
     pub fn is_approved(&self) -> bool {
         condition::find(&self.status.conditions, APPROVED)
             .is_some_and(|it| it.status == "True" && it.observed_generation == self.metadata.generation)

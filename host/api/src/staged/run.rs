@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{StrategySpec, TaskType};
 use crate::condition::{self, Condition};
-use crate::keys;
 use crate::placement::{NamespacedName, PlacementId};
 use crate::strategy::ApplyStrategy;
+use crate::{annotation, keys};
 
 /// The last stage of every run, which withdraws the placement from the clusters that are no longer picked.
 pub const DELETE_STAGE: &str = "kubernetes-fleet.io/deleteStage";
@@ -51,13 +51,9 @@ impl Run {
         PlacementId { namespace: self.metadata.namespace.clone(), name: self.spec.placement_name.clone() }
     }
 
-    pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
-    }
-
     /// Whether some hub has marked it as planned. A copy under another name has not been.
     pub fn was_planned(&self) -> bool {
-        self.annotation(keys::PLANNED_AS) == Some(self.name())
+        annotation(&self.metadata, keys::PLANNED_AS) == Some(self.name())
     }
 
     /// Whether its status says that it has succeeded or failed.

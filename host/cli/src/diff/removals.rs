@@ -80,11 +80,8 @@ fn request(route: &Route, is_picked: bool, id: &ObjectId, live: &Value) -> Reque
     } else {
         Reason::Deleted
     };
-    let annotation = route.metadata.annotations.as_ref().and_then(|all| all.get(keys::DELETE_VOLUMES));
-    Request {
-        deletes_volumes: annotation.is_some_and(|it| it == "true") || volumes::allows_deletion(live),
-        ..reason.into()
-    }
+    let annotation = leeway_api::annotation(&route.metadata, keys::DELETE_VOLUMES);
+    Request { deletes_volumes: annotation == Some("true") || volumes::allows_deletion(live), ..reason.into() }
 }
 
 fn describe(Step { id, outcome }: Step, is_mass: bool) -> Removal {

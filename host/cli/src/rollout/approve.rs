@@ -1,12 +1,12 @@
 //! `leeway rollout approve`. It needs no right but to list approval requests and to patch their status.
 
 use anyhow::{Result, bail};
-use leeway_api::condition;
 use leeway_api::keys::{self, fleet};
 use leeway_api::staged::{APPROVED, Approval, ApprovalRequest, ClusterApprovalRequest};
-use leeway_controller::server::Error;
+use leeway_api::{annotation, condition};
+use leeway_controller::server::{Error, Resource};
 
-use super::target::{TargetArgs, in_scope};
+use super::target::TargetArgs;
 use crate::Outcome;
 use crate::output::one_line;
 
@@ -21,15 +21,16 @@ pub struct Args {
 
 pub async fn run(args: &Args) -> Result<Outcome> {
     let target = args.target.open().await?;
-    let resource = in_scope::<ClusterApprovalRequest, ApprovalRequest>(&target.id);
+    let resource = Resource::in_scope_of::<ClusterApprovalRequest, ApprovalRequest>(&target.id);
     let listed = target.at(&resource, "").list().await?;
     let requests = listed.iter().filter_map(|raw| raw.parse::<Approval>().ok());
     let waits = |request: &Approval| {
-        request.annotation(keys::APPROVAL_OF) == Some(&target.id.name)
+        annotation(&request.metadata, keys::APPROVAL_OF) == Some(&target.id.name)
             && !request.is_approved()
             && !request.is_accepted()
     };
-    let numbered = |request: Approval| Some((request.annotation(keys::APPROVAL_FOR)?.parse::<i64>().ok()?, request));
+    let numbered =
+        |request: Approval| Some((annotation(&request.metadata, keys::APPROVAL_FOR)?.parse::<i64>().ok()?, request));
     let mut waiting: Vec<(i64, Approval)> = requests.filter(waits).filter_map(numbered).collect();
     let (revision, mut request) = match (waiting.pop(), args.revision) {
         (None, _) => bail!("{} waits for no approval, and none can be given in advance", target.id),

@@ -6,12 +6,12 @@ use anstyle::Style;
 use anyhow::{Result, anyhow};
 use leeway_api::history::{Change, ChangeType, ClusterPlacementRevision, Entry, EntrySpec, PlacementRevision};
 use leeway_api::keys::fleet;
-use leeway_controller::server::Raw;
+use leeway_controller::server::{Raw, Resource};
 use leeway_engine::removal::guard::first_few;
 
-use super::target::{Target, TargetArgs, in_scope};
+use super::target::{Target, TargetArgs};
 use crate::Outcome;
-use crate::output::{self, BOLD, DIM, GREEN, RED, indented, one_line};
+use crate::output::{self, BOLD, DIM, Format, GREEN, RED, indented, one_line};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,12 +22,6 @@ pub struct Args {
     revision: Option<i64>,
     #[arg(short, long, value_enum, default_value = "text")]
     output: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub async fn run(args: &Args) -> Result<Outcome> {
@@ -47,7 +41,7 @@ pub async fn run(args: &Args) -> Result<Outcome> {
 
 /// Oldest first.
 pub async fn list(target: &Target) -> Result<Vec<Entry>> {
-    let resource = in_scope::<ClusterPlacementRevision, PlacementRevision>(&target.id);
+    let resource = Resource::in_scope_of::<ClusterPlacementRevision, PlacementRevision>(&target.id);
     let labels = format!("{}={}", fleet::PARENT_PLACEMENT, target.id.name);
     let listed = target.at(&resource, "").list_labelled(&labels).await?;
     let mut history: Vec<Entry> = listed.iter().map(Raw::parse).collect::<Result<_, _>>()?;

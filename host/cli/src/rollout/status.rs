@@ -8,12 +8,13 @@ use jiff::SignedDuration;
 use leeway_api::placement::Placement;
 use leeway_api::staged::{ClusterStagedUpdateRun, Run, StagedUpdateRun};
 use leeway_api::{condition, progress};
+use leeway_controller::server::Resource;
 use leeway_engine::controls;
 use serde_json::json;
 use tokio::time::Instant;
 
 use super::stages::{self, Stage};
-use super::target::{TICK, Target, TargetArgs, in_scope};
+use super::target::{TICK, Target, TargetArgs};
 use super::verdict::{self, Verdict};
 use crate::Outcome;
 use crate::output::{self, indented};
@@ -66,7 +67,7 @@ async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Ver
     let mut asked = target.annotate(json!({})).await?;
     let watched = target.watch().await?;
     // Without the right to read runs there are no stages to show, and the verdict is the same.
-    let runs = target.watch_all::<Run>(in_scope::<ClusterStagedUpdateRun, StagedUpdateRun>(&target.id));
+    let runs = target.watch_all::<Run>(Resource::in_scope_of::<ClusterStagedUpdateRun, StagedUpdateRun>(&target.id));
     let runs = runs.ready().await.is_ok().then_some(runs);
     let mut wanted = args.revision;
     loop {

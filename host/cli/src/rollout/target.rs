@@ -42,7 +42,7 @@ pub struct Target {
 impl TargetArgs {
     pub async fn open(&self) -> Result<Target> {
         let id = parse(&self.placement, self.namespace.as_deref())?;
-        let resource = in_scope::<ClusterResourcePlacement, ResourcePlacement>(&id);
+        let resource = Resource::in_scope_of::<ClusterResourcePlacement, ResourcePlacement>(&id);
         Ok(Target { api: self.hub.read_write().await?, id, resource })
     }
 }
@@ -64,22 +64,9 @@ fn parse(given: &str, namespace: Option<&str>) -> Result<PlacementId> {
     Ok(PlacementId { namespace: namespace.map(access::namespace).transpose()?, name: name.to_owned() })
 }
 
-/// The first kind for a ClusterResourcePlacement, and the second for a ResourcePlacement.
-pub fn in_scope<Cluster, Namespaced>(id: &PlacementId) -> Resource
-where
-    Cluster: kube::Resource<DynamicType = ()>,
-    Namespaced: kube::Resource<DynamicType = ()>,
-{
-    if id.namespace.is_some() { Resource::of::<Namespaced>() } else { Resource::of::<Cluster>() }
-}
-
 impl Target {
     pub fn at<'a>(&'a self, resource: &'a Resource, name: &str) -> Endpoint<'a> {
-        self.api.at(resource, self.namespace(), name)
-    }
-
-    fn namespace(&self) -> &str {
-        self.id.namespace.as_deref().unwrap_or_default()
+        self.api.at(resource, self.id.scope(), name)
     }
 
     pub async fn get(&self) -> Result<Placement> {
@@ -89,11 +76,11 @@ impl Target {
     }
 
     pub fn watch_all<T: DeserializeOwned + Send + Sync + 'static>(&self, resource: Resource) -> Cache<T> {
-        Cache::start(&self.api, Scope::within(resource, self.namespace()), |raw| raw.parse().map(Some), |_| {})
+        Cache::start(&self.api, Scope::within(resource, self.id.scope()), |raw| raw.parse().map(Some), |_| {})
     }
 
     pub async fn watch(&self) -> Result<Watched> {
-        let scope = Scope::within(self.resource.clone(), self.namespace()).named(self.id.name.clone().leak());
+        let scope = Scope::within(self.resource.clone(), self.id.scope()).named(&self.id.name);
         let cache = Cache::start(&self.api, scope, |raw| raw.parse().map(Some), |_| {});
         cache.ready().await.with_context(|| format!("watching {} {}", self.id.kind(), self.id))?;
         Ok(Watched { cache, id: self.id.clone() })
@@ -143,7 +130,7 @@ pub struct Watched {
 
 impl Watched {
     pub fn get(&self) -> Option<Arc<Placement>> {
-        self.cache.get(self.id.namespace.as_deref().unwrap_or_default(), &self.id.name)
+        self.cache.get(self.id.scope(), &self.id.name)
     }
 }
 

@@ -47,8 +47,8 @@ pub struct PlacementReport {
 
 impl PlacementReport {
     pub fn of(metadata: &ObjectMeta, status: &PlacementStatus) -> Self {
-        let id = PlacementId { namespace: metadata.namespace.clone(), name: metadata.name.clone().unwrap_or_default() };
-        let (name, summary) = (id.to_string(), PlacementSummary::of(metadata, status));
+        let name = PlacementId::of(metadata).to_string();
+        let summary = PlacementSummary::of(metadata, status);
         let causes = summary.causes();
         let mut notes = explain(&summary, &causes);
         let message = notes.first().cloned().unwrap_or_default();

@@ -6,8 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::overview::Overview;
-use super::{Format, text};
-use crate::output::{self, RED, one_line};
+use super::text;
+use crate::output::{self, Format, RED, one_line};
 use crate::terminal::{self, ERASE_ALL, Size};
 
 pub struct Screen {

@@ -9,11 +9,11 @@ use jiff::Timestamp;
 use leeway_controller::server::cache::Cache;
 use leeway_controller::server::{Api, Error};
 
-use super::Format;
 use super::hubs::{self, Hub, Renewals};
 use super::overview::Overview;
 use super::screen::Screen;
 use super::sources::{Item, Source, View};
+use crate::output::Format;
 
 /// A member falls silent and a Lease expires without any event, so the copies are looked at by the clock.
 const REFRESH_EVERY: Duration = Duration::from_secs(1);

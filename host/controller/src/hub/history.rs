@@ -13,7 +13,7 @@ use leeway_engine::{history, snapshots};
 use serde_json::json;
 
 use super::Hub;
-use crate::server::{Error, Resource};
+use crate::server::{Error, Raw, Resource};
 
 /// What the server has, by name: each entry's digest and status. None until it has been listed.
 #[derive(Default)]
@@ -29,22 +29,17 @@ pub struct Revisions<'a> {
 }
 
 fn resource(id: &PlacementId) -> Resource {
-    if id.namespace.is_some() {
-        Resource::of::<PlacementRevision>()
-    } else {
-        Resource::of::<ClusterPlacementRevision>()
-    }
+    Resource::in_scope_of::<ClusterPlacementRevision, PlacementRevision>(id)
 }
 
 async fn list(hub: &Hub, id: &PlacementId) -> Result<BTreeMap<String, (String, EntryStatus)>, Error> {
     let (resource, labels) = (resource(id), format!("{}={}", fleet::PARENT_PLACEMENT, id.name));
-    let listed =
-        match hub.api.at(&resource, id.namespace.as_deref().unwrap_or_default(), "").list_labelled(&labels).await {
-            // Their CRD has been deleted.
-            Err(Error::NotFound(_)) => Vec::new(),
-            listed => listed?,
-        };
-    let read = |raw: &crate::server::Raw| {
+    let listed = match hub.api.at(&resource, id.scope(), "").list_labelled(&labels).await {
+        // Their CRD has been deleted.
+        Err(Error::NotFound(_)) => Vec::new(),
+        listed => listed?,
+    };
+    let read = |raw: &Raw| {
         let known = raw.parse::<Entry>().map(|entry| (entry.spec.digest, entry.status));
         (raw.name().to_owned(), known.unwrap_or_default())
     };
@@ -53,7 +48,7 @@ async fn list(hub: &Hub, id: &PlacementId) -> Result<BTreeMap<String, (String, E
 
 pub async fn delete_all(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     for name in list(hub, id).await?.keys() {
-        hub.api.at(&resource(id), id.namespace.as_deref().unwrap_or_default(), name).delete_if_present().await?;
+        hub.api.at(&resource(id), id.scope(), name).delete_if_present().await?;
     }
     Ok(())
 }
@@ -61,7 +56,7 @@ pub async fn delete_all(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
 impl Published {
     pub async fn update(&mut self, hub: &Hub, placement: &Placement, revisions: Revisions<'_>) -> Result<(), Error> {
         let (id, schedule) = (placement.id(), revisions.schedule);
-        let (resource, namespace) = (resource(&id), id.namespace.as_deref().unwrap_or_default());
+        let (resource, namespace) = (resource(&id), id.scope());
         // After a failure, the next call lists again.
         let mut found = match self.0.take() {
             Some(known) => known,

@@ -133,7 +133,7 @@ async fn delete_records(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
 }
 
 fn endpoint<'a>(hub: &'a Hub, id: &PlacementId) -> Endpoint<'a> {
-    hub.api.at(hub.placements_like(id).resource(), id.namespace.as_deref().unwrap_or_default(), &id.name)
+    hub.api.at(hub.placements_like(id).resource(), id.scope(), &id.name)
 }
 
 impl Reconcile<'_> {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use leeway_api::keys;
 use leeway_api::placement::PlacementId;
 use leeway_api::staged::{
     Approval, ApprovalRequest, ClusterApprovalRequest, ClusterStagedUpdateRun, ClusterStagedUpdateStrategy, Run,
     StagedUpdateRun, StagedUpdateStrategy, Strategy,
 };
+use leeway_api::{annotation, keys};
 use leeway_engine::plan::StagedOp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,7 +36,7 @@ impl Staged {
                 waker.wake_those(|id| id.namespace == strategy.metadata.namespace);
             }),
             approvals: watch(api, waker, approvals, |waker, request: &Approval| {
-                if let Some(name) = request.annotation(keys::APPROVAL_OF) {
+                if let Some(name) = annotation(&request.metadata, keys::APPROVAL_OF) {
                     waker.wake(&PlacementId { namespace: request.metadata.namespace.clone(), name: name.into() });
                 }
             }),
@@ -65,29 +65,29 @@ impl Staged {
     }
 
     pub fn runs(&self, id: &PlacementId) -> Vec<Arc<Run>> {
-        let mut runs = self.runs.in_namespace(namespace(id));
+        let mut runs = self.runs.in_namespace(id.scope());
         runs.retain(|run| run.spec.placement_name == id.name && run.metadata.deletion_timestamp.is_none());
         runs
     }
 
     pub fn strategies(&self, id: &PlacementId) -> Vec<Arc<Strategy>> {
-        self.strategies.in_namespace(namespace(id))
+        self.strategies.in_namespace(id.scope())
     }
 
     pub fn approvals(&self, id: &PlacementId) -> Vec<Arc<Approval>> {
-        self.approvals.in_namespace(namespace(id))
+        self.approvals.in_namespace(id.scope())
     }
 
     pub async fn catch_up(&self, id: &PlacementId) -> Result<(), Error> {
-        self.runs.catch_up(&self.api, namespace(id)).await?;
-        self.strategies.catch_up(&self.api, namespace(id)).await
+        self.runs.catch_up(&self.api, id.scope()).await?;
+        self.strategies.catch_up(&self.api, id.scope()).await
     }
 
     /// Tries every write, and returns the first failure.
     pub async fn write(&self, id: &PlacementId, writes: &[StagedOp]) -> Result<(), Error> {
         let mut result = Ok(());
         for op in writes {
-            result = result.and(self.write_one(namespace(id), op).await);
+            result = result.and(self.write_one(id.scope(), op).await);
         }
         result
     }
@@ -120,10 +120,6 @@ impl Staged {
         }
         Ok(())
     }
-}
-
-fn namespace(id: &PlacementId) -> &str {
-    id.namespace.as_deref().unwrap_or_default()
 }
 
 fn object(resource: &Resource, metadata: &impl Serialize, spec: &impl Serialize) -> Value {

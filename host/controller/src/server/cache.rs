@@ -30,7 +30,7 @@ pub struct Scope {
     /// Empty for all.
     pub namespace: String,
     pub labels: Option<String>,
-    pub name: Option<&'static str>,
+    pub name: Option<String>,
 }
 
 impl Scope {
@@ -46,8 +46,8 @@ impl Scope {
         Self { labels: Some(labels.to_owned()), ..self }
     }
 
-    pub fn named(self, name: &'static str) -> Self {
-        Self { name: Some(name), ..self }
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use kube::api::ApiResource;
 use leeway_api::Kind;
+use leeway_api::placement::PlacementId;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Names come from manifests, and one with a slash or a question mark must not address something else.
@@ -21,6 +22,15 @@ impl Resource {
             version: K::version(&()).into(),
             plural: K::plural(&()).into(),
         }
+    }
+
+    /// The first kind for a ClusterResourcePlacement, and the second for a ResourcePlacement.
+    pub fn in_scope_of<Cluster, Namespaced>(placement: &PlacementId) -> Self
+    where
+        Cluster: kube::Resource<DynamicType = ()>,
+        Namespaced: kube::Resource<DynamicType = ()>,
+    {
+        if placement.namespace.is_some() { Self::of::<Namespaced>() } else { Self::of::<Cluster>() }
     }
 
     pub fn api_version(&self) -> String {

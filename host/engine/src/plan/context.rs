@@ -78,11 +78,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn annotation(&self, key: &str) -> Option<&'a str> {
-        self.snapshot.placement.annotation(key)
+        leeway_api::annotation(&self.snapshot.placement.metadata, key)
     }
 
     /// What the names of kinds begin with in the placement's scope.
-    pub fn scope(&self) -> &'static str {
+    pub fn kind_prefix(&self) -> &'static str {
         if self.id.namespace.is_some() { "" } else { "Cluster" }
     }
 

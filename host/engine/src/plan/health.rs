@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use leeway_api::condition::{self, Condition, Truth};
-use leeway_api::work::{ManifestCondition, conditions, failed};
+use leeway_api::work::{ManifestCondition, NOT_TAKEN_OVER, conditions, failed};
 
 use super::context::{ClusterView, Context};
 use crate::Member;
@@ -206,6 +206,6 @@ fn failure_of<'a>(manifest: &'a ManifestCondition, kind: &str) -> Option<&'a Con
 
 /// Whether a policy chose to leave the member's object as it is, as with held drift. That is no failure of the version.
 fn is_left_to_member(manifest: &ManifestCondition) -> bool {
-    let is_not_taken_over = failure_of(manifest, conditions::APPLIED).is_some_and(|it| it.reason == "NotTakenOver");
+    let is_not_taken_over = failure_of(manifest, conditions::APPLIED).is_some_and(|it| it.reason == NOT_TAKEN_OVER);
     manifest.drift_details.is_some() || manifest.diff_details.is_some() || is_not_taken_over
 }

@@ -84,7 +84,7 @@ impl<'a> Record<'a> {
         // In a fleet too large for the status, 0.1 noted only on the Works that a cluster had passed the policy.
         let has_passed = || {
             let mut notes =
-                cluster.live_works().filter_map(|work| work.metadata.annotations.as_ref()?.get(keys::PLACED_BY));
+                cluster.live_works().filter_map(|work| leeway_api::annotation(&work.metadata, keys::PLACED_BY));
             notes.any(|json| serde_json::from_str::<PlacedBy>(json).is_ok_and(|by| by.policy == *policy))
         };
         let listed = self.listed.get(cluster.name()).copied();

@@ -70,7 +70,7 @@ fn is_mass(removed: usize, total: usize) -> bool {
 }
 
 fn is_approved(token: &str, cause: &ObjectMeta) -> bool {
-    let approval = cause.annotations.as_ref().and_then(|annotations| annotations.get(keys::APPROVE_REMOVAL));
+    let approval = leeway_api::annotation(cause, keys::APPROVE_REMOVAL);
     approval.is_some_and(|tokens| tokens.split(',').any(|given| given.trim() == token))
 }
 

@@ -14,7 +14,7 @@ pub async fn catch_up(hub: &Hub, id: &PlacementId) -> Option<Requests> {
         return None;
     }
     let requests = Requests::of(hub, id);
-    let namespace = id.namespace.as_deref().unwrap_or_default();
+    let namespace = id.scope();
     let caught_up = async {
         hub.placements_like(id).catch_up(&hub.api, namespace).await?;
         hub.overrides[1].catch_up(&hub.api, namespace).await?;

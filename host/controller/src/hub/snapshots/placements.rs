@@ -83,8 +83,8 @@ async fn publish_resources(
     series.supersede(&found, index, |other| is_recent(other) || is_needed(other)).await?;
 
     let parts: Vec<&Found> = found.iter().filter(|snapshot| snapshot.index == index).collect();
-    let hash_of = |part: &&Found| part.metadata.annotations.as_ref()?.get(fleet::RESOURCE_HASH).cloned();
-    if parts.iter().find_map(hash_of).is_some_and(|hash| hash == draft.revision.selection_digest) {
+    let hash = parts.iter().find_map(|part| leeway_api::annotation(&part.metadata, fleet::RESOURCE_HASH));
+    if hash == Some(&draft.revision.selection_digest) {
         return Ok(());
     }
     // These were cut short, or a restored schedule has come back to their index.

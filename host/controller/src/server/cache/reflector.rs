@@ -114,7 +114,7 @@ impl Reflector {
         };
         let options = WatchParams {
             label_selector: labels.clone(),
-            field_selector: name.map(|name| format!("metadata.name={name}")),
+            field_selector: name.as_ref().map(|name| format!("metadata.name={name}")),
             timeout: Some(WATCH_SECONDS),
             ..WatchParams::default()
         };

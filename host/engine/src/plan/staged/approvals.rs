@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 use kube::api::ObjectMeta;
+use leeway_api::annotation;
 use leeway_api::condition::Observation;
 use leeway_api::keys::{self, fleet};
 use leeway_api::schedule::{Approval as State, RunRecord, StageRecord};
@@ -37,7 +38,7 @@ impl Gate<'_> {
     }
 
     fn is_genuine(self, context: &Context, request: &Approval) -> bool {
-        request.annotation(keys::APPROVAL_TOKEN) == Some(&self.token(context))
+        annotation(&request.metadata, keys::APPROVAL_TOKEN) == Some(&self.token(context))
     }
 
     fn is_approved(self, context: &Context) -> bool {
@@ -58,7 +59,7 @@ impl Gate<'_> {
             (keys::APPROVAL_FOR.into(), run.revision.to_string()),
             (keys::APPROVAL_TOKEN.into(), self.token(context)),
         ];
-        let (kind, owner) = (format!("{}StagedUpdateRun", context.scope()), runs::object_of(context, run)?);
+        let (kind, owner) = (format!("{}StagedUpdateRun", context.kind_prefix()), runs::object_of(context, run)?);
         let metadata = ObjectMeta {
             labels: Some(labels.into()),
             annotations: Some(annotations.into()),
@@ -106,7 +107,7 @@ pub fn writes(context: &Context, records: &[&RunRecord]) -> Vec<StagedOp> {
     }
     // Nobody should be asked about a run that has ended.
     let is_obsolete = |request: &&Arc<Approval>| {
-        request.annotation(keys::APPROVAL_OF) == Some(&context.id.name)
+        annotation(&request.metadata, keys::APPROVAL_OF) == Some(&context.id.name)
             && !request.is_accepted()
             && !in_use.contains(request.name())
     };

@@ -89,7 +89,7 @@ pub fn automatic(context: &Context, schedule: &Schedule, strategy: &str, revisio
 
 fn draft(context: &Context, schedule: &Schedule, strategy: &str, revision: i64) -> Result<RunRecord, String> {
     let found = context.strategies.iter().find(|it| it.metadata.name.as_deref() == Some(strategy));
-    let found = found.ok_or_else(|| format!("there is no {}StagedUpdateStrategy {strategy}", context.scope()))?;
+    let found = found.ok_or_else(|| format!("there is no {}StagedUpdateStrategy {strategy}", context.kind_prefix()))?;
     let stages = stages::of_strategy(&found.spec).map_err(|problem| format!("the strategy {strategy}, {problem}"))?;
     let leavers = schedule.clusters.iter().filter(|(_, entry)| !entry.state.is_picked());
     let policy = &schedule.policy;

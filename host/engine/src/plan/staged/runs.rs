@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use kube::api::ObjectMeta;
-use leeway_api::keys;
 use leeway_api::schedule::{RecordState, RunRecord, Schedule};
 use leeway_api::staged::{Run, RunSpec, RunState};
+use leeway_api::{annotation, keys};
 
 use super::planning::{self, Unplanned};
 use super::{StagedOp, stages, status};
@@ -155,7 +155,7 @@ pub fn writes(context: &Context, schedule: &Schedule, records: &[&RunRecord]) ->
         }
     }
     let is_past = |run: &&Arc<Run>| run.has_ended() && records.iter().all(|record| !is_record_of(record, run));
-    let numbered = |run: &Run| Some((run.annotation(keys::RUN_FOR)?.parse::<i64>().ok()?, created(run)));
+    let numbered = |run: &Run| Some((annotation(&run.metadata, keys::RUN_FOR)?.parse::<i64>().ok()?, created(run)));
     let mut own: Vec<&Arc<Run>> = context.runs.iter().filter(is_past).filter(|run| numbered(run).is_some()).collect();
     own.sort_by_key(|run| Reverse(numbered(run)));
     writes.extend(own.into_iter().skip(context.placement.spec.history_limit()).cloned().map(StagedOp::DeleteRun));
