@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::CustomResource;
-pub use run::{Approval, RecordState, RunRecord, StageRecord};
+pub use run::{ApprovalState, RecordState, RunRecord, StageRecord};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -14,7 +14,7 @@ use leeway_api::work::{WorkStatus, conditions};
 
 pub use cause::{Cause, Severity};
 pub use member::{MemberHealth, MemberState};
-pub use placement::{PlacementSummary, Progress, is_cluster_ready};
+pub use placement::{PlacementSummary, RolloutSummary, is_cluster_ready};
 
 /// Whether the member has done all that the present version of a Work asks.
 pub fn is_work_ready(metadata: &ObjectMeta, status: &WorkStatus) -> bool {

@@ -78,7 +78,7 @@ pub struct StageRecord {
     #[serde(default, skip_serializing_if = "is_default")]
     pub skips_tasks: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub before: Approval,
+    pub before: ApprovalState,
     /// From this moment its clusters may get the revision.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opened: Option<Time>,
@@ -88,13 +88,13 @@ pub struct StageRecord {
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_waited: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub after: Approval,
+    pub after: ApprovalState,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ended: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
-pub enum Approval {
+pub enum ApprovalState {
     #[default]
     NotAsked,
     Asked,
@@ -107,11 +107,11 @@ impl StageRecord {
             spec,
             clusters: Vec::new(),
             skips_tasks: false,
-            before: Approval::NotAsked,
+            before: ApprovalState::NotAsked,
             opened: None,
             healthy_since: None,
             has_waited: false,
-            after: Approval::NotAsked,
+            after: ApprovalState::NotAsked,
             ended: None,
         }
     }
@@ -123,7 +123,7 @@ impl StageRecord {
         }
     }
 
-    pub fn approval(&self, when: When) -> Approval {
+    pub fn approval(&self, when: When) -> ApprovalState {
         match when {
             When::Before => self.before,
             When::After => self.after,

@@ -73,8 +73,8 @@ impl PlacementReport {
                 clusters: picked.clone().count(),
                 ready: picked.filter(|cluster| summary::is_cluster_ready(cluster, metadata.generation)).count(),
                 message,
-                phase: summary.progress.map(|progress| progress.phase.reason()),
-                phase_since: summary.progress.map(|progress| progress.since),
+                phase: summary.rollout.map(|rollout| rollout.phase.reason()),
+                phase_since: summary.rollout.map(|rollout| rollout.since),
                 paused: summary.paused.is_some(),
                 rolled_back: summary.rolled_back.is_some(),
                 causes,
@@ -86,25 +86,25 @@ impl PlacementReport {
 
 /// The gravest causes and the rollout's own sentence. A waiting cluster is named only if nothing says what it waits for.
 fn explain(summary: &PlacementSummary, causes: &[Cause]) -> Vec<String> {
-    let progress = summary.progress.filter(|it| it.phase != Phase::Complete && !it.message.is_empty());
+    let rollout = summary.rollout.filter(|it| it.phase != Phase::Complete && !it.message.is_empty());
     let mut shown: Vec<&Cause> = causes.iter().filter(|cause| cause.severity != Severity::Waiting).collect();
-    if shown.is_empty() && progress.is_none() {
+    if shown.is_empty() && rollout.is_none() {
         shown.extend(causes);
     }
     let mut notes: Vec<String> = shown.iter().take(MOST_CAUSES).map(ToString::to_string).collect();
     if shown.len() > MOST_CAUSES {
         notes.push(format!("and {} more, which -o json lists", shown.len() - MOST_CAUSES));
     }
-    match progress {
+    match rollout {
         // The sentence quotes the first cause, and adds the revision.
-        Some(progress) if notes.first().is_some_and(|first| progress.message.contains(first)) => {
-            notes[0] = progress.message.to_owned();
+        Some(rollout) if notes.first().is_some_and(|first| rollout.message.contains(first)) => {
+            notes[0] = rollout.message.to_owned();
         }
         // The failure is no longer in the clusters' entries, or was trimmed from them.
-        Some(progress) if progress.phase == Phase::Failed && shown.iter().all(|it| it.severity != Severity::Failed) => {
-            notes.insert(0, progress.message.to_owned());
+        Some(rollout) if rollout.phase == Phase::Failed && shown.iter().all(|it| it.severity != Severity::Failed) => {
+            notes.insert(0, rollout.message.to_owned());
         }
-        Some(progress) => notes.push(progress.message.to_owned()),
+        Some(rollout) => notes.push(rollout.message.to_owned()),
         None => {}
     }
     let has_no_report = matches!(summary.state, "Deleting" | "Pending");

@@ -114,11 +114,11 @@ fn of_placement(delivery: &Delivery) -> Vec<Sample> {
         ROLLED_BACK.sample(&[name], summary.rolled_back.is_some()),
     ];
     for phase in Phase::ALL {
-        let is_in_it = summary.progress.is_some_and(|progress| progress.phase == phase);
+        let is_in_it = summary.rollout.is_some_and(|rollout| rollout.phase == phase);
         samples.push(PHASE.sample(&[name, ("phase", &phase.reason())], is_in_it));
     }
-    if let Some(progress) = summary.progress {
-        samples.push(PHASE_SINCE.sample(&[name], progress.since.as_second()));
+    if let Some(rollout) = summary.rollout {
+        samples.push(PHASE_SINCE.sample(&[name], rollout.since.as_second()));
     }
     samples
 }

@@ -22,7 +22,7 @@ pub struct PlacementSummary<'a> {
     /// The words of the condition behind `state`.
     pub message: &'a str,
     /// None under a hub that reports no phases, and for a spec that the hub has not seen.
-    pub progress: Option<Progress<'a>>,
+    pub rollout: Option<RolloutSummary<'a>>,
     pub paused: Option<&'a str>,
     pub rolled_back: Option<&'a str>,
     pub held_removal: Option<&'a str>,
@@ -36,7 +36,7 @@ pub struct PlacementSummary<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Progress<'a> {
+pub struct RolloutSummary<'a> {
     pub phase: Phase,
     pub since: Timestamp,
     pub message: &'a str,
@@ -50,12 +50,12 @@ impl<'a> PlacementSummary<'a> {
         let said = |kind: &str| current(kind).filter(|it| it.status == "True").map(|it| it.message.as_str());
 
         let progressing = condition::find(&status.conditions, PROGRESSING).filter(is_current);
-        let progress = progressing.zip(Phase::of(&status.conditions)).map(|(condition, phase)| Progress {
+        let rollout = progressing.zip(Phase::of(&status.conditions)).map(|(condition, phase)| RolloutSummary {
             phase,
             since: condition.last_transition_time.0,
             message: &condition.message,
         });
-        let phase = progress.map(|progress| progress.phase);
+        let phase = rollout.map(|rollout| rollout.phase);
 
         let stages: Vec<_> = STAGES.iter().filter_map(|stage| Some((*stage, current(stage)?))).collect();
         let is_deleted = metadata.deletion_timestamp.is_some();
@@ -76,7 +76,7 @@ impl<'a> PlacementSummary<'a> {
             state,
             is_ready: has_picked && (has_passed_all || is_complete) && phase != Some(Phase::Failed),
             message,
-            progress,
+            rollout,
             // An edit of the spec ends neither of these, so their generation does not matter.
             paused: holding(&status.conditions, PAUSED),
             rolled_back: holding(&status.conditions, ROLLED_BACK),

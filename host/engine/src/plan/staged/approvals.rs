@@ -8,7 +8,7 @@ use kube::api::ObjectMeta;
 use leeway_api::annotation;
 use leeway_api::condition::Observation;
 use leeway_api::keys::{self, fleet};
-use leeway_api::schedule::{Approval as State, RunRecord, StageRecord};
+use leeway_api::schedule::{ApprovalState, RunRecord, StageRecord};
 use leeway_api::staged::{APPROVAL_ACCEPTED, Approval, ApprovalSpec, When};
 
 use super::{StagedOp, runs};
@@ -42,7 +42,7 @@ impl Gate<'_> {
     }
 
     fn is_approved(self, context: &Context) -> bool {
-        self.stage.approval(self.when) == State::Asked
+        self.stage.approval(self.when) == ApprovalState::Asked
             && self.request(context).is_some_and(|it| self.is_genuine(context, it) && it.is_approved())
     }
 
@@ -76,10 +76,10 @@ pub fn take_in(context: &Context, run: &mut RunRecord) {
         let is_approved = |when| Gate { run, stage: &run.stages[index], when }.is_approved(context);
         let (before, after) = (is_approved(When::Before), is_approved(When::After));
         if before {
-            run.stages[index].before = State::Given;
+            run.stages[index].before = ApprovalState::Given;
         }
         if after {
-            run.stages[index].after = State::Given;
+            run.stages[index].after = ApprovalState::Given;
         }
     }
 }
@@ -90,18 +90,18 @@ pub fn writes(context: &Context, records: &[&RunRecord]) -> Vec<StagedOp> {
     let stages = records.iter().flat_map(|run| run.stages.iter().map(move |stage| (*run, stage)));
     for gate in stages.flat_map(|(run, stage)| [When::Before, When::After].map(|when| Gate { run, stage, when })) {
         let state = gate.stage.approval(gate.when);
-        if state == State::NotAsked || (state == State::Asked && gate.run.has_ended()) {
+        if state == ApprovalState::NotAsked || (state == ApprovalState::Asked && gate.run.has_ended()) {
             continue;
         }
         in_use.insert(gate.name());
         match (state, gate.request(context)) {
-            (State::Asked, None) => writes.extend(gate.create(context)),
-            (State::Asked, Some(request)) if !gate.is_genuine(context, request) => {
+            (ApprovalState::Asked, None) => writes.extend(gate.create(context)),
+            (ApprovalState::Asked, Some(request)) if !gate.is_genuine(context, request) => {
                 writes.extend(delete(request));
                 // Such a request may name no placement, and then its going wakes none.
                 context.requeue_after(SignedDuration::from_secs(1));
             }
-            (State::Given, Some(request)) if !request.is_accepted() => writes.push(accept(context, request)),
+            (ApprovalState::Given, Some(request)) if !request.is_accepted() => writes.push(accept(context, request)),
             _ => {}
         }
     }

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use leeway_api::condition::to_the_second;
 use leeway_api::progress::Phase;
-use leeway_api::schedule::{Approval, ClusterState, Good, RecordState, RunRecord, StageRecord};
+use leeway_api::schedule::{ApprovalState, ClusterState, Good, RecordState, RunRecord, StageRecord};
 use leeway_api::staged::{RunState, TaskType, When};
 
 use super::{approvals, routine, runs};
@@ -27,12 +27,12 @@ enum Wait {
     ForTask(Phase, String),
 }
 
-/// How the stages so far are doing.
+/// The worst comes first.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-enum Standing {
-    Unwell,
+enum StageHealth {
+    Unready,
     /// A cluster is briefly unready, as when it scales up. No stage opens or ends, but an open one goes on.
-    Unsettled,
+    Relapsing,
     Ready,
 }
 
@@ -90,7 +90,8 @@ fn proved_good(run: &RunRecord, clusters: &[ClusterPlan]) -> Option<Good> {
     if staged == 0 || run.apply_strategy.only_reports() {
         return None;
     }
-    let was_skipped = |stage: &StageRecord, when| has_approval(stage, when) && stage.approval(when) != Approval::Given;
+    let was_skipped =
+        |stage: &StageRecord, when| has_approval(stage, when) && stage.approval(when) != ApprovalState::Given;
     let mut stages = Vec::new();
     let mut has_skipped = false;
     for stage in &run.stages {
@@ -116,14 +117,14 @@ impl<'b> Walk<'_, 'b> {
 
     fn through_stages(&mut self, run: &mut RunRecord) -> Result<(), Wait> {
         let now = to_the_second(self.rollout.context.now);
-        let mut earlier = Standing::Ready;
+        let mut earlier = StageHealth::Ready;
         for stage in &mut run.stages {
             if stage.opened.is_none() {
-                let may_open = earlier == Standing::Ready && !self.is_halted;
+                let may_open = earlier == StageHealth::Ready && !self.is_halted;
                 if may_open && !stage.clusters.is_empty() && needs_approval(stage, When::Before) {
                     ask(&mut stage.before);
                 }
-                if stage.before == Approval::Asked && !stage.skips_tasks && !stage.clusters.is_empty() {
+                if stage.before == ApprovalState::Asked && !stage.skips_tasks && !stage.clusters.is_empty() {
                     return Err(self.awaiting_approval(stage, When::Before));
                 }
                 if !may_open {
@@ -131,17 +132,17 @@ impl<'b> Walk<'_, 'b> {
                 }
                 stage.opened = Some(now.clone());
             }
-            if earlier != Standing::Unwell && !self.is_halted {
+            if earlier != StageHealth::Unready && !self.is_halted {
                 self.start_clusters(stage);
             }
-            let standing = self.standing(stage);
+            let health = self.health(stage);
             if stage.ended.is_none() {
-                self.finish(stage, standing)?;
+                self.finish(stage, health)?;
                 stage.ended = Some(now.clone());
             }
-            earlier = earlier.min(standing);
+            earlier = earlier.min(health);
         }
-        if earlier == Standing::Ready && !self.is_halted { Ok(()) } else { Err(Wait::ForClusters) }
+        if earlier == StageHealth::Ready && !self.is_halted { Ok(()) } else { Err(Wait::ForClusters) }
     }
 
     fn start_clusters(&mut self, stage: &StageRecord) {
@@ -167,24 +168,24 @@ impl<'b> Walk<'_, 'b> {
         }
     }
 
-    fn standing(&self, stage: &StageRecord) -> Standing {
+    fn health(&self, stage: &StageRecord) -> StageHealth {
         let members = self.members(stage);
         let of_cluster = |index: &usize| match self.progress(*index) {
-            Progress::Ready | Progress::Away | Progress::LeftToMember(_) => Standing::Ready,
-            Progress::Pending(_) if self.clusters[*index].is_relapsing() => Standing::Unsettled,
-            _ => Standing::Unwell,
+            Progress::Ready | Progress::Away | Progress::LeftToMember(_) => StageHealth::Ready,
+            Progress::Pending(_) if self.clusters[*index].is_relapsing() => StageHealth::Relapsing,
+            _ => StageHealth::Unready,
         };
         let is_proven = members.iter().any(|index| self.progress(*index) == Progress::Ready);
         match members.iter().map(of_cluster).min() {
             // A canary that is out of reach has tried nothing.
-            Some(Standing::Ready) if !is_proven && !stage.skips_tasks => Standing::Unwell,
-            worst => worst.unwrap_or(Standing::Ready),
+            Some(StageHealth::Ready) if !is_proven && !stage.skips_tasks => StageHealth::Unready,
+            worst => worst.unwrap_or(StageHealth::Ready),
         }
     }
 
     /// The tasks after a stage. One that has lost its clusters keeps its approval, which guards the next stage.
-    fn finish(&self, stage: &mut StageRecord, standing: Standing) -> Result<(), Wait> {
-        if standing != Standing::Ready {
+    fn finish(&self, stage: &mut StageRecord, health: StageHealth) -> Result<(), Wait> {
+        if health != StageHealth::Ready {
             stage.healthy_since = None;
             return Err(Wait::ForClusters);
         }
@@ -194,7 +195,7 @@ impl<'b> Walk<'_, 'b> {
         }
         match timed_wait {
             Some(words) => Err(Wait::ForTask(Phase::Waiting, words)),
-            None if stage.after == Approval::Asked => Err(self.awaiting_approval(stage, When::After)),
+            None if stage.after == ApprovalState::Asked => Err(self.awaiting_approval(stage, When::After)),
             None => Ok(()),
         }
     }
@@ -268,9 +269,9 @@ fn has_approval(stage: &StageRecord, when: When) -> bool {
     stage.tasks(when).iter().any(|task| task.task_type == TaskType::Approval)
 }
 
-fn ask(approval: &mut Approval) {
-    if *approval == Approval::NotAsked {
-        *approval = Approval::Asked;
+fn ask(approval: &mut ApprovalState) {
+    if *approval == ApprovalState::NotAsked {
+        *approval = ApprovalState::Asked;
     }
 }
 
