@@ -22,7 +22,7 @@ pub enum Command {
     History(history::Args),
     /// Give no cluster anything new; drift is still repaired
     Pause(TargetArgs),
-    /// End a pause and a rollback
+    /// End a pause and an undo, or else try again what was rolled back automatically
     Resume(TargetArgs),
     /// Deliver an earlier revision until `resume`, and leave the hub's objects as they are
     Undo(control::UndoArgs),

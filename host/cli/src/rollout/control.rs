@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use leeway_api::history::Entry;
-use leeway_api::{condition, keys, progress};
+use leeway_api::{annotation, condition, keys, progress};
 use leeway_engine::controls::Controls;
 use serde_json::{Value, json};
 
@@ -27,13 +27,20 @@ pub async fn pause(args: &TargetArgs) -> Result<Outcome> {
 pub async fn resume(args: &TargetArgs) -> Result<Outcome> {
     let target = args.open().await?;
     let mut annotations = json!({keys::PAUSED: null, keys::ROLLBACK_TO: null});
-    let conditions = target.get().await?.status.conditions;
-    let automatic =
-        condition::find(&conditions, progress::ROLLED_BACK).filter(|it| it.reason == progress::AUTO_ROLLBACK);
-    if let Some(failed) = automatic.and_then(progress::revision_of) {
+    let placement = target.get().await?;
+    let rollback = condition::find(&placement.status.conditions, progress::ROLLED_BACK);
+    let automatic = rollback.filter(|it| it.reason == progress::AUTO_ROLLBACK);
+    // Whoever ends a pause has not asked for a revision that failed.
+    let ends_pause = annotation(&placement.metadata, keys::PAUSED).is_some_and(|value| value.trim() != "false");
+    if let Some(failed) = automatic.filter(|_| !ends_pause).and_then(progress::revision_of) {
+        output::note(format_args!("revision {failed} has failed before, and is not taken back a second time"));
         annotations[keys::RETRY] = failed.to_string().into();
     }
-    order(&target, annotations, "resumed").await
+    let outcome = order(&target, annotations, "resumed").await?;
+    if let Some(lasting) = automatic.filter(|_| ends_pause) {
+        anstream::println!("It is still rolled back: {}", indented(&lasting.message, "  "));
+    }
+    Ok(outcome)
 }
 
 pub async fn undo(args: &UndoArgs) -> Result<Outcome> {
@@ -46,7 +53,12 @@ pub async fn undo(args: &UndoArgs) -> Result<Outcome> {
         None => {
             let answer = target.tell(json!({})).await?;
             answer.context("the hub does not say which revision is the latest; name one with --to-revision")?;
-            previous_good(&history::list(&target).await?)?
+            let history = history::list(&target).await?;
+            let number = good_before(&history, history.last().map_or(0, |latest| latest.spec.number));
+            let number =
+                number.context("no earlier revision that is kept has been good; name one with --to-revision")?;
+            note_if_nothing_changes(&history, number);
+            number
         }
     };
     let annotations = json!({keys::ROLLBACK_TO: number.to_string()});
@@ -57,9 +69,16 @@ pub async fn undo(args: &UndoArgs) -> Result<Outcome> {
 }
 
 /// `history` is oldest first.
-fn previous_good(history: &[Entry]) -> Result<i64> {
-    let found = history.iter().rev().skip(1).find(|entry| entry.status.is_good);
-    Ok(found.context("no earlier revision that is kept has been good; name one with --to-revision")?.spec.number)
+fn good_before(history: &[Entry], number: i64) -> Option<i64> {
+    history.iter().rfind(|entry| entry.status.is_good && entry.spec.number < number).map(|entry| entry.spec.number)
+}
+
+/// If the latest revision has reached no cluster, the user may have meant to undo the one that runs.
+fn note_if_nothing_changes(history: &[Entry], number: i64) {
+    if history.iter().all(|entry| entry.spec.number <= number || entry.status.clusters.is_empty()) {
+        let further = good_before(history, number).map(|it| format!("; to go further back, give --to-revision {it}"));
+        output::note(format_args!("no cluster has a later revision than {number}{}", further.unwrap_or_default()));
+    }
 }
 
 fn check(history: &[Entry], number: i64, is_staged: bool) -> Result<i64> {
