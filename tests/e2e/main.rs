@@ -14,6 +14,7 @@ mod harm;
 mod isolation;
 mod join;
 mod members;
+mod newcomers;
 mod overview;
 mod policies;
 mod releases;

@@ -27,6 +27,14 @@ pub fn east_then_west(between: &[Value]) -> Value {
     json!([stage("canary", "eu", between), stage("prod", "us", &[])])
 }
 
+/// The part of a placement's spec that picks these members.
+pub fn picking(names: &[&str]) -> Value {
+    let member = json!({"key": "kubernetes-fleet.io/member-name", "operator": "In", "values": names});
+    let terms = json!({"clusterSelectorTerms": [{"labelSelector": {"matchExpressions": [member]}}]});
+    let affinity = json!({"clusterAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}});
+    json!({"policy": {"placementType": "PickAll", "affinity": affinity}})
+}
+
 pub fn fleet_object(kind: &str, name: &str, spec: Value) -> Value {
     json!({"apiVersion": PLACEMENT_API, "kind": kind, "metadata": {"name": name}, "spec": spec})
 }

@@ -144,9 +144,12 @@ fn a_revision_that_fails_on_the_last_cluster_is_taken_back_from_all_once() {
         status.logs(&cause);
         let events = eventually("there is an event", || shop.placement_events("AutoRollback"), |it| !it.is_empty());
         assert!(events.len() == 1 && events[0].starts_with(&cause), "{events:?}");
+        // Ending a pause does not release what has failed.
+        shop.rollout("pause").exits(0);
+        shop.rollout("resume").exits(0).prints("to try again");
         east.stays(IMAGE, "shop/app:1");
 
-        shop.rollout("resume").exits(0);
+        shop.rollout("resume").exits(0).complains("revision 2 has failed before");
         release_and_fail();
         shop.phase("Failed", 2);
         shop.placement().patch(json!({"metadata": {"annotations": {"leeway.dev/retry": null}}}));
@@ -325,4 +328,102 @@ fn an_edit_that_has_not_taken_effect_passes_no_command() {
 
     shop.annotate("leeway.dev/auto-rollback", "True");
     shop.rollout("undo --to-revision 1").exits(2).complains("nothing moves while the placement is invalid");
+}
+
+#[test]
+fn a_claim_that_cannot_be_changed_back_keeps_the_rollback_from_no_cluster() {
+    let shop = Shop::shared("one-way");
+    // As with a claim that grows, the server takes a volume's name and refuses the way back.
+    let release = |volume: &str, colour: &str| {
+        shop.put(overriding("PersistentVolumeClaim", "disk", setting("/spec/volumeName", volume)));
+        shop.put(config_map("web", colour));
+    };
+    shop.put(claim("disk"));
+    release("", "blue");
+    let rolling = json!({"maxUnavailable": 1, "unavailablePeriodSeconds": 1});
+    shop.fleet.place(&shop.name, json!({"strategy": {"rollingUpdate": rolling}}));
+    shop.completes();
+    let good = shop.schedule().at("/spec/lastGood").as_i64().unwrap();
+    release("some", "green");
+    shop.completes();
+
+    shop.rollout(&format!("undo --to-revision {good}")).exits(0);
+    for member in ["east", "west"] {
+        shop.web(member).becomes(COLOUR, "blue");
+        assert_eq!(shop.copy_on(member, "PersistentVolumeClaim", "disk").at("/spec/volumeName"), "some");
+    }
+    assert!(shop.phase("Stalled", good).contains(&format!("PersistentVolumeClaim {}/disk: it cannot be", shop.name)));
+}
+
+#[test]
+fn an_undone_revision_needs_its_approval_again_even_if_the_rollback_never_became_ready() {
+    let shop = Shop::shared("undone");
+    let apps = ["east", "west"].map(|member| shop.copy_on(member, "Deployment", "app"));
+    let [east, west] = &apps;
+    shop.put(deployment("app", 2));
+    shop.place_in(east_then_west(&[approval()]));
+    shop.placement().patch(json!({"spec": {"strategy": at_once()}}));
+    for (number, image) in [(1, "shop/app:1"), (2, "shop/app:2")] {
+        shop.put(with_image(deployment("app", 2), image));
+        east.becomes(IMAGE, image);
+        east.make_available();
+        shop.approve(number);
+        west.becomes(IMAGE, image);
+        west.make_available();
+        shop.completes();
+    }
+    shop.rollout("undo").exits(0);
+    apps.iter().for_each(|app| drop(app.becomes(IMAGE, "shop/app:1")));
+
+    shop.rollout("resume").exits(0);
+    east.becomes(IMAGE, "shop/app:2");
+    east.make_available();
+    shop.phase("WaitingForApproval", 2);
+    assert_eq!(west.at(IMAGE), "shop/app:1");
+}
+
+#[test]
+fn an_undo_that_changes_nothing_says_so_and_one_that_went_too_far_can_be_corrected_in_a_pause() {
+    let shop = Shop::shared("too-far");
+    shop.put(config_map("web", "blue"));
+    rolling(&shop);
+    shop.completes();
+    shop.put(config_map("web", "green"));
+    shop.completes();
+    shop.rollout("pause").exits(0);
+    shop.put(config_map("web", "red"));
+    shop.rollout("undo").exits(0).complains("no cluster has a later revision than 2").complains("--to-revision 1");
+
+    shop.rollout("undo --to-revision 1").exits(0).never_says("no cluster has");
+    shop.web("west").becomes(COLOUR, "blue");
+    shop.rollout("undo --to-revision 2").exits(0);
+    shop.web("west").becomes(COLOUR, "green");
+}
+
+#[test]
+fn a_failure_on_a_revision_that_has_been_replaced_is_still_taken_back() {
+    let shop = Shop::shared("replaced");
+    let [east, west] = ["east", "west"].map(|member| shop.copy_on(member, "Deployment", "app"));
+    let pass_canary = |image: &str| {
+        shop.put(impatient(image));
+        east.becomes(IMAGE, image);
+        east.make_available();
+    };
+    shop.put(impatient("shop/app:1"));
+    shop.place_in(east_then_west(&[approval()]));
+    shop.annotate("leeway.dev/auto-rollback", "true");
+    pass_canary("shop/app:1");
+    shop.approve(1);
+    west.make_available();
+    shop.completes();
+    pass_canary("shop/app:2");
+    shop.approve(2);
+    west.becomes(IMAGE, "shop/app:2");
+    pass_canary("shop/app:3");
+    shop.phase("WaitingForApproval", 3);
+
+    time_out(&west);
+    west.becomes(IMAGE, "shop/app:1");
+    let message = shop.placement().reaches("RolledBack", "AutoRollback")["message"].to_string();
+    assert!(message.contains("revision 2 failed on west"), "{message}");
 }

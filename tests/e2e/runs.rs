@@ -110,6 +110,7 @@ fn a_run_releases_the_edit_before_it_and_an_earlier_index_brings_back_its_overri
     shop.web("east").stays(COLOUR, "pink");
 
     release("back", index);
+    shop.rollout(&format!("status --revision {} --timeout 90s", shop.schedule().at("/spec/run/revision"))).exits(0);
     assert_eq!(shop.web("west").at("/data"), json!({"colour": "red", "shade": "dark"}));
     shop.copy_on("west", "ConfigMap", "extra").disappears();
     assert_eq!(shop.placement().on("west")["applicableResourceOverrides"][0]["name"], "web-0");

@@ -154,6 +154,7 @@ fn main_path_a_second_edit_never_rides_on_the_approval_of_the_first() {
     request.disappears();
     assert_eq!(status.exits().code(), Some(1));
     status.logs("revision 2 has been replaced");
+    shop.rollout("status --revision 4 --timeout 20s").exits(1).complains("there is no revision 4");
     shop.rollout("approve --revision 2").exits(2).complains("revision 3 waits for approval, not 2");
     // The first request comes back, as from a backup, and is approved.
     copy["metadata"] = json!({"name": name, "annotations": copy["metadata"]["annotations"]});
@@ -232,14 +233,8 @@ fn a_cluster_that_is_no_longer_picked_keeps_the_placement_until_the_last_stage()
     let placement = shop.place_in(east_then_west(&[approval()]));
     shop.approve(1);
     shop.completes();
-    let picking = |names: &[&str]| {
-        let member = json!({"key": "kubernetes-fleet.io/member-name", "operator": "In", "values": names});
-        let terms = json!({"clusterSelectorTerms": [{"labelSelector": {"matchExpressions": [member]}}]});
-        let affinity = json!({"clusterAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}});
-        json!({"spec": {"policy": {"placementType": "PickAll", "affinity": affinity}}})
-    };
-    placement.patch(picking(&["east"]));
-    shop.phase("WaitingForApproval", 1);
+    placement.patch(json!({"spec": picking(&["east"])}));
+    assert!(shop.phase("WaitingForApproval", 1).contains("its run withdraws it from west"));
     shop.web("west").stays(COLOUR, "blue");
     shop.approve(1);
     shop.completes();
@@ -251,11 +246,13 @@ fn a_cluster_that_is_no_longer_picked_keeps_the_placement_until_the_last_stage()
 fn a_missing_strategy_or_a_misspelt_control_releases_nothing_and_is_named() {
     let shop = Shop::shared("missing");
     shop.put(config_map("web", "blue"));
-    shop.place_in(east_then_west(&[]));
-    shop.completes();
+    shop.place_in(east_then_west(&[approval()]));
+    shop.phase("WaitingForApproval", 1);
     shop.annotate("leeway.dev/staged-strategy", "nowhere");
     shop.put(config_map("web", "green"));
     assert!(shop.phase("Stalled", 2).contains("there is no ClusterStagedUpdateStrategy nowhere"));
+    shop.current_run().reaches("Succeeded", "False");
+    shop.rollout("approve").exits(2).complains("waits for no approval");
     shop.rollout("status --timeout 1s").exits(1).complains("timed out");
 
     shop.annotate("leeway.dev/paused", "yes");
@@ -263,6 +260,7 @@ fn a_missing_strategy_or_a_misspelt_control_releases_nothing_and_is_named() {
     shop.rollout("status --timeout 90s").exits(1).complains("leeway.dev/paused takes");
     assert_eq!(shop.web("east").at(COLOUR), "blue");
     shop.rollout("resume").exits(0);
+    shop.approve(2);
     shop.completes();
 }
 

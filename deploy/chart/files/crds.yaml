@@ -10239,6 +10239,11 @@ spec:
                         digest:
                           description: Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
                           type: string
+                        earliest:
+                          description: The earliest revision that the cluster has been given. None if its Works were found.
+                          format: int64
+                          nullable: true
+                          type: integer
                         isRollback:
                           description: Whether a rollback gave it. No user has asked for what that changes, so its writes may delete no volume.
                           type: boolean
@@ -10303,6 +10308,9 @@ spec:
                       description: The last revision that had them.
                       format: int64
                       type: integer
+                    wereDeleted:
+                      description: Whether they were deleted on the hub. A rollback changes their `reason`, and not this.
+                      type: boolean
                   required:
                   - objects
                   - revision

@@ -16,6 +16,8 @@ pub const AUTO_ROLLBACK: &str = "AutoRollback";
 /// Its message is the [`answer`] to the last [`keys::REFRESH`](crate::keys::REFRESH).
 pub const REFRESHED: &str = "Refreshed";
 
+const MEANWHILE: &str = "; every cluster is ready on revision ";
+
 /// Where a rollout stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -78,6 +80,16 @@ pub fn counts_of(condition: &Condition) -> Option<(usize, usize)> {
         ["revision", _, "is", "ready", "on", ready, "of", all, _] => ready.parse().ok().zip(all.parse().ok()),
         _ => None,
     }
+}
+
+/// Ends a message about a revision that has yet to be released.
+pub fn meanwhile(ready: i64) -> String {
+    format!("{MEANWHILE}{ready}")
+}
+
+/// The revision of a message that ends with [`meanwhile`].
+pub fn ready_meanwhile(condition: &Condition) -> Option<i64> {
+    condition.message.rsplit_once(MEANWHILE)?.1.parse().ok()
 }
 
 /// The message of `Refreshed`. A placement that cannot be scheduled has no `latest`.

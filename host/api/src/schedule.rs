@@ -214,6 +214,9 @@ pub struct Target {
     /// The last good revision that the cluster had before this one. A rollback may always take it back there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub came_from: Option<i64>,
+    /// The earliest revision that the cluster has been given. None if its Works were found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earliest: Option<i64>,
     /// Whether a rollback gave it. No user has asked for what that changes, so its writes may delete no volume.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_rollback: bool,
@@ -237,6 +240,9 @@ pub struct Departures {
     pub reason: Option<Reason>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub deletes_volumes: bool,
+    /// Whether they were deleted on the hub. A rollback changes their `reason`, and not this.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub were_deleted: bool,
     /// The key of each, with the start of its UID.
     pub objects: BTreeMap<String, String>,
 }

@@ -24,6 +24,7 @@ mod health;
 mod inherited;
 mod last_good;
 mod migrate;
+mod newcomers;
 mod output;
 mod picks;
 mod progress;
@@ -157,7 +158,10 @@ fn deliver(
     rollback::update(context, &mut schedule);
     decision.staged = staged::update(context, &mut schedule, &latest)?;
     let goal = goal::find(context, &schedule, &latest)?;
-    departures.note_goal(&goal);
+    if goal.goes_back {
+        last_good::forget_after(&mut schedule, goal.number);
+        departures.undo_since(goal.number);
+    }
 
     let rollout = assess::Rollout::new(context, &schedule, &latest, &goal, &departures);
     let mut clusters = rollout.assess()?;

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::SignedDuration;
-use leeway_api::placement::Placement;
 use leeway_api::staged::{ClusterStagedUpdateRun, Run, StagedUpdateRun};
 use leeway_api::{condition, progress};
 use leeway_controller::server::Resource;
@@ -89,7 +88,7 @@ async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Ver
             continue;
         }
         if !args.follow {
-            wanted = wanted.or_else(|| latest_at_refresh(&placement));
+            wanted = wanted.or_else(|| verdict::latest_at_refresh(&placement));
         }
         let stages = stages::of(&placement, &runs.as_ref().map(|runs| runs.all()).unwrap_or_default());
         let verdict = verdict::of(&placement, wanted);
@@ -104,10 +103,6 @@ async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Ver
             return Ok(verdict);
         }
     }
-}
-
-fn latest_at_refresh(placement: &Placement) -> Option<i64> {
-    progress::revision_of(condition::find(&placement.status.conditions, progress::REFRESHED)?)
 }
 
 /// Redraws on a terminal, and elsewhere prints each line that is new.

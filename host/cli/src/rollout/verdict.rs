@@ -33,6 +33,14 @@ pub fn of(placement: &Placement, wanted: Option<i64>) -> Verdict {
     if let Some(refused) = rollback.filter(|it| it.status == "False") {
         return Verdict::Failed(refused.message.clone());
     }
+    if let Some((wanted, latest)) = wanted.zip(latest_at_refresh(placement)).filter(|(wanted, latest)| wanted > latest)
+    {
+        return Verdict::Failed(format!("there is no revision {wanted}; the latest is {latest}"));
+    }
+    let is_unreleased = matches!(phase, Phase::Waiting | Phase::Paused);
+    if is_unreleased && wanted.is_some() && wanted == progress::ready_meanwhile(progressing) {
+        return Verdict::Ready(said);
+    }
     let is_wanted = match wanted {
         Some(_) => revision == wanted,
         None => rollback.is_none() || phase == Phase::Complete,
@@ -46,12 +54,16 @@ pub fn of(placement: &Placement, wanted: Option<i64>) -> Verdict {
     }
 }
 
+pub fn latest_at_refresh(placement: &Placement) -> Option<i64> {
+    progress::revision_of(condition::find(&placement.status.conditions, progress::REFRESHED)?)
+}
+
 /// Status speaks of another revision than the wanted one, since that is rolled back or the rollback has yet to begin.
 fn during_rollback(progressing: &Condition, phase: Phase, rollback: &Condition, wanted: Option<i64>) -> Verdict {
     let said = progressing.message.clone();
     let is_automatic = rollback.reason == progress::AUTO_ROLLBACK;
     let failed = progress::revision_of(rollback).filter(|_| is_automatic);
-    let is_about_to_begin = failed.is_some() && progress::revision_of(progressing) == failed;
+    let is_about_to_begin = failed.is_some() && progress::revision_of(progressing) >= failed;
     if is_about_to_begin && wanted.is_some() && wanted < failed {
         return Verdict::Waiting(said);
     }
@@ -104,6 +116,9 @@ mod tests {
         let complete = ["Progressing False Complete revision 3 is ready"];
         let all = [Some(2), Some(3), Some(4), None].map(|wanted| verdict(&complete, wanted));
         assert_eq!(all, ["failed", "ready", "failed", "ready"]);
+        let unreleased = ["Progressing False Waiting revision 3 waits; every cluster is ready on revision 2"];
+        let all = [Some(1), Some(2), Some(3), None].map(|wanted| verdict(&unreleased, wanted));
+        assert_eq!(all, ["failed", "ready", "waiting", "waiting"]);
         assert_eq!(verdict(&["Progressing False Old revision 3 is ready"], Some(3)), "waiting");
         assert_eq!(verdict(&["Progressing False Failed revision 2 failed"], Some(3)), "waiting");
         assert_eq!(verdict(&["Progressing False Failed revision 3 failed"], Some(3)), "failed");

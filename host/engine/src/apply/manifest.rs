@@ -46,7 +46,7 @@ pub fn reason_not_to_replace(case: Case, receipts: &Receipts, sources: &Sources)
     if id.kind.is_stateful_set() {
         Some("Delete it on the member with --cascade=orphan, which keeps its pods and claims")
     } else if id.kind.is_storage() || id.kind.is_container() {
-        Some("Undo the change, or save its data and delete it on the member")
+        Some("It stays as it is. To have it made again, save its data and delete it on the member")
     } else if !case.ownership.ours || !receipts.is_made_again(&key_of(id), sources) {
         Some("To have it made again, delete it on the member")
     } else {

@@ -127,7 +127,7 @@ impl<'a> Write<'a> {
         let ordinal = pods.find(|ordinal| !kept.contains(ordinal))?;
         Some(format!(
             "it would delete the claims of pod {ordinal}, since whenScaled is Delete; to allow that, annotate it or its \
-             placement with {}=true",
+             placement with {}=true, which counts for an edit and not for a rollback",
             keys::DELETE_VOLUMES
         ))
     }

@@ -6,7 +6,6 @@ mod cluster;
 use std::sync::Arc;
 
 pub use cluster::{Blocked, ClusterPlan, Move, Next, position_of};
-use jiff::Timestamp;
 use leeway_api::schedule::{ClusterState, Schedule};
 
 use super::NeedsReads;
@@ -98,8 +97,8 @@ impl<'a> Rollout<'a> {
             // The Works are about to change, so what is reported of them no longer counts.
             Some(_) if plan.view.has_live_works() && plan.has_unwritten_target() => Health::Pending,
             Some(target) => {
-                plan.problem = health::problem(context, plan.view, target.since.0);
-                health::of_cluster(context, plan.view, target.since.0, version)
+                plan.problem = health::problem(context, plan.view, target);
+                health::of_cluster(context, plan.view, Some(target), version)
             }
         };
         if let Some(target) = &mut plan.entry.target {
@@ -199,8 +198,7 @@ impl<'a> Rollout<'a> {
         };
         // A cluster whose withdrawal is blocked must not count as ready in the budget.
         if matches!(plan.next, Next::Withdraw) {
-            let since = plan.entry.target.as_ref().map_or(Timestamp::UNIX_EPOCH, |target| target.since.0);
-            plan.health = health::of_cluster(context, view, since, Version::Outdated);
+            plan.health = health::of_cluster(context, view, plan.entry.target.as_ref(), Version::Outdated);
         }
     }
 

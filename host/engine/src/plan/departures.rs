@@ -12,7 +12,6 @@ use leeway_api::schedule::{self, Schedule};
 pub use reasons::goes_with_a_crd;
 
 use super::context::{Context, POLL, QUIET};
-use super::goal::Goal;
 use super::reads::all;
 use super::{Memory, NeedsReads, revisions};
 use crate::Object;
@@ -42,6 +41,7 @@ pub struct Departure {
     pub deletes_volumes: bool,
     /// None until it is confirmed.
     pub reason: Option<Reason>,
+    pub was_deleted: bool,
 }
 
 impl Departures {
@@ -49,11 +49,11 @@ impl Departures {
         // After a restore the placement is another object, and a user's request was made of the one before.
         let is_restored = schedule.placement_uid != context.uid();
         let mut by_key = BTreeMap::new();
-        for schedule::Departures { revision, reason, deletes_volumes, objects } in schedule.departures.iter().cloned() {
+        for group in schedule.departures.iter().cloned() {
+            let schedule::Departures { revision, reason, deletes_volumes, were_deleted, objects } = group;
             let reason = if is_restored { Some(Reason::Unrequested) } else { reason };
-            by_key.extend(
-                objects.into_iter().map(|(key, uid)| (key, Departure { revision, uid, deletes_volumes, reason })),
-            );
+            let departure = |uid| Departure { revision, uid, deletes_volumes, reason, was_deleted: were_deleted };
+            by_key.extend(objects.into_iter().map(|(key, uid)| (key, departure(uid))));
         }
         Self { by_key, were_asked_about: false }
     }
@@ -71,14 +71,15 @@ impl Departures {
         for (_, source) in previous.sources.iter().filter(|(id, _)| !new.sources.contains_key(id)) {
             let (uid, deletes_volumes) = (source.provenance.uid.clone(), source.provenance.deletes_volumes);
             let reason = context.orphans.contains(&uid).then_some(Reason::Abandoned);
-            self.by_key.insert(source.key.clone(), Departure { revision, uid, deletes_volumes, reason });
+            let departure = Departure { revision, uid, deletes_volumes, reason, was_deleted: false };
+            self.by_key.insert(source.key.clone(), departure);
         }
     }
 
     /// A rollback undoes the deletions that came after its revision. What it then takes away, or brings back for a while,
     /// goes because of the rollback, and so no data goes with it.
-    pub fn note_goal(&mut self, goal: &Goal) {
-        let undone = self.by_key.values_mut().filter(|departure| goal.goes_back && departure.revision >= goal.number);
+    pub fn undo_since(&mut self, revision: i64) {
+        let undone = self.by_key.values_mut().filter(|departure| departure.revision >= revision);
         for departure in undone.filter(|departure| departure.reason.is_some_and(Reason::is_a_users)) {
             departure.reason = Some(Reason::RolledBack);
             departure.deletes_volumes = false;
@@ -127,6 +128,7 @@ impl Departures {
             match answer.zip(self.by_key.get_mut(&key)) {
                 Some(((reason, deletes_volumes), departure)) => {
                     departure.reason = Some(reason);
+                    departure.was_deleted = reason == Reason::Deleted;
                     departure.deletes_volumes = deletes_volumes;
                 }
                 None => context.requeue_after(POLL),
@@ -162,13 +164,14 @@ impl Departures {
         self.by_key.retain(|key, _| wanted.contains(key));
 
         let mut groups: BTreeMap<_, BTreeMap<String, String>> = BTreeMap::new();
-        for (key, Departure { revision, uid, deletes_volumes, reason }) in self.by_key {
-            groups.entry((revision, reason, deletes_volumes)).or_default().insert(key, uid);
+        for (key, Departure { revision, uid, deletes_volumes, reason, was_deleted }) in self.by_key {
+            groups.entry((revision, reason, deletes_volumes, was_deleted)).or_default().insert(key, uid);
         }
-        let group = |((revision, reason, deletes_volumes), objects)| schedule::Departures {
+        let group = |((revision, reason, deletes_volumes, were_deleted), objects)| schedule::Departures {
             revision,
             reason,
             deletes_volumes,
+            were_deleted,
             objects,
         };
         schedule.departures = groups.into_iter().map(group).collect();

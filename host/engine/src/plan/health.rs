@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use leeway_api::condition::{self, Condition, Truth};
+use leeway_api::schedule::Target;
 use leeway_api::work::{ManifestCondition, NOT_TAKEN_OVER, conditions, failed};
 
 use super::context::{ClusterView, Context};
@@ -30,11 +31,9 @@ pub fn is_untrackable(available: &Condition) -> bool {
     matches!(available.reason.as_str(), "WorkNotTrackable" | "SomeManifestsAreNotAvailabilityTrackable")
 }
 
-/// `since` is when the cluster got its target.
-pub fn of_cluster(context: &Context, cluster: ClusterView, since: Timestamp, version: Version) -> Health {
+pub fn of_cluster(context: &Context, cluster: ClusterView, target: Option<&Target>, version: Version) -> Health {
     let member = cluster.member;
-    let reports: Vec<Option<Health>> =
-        cluster.live_works().map(|work| Report { context, member, work, since }.health()).collect();
+    let reports: Vec<Option<Health>> = reports(context, cluster, target).map(|report| report.health()).collect();
     if member.is_away(context.now) {
         // The hub's own agent does not try a new version on a member that is away. A silent agent may have tried it.
         let was_not_tried = member.kubeconfig_secret().is_some() && reports.iter().all(Option::is_none);
@@ -55,10 +54,10 @@ pub struct Problem {
     pub is_failure: bool,
 }
 
-/// The cluster's first failure, or else its first other problem. `since` is when it got its target.
-pub fn problem(context: &Context, cluster: ClusterView, since: Timestamp) -> Option<Problem> {
-    let reports = cluster.live_works().map(|work| Report { context, member: cluster.member, work, since });
-    reports.filter_map(|report| report.problem()).min_by_key(|problem| !problem.is_failure)
+/// The cluster's first failure, or else its first other problem.
+pub fn problem(context: &Context, cluster: ClusterView, target: &Target) -> Option<Problem> {
+    let problems = reports(context, cluster, Some(target)).filter_map(|report| report.problem());
+    problems.min_by_key(|problem| !problem.is_failure)
 }
 
 /// What a cluster with no problem is waiting for.
@@ -88,7 +87,19 @@ struct Report<'a> {
     context: &'a Context<'a>,
     member: &'a Member,
     work: &'a WorkView,
+    /// When the cluster got its target.
     since: Timestamp,
+    is_rollback: bool,
+}
+
+fn reports<'a>(
+    context: &'a Context,
+    cluster: ClusterView<'a>,
+    target: Option<&Target>,
+) -> impl Iterator<Item = Report<'a>> {
+    let since = target.map_or(Timestamp::UNIX_EPOCH, |target| target.since.0);
+    let is_rollback = target.is_some_and(|target| target.is_rollback);
+    cluster.live_works().map(move |work| Report { context, member: cluster.member, work, since, is_rollback })
 }
 
 impl Report<'_> {
@@ -132,7 +143,8 @@ impl Report<'_> {
         let manifests = self.work.status.manifest_conditions.iter();
         let mut unapplied = manifests.filter(|it| failure_of(it, conditions::APPLIED).is_some()).peekable();
         let is_whole = condition::find(&self.work.status.conditions, conditions::STATUS_TRIMMED).is_none();
-        is_whole && unapplied.peek().is_some() && unapplied.all(is_left_to_member)
+        let is_left = |manifest| is_left_to_member(manifest) || (self.is_rollback && holds_data(manifest));
+        is_whole && unapplied.peek().is_some() && unapplied.all(is_left)
     }
 
     fn problem(&self) -> Option<Problem> {
@@ -208,4 +220,11 @@ fn failure_of<'a>(manifest: &'a ManifestCondition, kind: &str) -> Option<&'a Con
 fn is_left_to_member(manifest: &ManifestCondition) -> bool {
     let is_not_taken_over = failure_of(manifest, conditions::APPLIED).is_some_and(|it| it.reason == NOT_TAKEN_OVER);
     manifest.drift_details.is_some() || manifest.diff_details.is_some() || is_not_taken_over
+}
+
+/// Some changes to such an object go one way only, as when a claim grows. The rest of a rollback must still reach every
+/// cluster.
+fn holds_data(manifest: &ManifestCondition) -> bool {
+    let kind = manifest.identifier.id().kind;
+    kind.is_storage() || kind.is_stateful_set() || kind.is_container()
 }

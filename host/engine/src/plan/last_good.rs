@@ -10,8 +10,6 @@ use crate::rollout::Health;
 
 pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
     schedule.last_good = Some(number);
-    // A user has gone back from these, so no later rollback may choose one.
-    schedule.revisions.iter_mut().filter(|later| later.number > number).for_each(|later| later.good = None);
     let Some(stored) = schedule.revision_mut(number) else { return };
     if let Some(earlier) = stored.good.take() {
         good.stages.extend(earlier.stages);
@@ -20,6 +18,14 @@ pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
     good.stages.sort();
     good.stages.dedup();
     stored.good = Some(good);
+}
+
+/// A user has gone back from the revisions after this one. None may come back unasked, as a rollback's or a newcomer's.
+pub fn forget_after(schedule: &mut Schedule, number: i64) {
+    schedule.revisions.iter_mut().filter(|later| later.number > number).for_each(|later| later.good = None);
+    if schedule.last_good > Some(number) {
+        schedule.last_good = schedule.revisions.iter().find(|stored| stored.good.is_some()).map(|stored| stored.number);
+    }
 }
 
 /// A revision that is followed at once has only a part of one `kubectl apply`, and is nothing to go back to. A user who

@@ -102,6 +102,7 @@ pub fn found(cluster: ClusterView) -> Option<ClusterEntry> {
             was_ready: false,
             was_sound: false,
             came_from: None,
+            earliest: None,
             is_rollback: false,
             is_starting: false,
             unready_on: None,

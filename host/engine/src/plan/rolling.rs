@@ -2,11 +2,9 @@
 //!
 //! A strategy only calls [`ClusterPlan::proceed`] on the clusters that may move now. The steps after it do the rest.
 
-pub mod newcomers;
-
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use super::context::POLL;
-use super::{NeedsReads, last_good};
+use super::{NeedsReads, last_good, newcomers};
 use crate::rollout::{self, Candidate, Change, Health};
 
 /// `wanted` is the number of clusters that the placement asks for.

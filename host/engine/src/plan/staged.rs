@@ -27,11 +27,10 @@ pub use planning::reason_to_wait;
 pub use runs::{is_new, make_current, update};
 pub use status::{without_delivery, without_placement};
 
-use super::NeedsReads;
 use super::assess::{ClusterPlan, Next, Rollout};
 use super::progress::Progress;
-use super::rolling::newcomers;
 use super::strategy::Step;
+use super::{NeedsReads, newcomers};
 
 /// A write to one of the placement's runs or approval requests. None depends on another.
 #[derive(Debug)]
@@ -99,7 +98,7 @@ pub fn confine_rollback(rollout: &Rollout, clusters: &mut [ClusterPlan]) {
         if may_have_it {
             cluster.catch_up(rollout);
         } else {
-            cluster.hold("it needs a staged run, since a rollback gives a cluster only what its stage has had");
+            cluster.hold("it needs a staged run, which starts only after the rollback: its stage has not had this");
         }
     }
 }
@@ -134,7 +133,7 @@ fn start_newcomers(rollout: &Rollout, clusters: &mut [ClusterPlan], run: Option<
     if stored.good.as_ref().is_none_or(|good| strategy.clone().no_bolder_than(&good.strategy) != *strategy) {
         return Ok(());
     }
-    let holders = newcomers::holders(clusters);
+    let holders = newcomers::holders(clusters.iter());
     for cluster in clusters.iter_mut().filter(|cluster| newcomers::is_newcomer(cluster)) {
         if stages::was_opened(schedule, run, cluster, stored.number)
             && let Some(next @ Next::Move(_)) = newcomers::towards(rollout, cluster, stored.number, &holders)?

@@ -1,11 +1,13 @@
 //! Chooses what moves clusters in this plan, and lets a pause or a rollback have its say first.
 
+use std::cmp::Ordering;
+
 use jiff::SignedDuration;
 use leeway_api::progress::Phase;
 use leeway_api::schedule::{Good, Rollback, RunRecord, Schedule};
 
 use super::assess::{ClusterPlan, Rollout};
-use super::{NeedsReads, last_good, rollback, rolling, staged};
+use super::{NeedsReads, last_good, newcomers, rollback, rolling, staged};
 
 const PAUSED: &str = "the rollout is paused";
 
@@ -33,6 +35,9 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
         rollout.context.requeue_after(SignedDuration::ZERO);
         return Ok(Step { rollback: Some(rollback), ..Step::default() });
     }
+    if rollout.goal.goes_back {
+        newcomers::confine(rollout, clusters)?;
+    }
     let is_rollback = rollout.schedule.rollback.is_some();
     if controls.is_staged && !is_rollback {
         return staged::advance(rollout, clusters);
@@ -43,16 +48,24 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
     let is_good = last_good::is_proven(rollout, clusters) && last_good::has_lasted(rollout);
     if controls.is_paused {
         // A rollback is nothing new, and is what a user who has paused a bad rollout does next.
-        let is_taken_back = |cluster: &ClusterPlan| {
-            is_rollback && cluster.entry.state.is_picked() && cluster.revision() > Some(rollout.goal.number)
-        };
-        clusters.iter_mut().filter(|cluster| !is_taken_back(cluster)).for_each(|cluster| cluster.hold(PAUSED));
+        let may_move = |cluster: &ClusterPlan| is_rollback && follows_rollback(rollout, cluster);
+        clusters.iter_mut().filter(|cluster| !may_move(cluster)).for_each(|cluster| cluster.hold(PAUSED));
     }
     rolling::advance(rollout, clusters, wanted)?;
     // A staged rollback opens no stage, so it leaves the revision as partial as it was.
     let strategy = rollout.goal.strategy.clone();
     let good = is_good.then(|| Good { stages: Vec::new(), is_partial: controls.is_staged, strategy });
     Ok(Step { good, ..Step::default() })
+}
+
+/// Whether the cluster has a later revision than the rollback's, or a user's earlier undo took it too far back.
+fn follows_rollback(rollout: &Rollout, cluster: &ClusterPlan) -> bool {
+    let Some(target) = cluster.entry.target.as_ref().filter(|_| cluster.entry.state.is_picked()) else { return false };
+    match target.revision.cmp(&Some(rollout.goal.number)) {
+        Ordering::Greater => true,
+        Ordering::Equal => false,
+        Ordering::Less => target.is_rollback && rollout.context.controls.rollback_to.is_some(),
+    }
 }
 
 impl Step {

@@ -21,12 +21,12 @@ use leeway_api::staged::{Approval, Run};
 use rollbacks::Rollbacks;
 use runs::Runs;
 
-use super::evidence::{Evidence, Fitness};
+use super::evidence::{Content, Evidence, Fitness};
 use super::requests::Requests;
-use super::{Before, Violation};
-use crate::catalog::CLUSTERS;
+use super::{Before, Violation, expected};
 use crate::catalog::controls::Mode;
 use crate::catalog::stages::Ring;
+use crate::catalog::{CLUSTERS, Name};
 use crate::coverage::Reached;
 use crate::hub::Hub;
 
@@ -132,7 +132,10 @@ impl Releases {
             return Ok(());
         }
         let is_taken_back = rollback.is_some() && step.from > Some(step.to);
-        Violation::unless(!controls.is_paused || !step.changes_works || is_taken_back, PAUSE_RULE, describe)?;
+        let corrects_undo = controls.rollback_to.is_some() && self.grants.was_undone(step.cluster);
+        let may_move = !controls.is_paused || !step.changes_works || is_taken_back || corrects_undo;
+        Violation::unless(may_move, PAUSE_RULE, describe)?;
+        self.withheld_stays_withheld(seen, step, reached)?;
         let is_good = self.proof.good.contains(&step.to);
         let was_opened = is_good && self.proof.opened.contains(&(step.to, seen.ring(step.cluster)));
         let may_start = step.is_first && controls.mode == Mode::Automatic && was_opened;
@@ -164,6 +167,25 @@ impl Releases {
             Some(why) => return Err(Violation::new(STAGE_RULE, format!("{}, but {why}", describe()))),
         };
         Ok(())
+    }
+
+    /// Outside a run, a revision from before a cluster's time gives it nothing that an override now withholds from it.
+    fn withheld_stays_withheld(&mut self, seen: Evidence, step: &Move, reached: &mut Reached) -> Result<(), Violation> {
+        let came_later = step.is_first || self.grants.get(step.cluster).is_some_and(|it| it.earliest > Some(step.to));
+        let is_of_run = self.runs.active().is_some_and(|run| run.revision == step.to);
+        let Some((_, shop)) = seen.caches.placements[0].as_ref().filter(|_| came_later && !is_of_run) else {
+            return Ok(());
+        };
+        reached.insert("newcomer: gets a revision outside a run");
+        let wanted = Content::new(expected(seen.caches, shop, step.cluster), &seen.caches.policies);
+        let scratch = Name::Scratch.id();
+        let is_withheld = wanted.is_whole && seen.caches.objects.contains_key(&scratch) && !wanted.has(Name::Scratch);
+        let has_it = seen.works(step.cluster).flat_map(|work| &work.view.objects).any(|it| *it.id() == scratch);
+        Violation::unless(
+            !(is_withheld && step.content.has(Name::Scratch)) || has_it,
+            "no cluster gets what was withheld from it before it came",
+            || format!("{} gets {scratch} from revision {}", CLUSTERS[step.cluster].0, step.to),
+        )
     }
 
     fn check_withdrawal(&mut self, seen: Evidence, cluster: usize, reached: &mut Reached) -> Result<(), Violation> {

@@ -65,7 +65,7 @@ impl<'a> ClusterPlan<'a> {
         // What makes Leeway write less reaches every cluster at once.
         if let Some(target) = &mut entry.target {
             if context.strategy.only_reports() && !target.strategy.only_reports() {
-                let health = health::of_cluster(context, view, target.since.0, Version::Current);
+                let health = health::of_cluster(context, view, Some(target), Version::Current);
                 target.unready_on = (health != Health::Ready).then(|| target.revision.unwrap_or(0));
             }
             target.strategy = context.strategy.clone().no_bolder_than(&target.strategy);
@@ -165,6 +165,7 @@ impl<'a> ClusterPlan<'a> {
                     was_ready: self.is_on_trial(rollout) || (is_applied && self.health == Health::Ready),
                     was_sound: self.is_suspect(rollout) || (is_applied && is_sound),
                     came_from: self.last_good(rollout),
+                    earliest: self.entry.target.as_ref().map_or(Some(revision), |it| it.earliest.min(Some(revision))),
                     is_rollback: rollout.goal.goes_back,
                     is_starting: self.entry.target.is_none() && revision != rollout.goal.number,
                     unready_on: running.and_then(|it| it.unready_on),

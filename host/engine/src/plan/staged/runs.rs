@@ -125,11 +125,12 @@ fn start(context: &Context, schedule: &mut Schedule, latest: &Latest) {
     let is_due =
         schedule.run.as_ref().is_none_or(|last| last.state == RecordState::Failed || last.latest < latest.number);
     let can_start = schedule.rollback.is_none() && latest.delay.is_none() && !schedule.clusters.is_empty();
-    // A strategy that is missing or wrong is reported once the run before has ended.
-    if let Some(strategy) = context.controls.staged_strategy.as_ref().filter(|_| is_due && can_start)
-        && let Ok(run) = planning::automatic(context, schedule, strategy, latest.number)
-    {
+    let Some(strategy) = context.controls.staged_strategy.as_ref().filter(|_| is_due && can_start) else { return };
+    if let Ok(run) = planning::automatic(context, schedule, strategy, latest.number) {
         supersede_by(schedule, run);
+    } else if let Some(last) = &mut schedule.run {
+        // Status then says what is wrong with the strategy, and nobody is asked to approve what has been replaced.
+        last.fail(&format!("revision {} has taken its place", latest.number));
     }
 }
 

@@ -13,6 +13,7 @@ use crate::plan::context::POLL;
 use crate::plan::health;
 use crate::plan::progress::Progress;
 use crate::plan::strategy::Step;
+use crate::removal::guard::first_few;
 use crate::rollout::Health;
 use crate::{controls, rollout};
 
@@ -41,6 +42,8 @@ struct Walk<'a, 'b> {
     clusters: &'a mut [ClusterPlan<'b>],
     /// If so, no stage opens and no cluster starts. Waits go on.
     is_halted: bool,
+    /// The first few of the clusters that the last stage withdraws.
+    leavers: String,
 }
 
 pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], mut run: RunRecord) -> Step {
@@ -55,14 +58,15 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], mut run: RunReco
     if run.is_automatic {
         routine::update(rollout, clusters, &mut run);
     }
-    let mut walk = Walk { rollout, clusters, is_halted: is_stopped || is_superseded || context.controls.is_paused };
+    let is_halted = is_stopped || is_superseded || context.controls.is_paused;
+    let mut walk = Walk { rollout, clusters, is_halted, leavers: first_few(run.leavers.iter()) };
 
     let mut step = Step::default();
     match walk.through_stages(&mut run) {
         Err(Wait::ForClusters) => {}
         Err(Wait::ForTask(phase, words)) => step.wait = Some((phase, words)),
         Ok(()) => {
-            step.good = proved_good(&run, walk.clusters);
+            step.good = proved_good(rollout, &run, walk.clusters);
             if walk.withdraw(&run.leavers) {
                 run.state = RecordState::Succeeded;
                 // Another run may have to follow.
@@ -85,18 +89,22 @@ pub fn may_withdraw(clusters: &[ClusterPlan]) -> bool {
     clusters.iter().all(|cluster| cluster.entry.state != ClusterState::Scheduled)
 }
 
-fn proved_good(run: &RunRecord, clusters: &[ClusterPlan]) -> Option<Good> {
+fn proved_good(rollout: &Rollout, run: &RunRecord, clusters: &[ClusterPlan]) -> Option<Good> {
     let staged: usize = run.stages.iter().map(|stage| stage.clusters.len()).sum();
     if staged == 0 || run.apply_strategy.only_reports() {
         return None;
     }
     let was_skipped =
         |stage: &StageRecord, when| has_approval(stage, when) && stage.approval(when) != ApprovalState::Given;
+    let earlier = rollout.schedule.revision(run.revision).and_then(|stored| stored.good.as_ref());
+    let was_released = earlier.is_some_and(|good| !good.is_partial);
     let mut stages = Vec::new();
     let mut has_skipped = false;
     for stage in &run.stages {
-        // A stage with no cluster counts as opened unless an approval on the way to it was never given.
-        if !stage.clusters.is_empty() || !(has_skipped || was_skipped(stage, When::Before)) {
+        // A revision that changes none of a stage's clusters may yet give a new one something that nobody has seen. Such
+        // a stage, or an empty one, counts as opened unless an approval on the way to it was never given.
+        let was_tried = !stage.clusters.is_empty() && (!stage.skips_tasks || was_released);
+        if was_tried || !(has_skipped || was_skipped(stage, When::Before)) {
             stages.push(stage.spec.name.clone());
         }
         has_skipped |= was_skipped(stage, When::After);
@@ -236,10 +244,11 @@ impl<'b> Walk<'_, 'b> {
 
     fn awaiting_approval(&self, stage: &StageRecord, when: When) -> Wait {
         let (when, command) = (when.word(), self.rollout.context.id.rollout_command("approve"));
-        let words = format!(
-            "waits for approval {when} stage {}; to give it, run: {command} --revision {}",
-            stage.spec.name, self.rollout.goal.number
-        );
+        let mut words = format!("waits for approval {when} stage {}", stage.spec.name);
+        if !self.leavers.is_empty() {
+            words += &format!(", and its run withdraws it from {}", self.leavers);
+        }
+        words += &format!("; to give it, run: {command} --revision {}", self.rollout.goal.number);
         Wait::ForTask(Phase::WaitingForApproval, words)
     }
 

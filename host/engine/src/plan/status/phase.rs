@@ -66,11 +66,24 @@ impl<'a> Summary<'a> {
         if self.is_rollback || (goal.number == latest.number && goal.strategy == context.strategy) {
             return None;
         }
-        if context.controls.is_paused {
-            return Some(self.of_latest(Phase::Paused, "waits, since the rollout is paused"));
+        let (phase, mut words) = if context.controls.is_paused {
+            (Phase::Paused, "waits, since the rollout is paused".into())
+        } else if self.run.is_none() {
+            self.step.wait.clone().unwrap_or((Phase::Waiting, "waits for a staged run".into()))
+        } else {
+            return None;
+        };
+        if goal.number != latest.number && goal.strategy == context.strategy && self.is_ready() {
+            words += &progress::meanwhile(goal.number);
         }
-        let (phase, words) = self.step.wait.clone().unwrap_or((Phase::Waiting, "waits for a staged run".into()));
-        self.run.is_none().then(|| self.of_latest(phase, &words))
+        Some(self.of_latest(phase, &words))
+    }
+
+    /// Whether the placement has all its clusters, each is ready on the goal, and no run is under way.
+    fn is_ready(&self) -> bool {
+        let has_clusters = self.picked.clusters.len() >= self.picked.wanted
+            && (self.ready > 0 || self.rollout.schedule.policy.number_of_clusters == Some(0));
+        has_clusters && self.ready == self.progress.len() && self.run.is_none()
     }
 
     fn failure(&self) -> Option<Finding> {
@@ -81,10 +94,8 @@ impl<'a> Summary<'a> {
     }
 
     fn completion(&self) -> Option<Finding> {
-        let Rollout { context, schedule, latest, goal, .. } = *self.rollout;
-        let has_clusters = self.picked.clusters.len() >= self.picked.wanted
-            && (self.ready > 0 || schedule.policy.number_of_clusters == Some(0));
-        if self.ready < self.progress.len() || !has_clusters || self.run.is_some() {
+        let Rollout { context, latest, goal, .. } = *self.rollout;
+        if !self.is_ready() {
             return None;
         }
         let is_latest = goal.number == latest.number && latest.delay.is_none();

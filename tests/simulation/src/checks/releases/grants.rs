@@ -18,6 +18,8 @@ pub struct Grants {
     by_cluster: BTreeMap<usize, Grant>,
     withdrawn: BTreeSet<usize>,
     revived_scratch: BTreeSet<usize>,
+    /// The clusters that were last changed by a rollback, or by a run that goes back.
+    undone: BTreeSet<usize>,
 }
 
 #[derive(Clone)]
@@ -26,6 +28,8 @@ pub struct Grant {
     pub content: Content,
     pub strategy: ApplyStrategy,
     is_first: bool,
+    /// The earliest revision that the cluster has been given. None if its Works were found.
+    pub earliest: Option<i64>,
     pub went_back: bool,
     /// The revision that it had before, if that was the last good one.
     pub from_good: Option<i64>,
@@ -65,6 +69,10 @@ impl Grants {
 
     pub fn has_revived_scratch(&self, cluster: usize) -> bool {
         self.revived_scratch.contains(&cluster)
+    }
+
+    pub fn was_undone(&self, cluster: usize) -> bool {
+        self.undone.contains(&cluster)
     }
 
     pub fn excuse_removals(&mut self) {
@@ -107,6 +115,11 @@ impl Grants {
     pub fn record(&mut self, seen: Evidence, moves: Vec<Move>, reached: &mut Reached) {
         self.withdrawn = (0..CLUSTERS.len()).filter(|cluster| is_withdrawing(seen.schedule, *cluster)).collect();
         for Move { cluster, from, to, content, strategy, changes_works, is_first } in moves {
+            if seen.schedule.rollback.is_some() || seen.schedule.run.as_ref().is_some_and(|run| run.goes_back) {
+                self.undone.insert(cluster);
+            } else if changes_works {
+                self.undone.remove(&cluster);
+            }
             let earlier = self.by_cluster.get(&cluster).filter(|_| from.is_some());
             let prior = match earlier {
                 Some(earlier) if changes_works => earlier.prior_to_next(seen, cluster, &strategy),
@@ -130,6 +143,7 @@ impl Grants {
             if !dropped.is_empty() {
                 reached.insert("rollback: drops an object that is no volume");
             }
+            let earliest = if is_first { Some(to) } else { earlier.and_then(|it| it.earliest).min(Some(to)) };
             let from_good = from.filter(|_| seen.caches.shop_schedule().is_some_and(|it| it.last_good == from));
             self.by_cluster.insert(
                 cluster,
@@ -139,6 +153,7 @@ impl Grants {
                     content,
                     strategy,
                     is_first,
+                    earliest,
                     went_back: from > Some(to),
                     from_good,
                     prior,

@@ -85,9 +85,11 @@ impl Releases {
             return Ok(());
         };
         let works = |cluster| seen.content(to, cluster).is_some_and(|it| it.is_whole && !it.has_bad_image());
+        // The revision may not suit a cluster that never had it.
+        let came_later = |cluster| seen.target(cluster).is_some_and(|target| target.earliest > Some(to));
         // A cluster that is down and may not move uses up the budget, and a rollback keeps to that.
         let is_in_the_way = |cluster| {
-            let is_later = self.grants.get(cluster).is_some_and(|grant| grant.revision > to);
+            let is_later = self.grants.get(cluster).is_some_and(|grant| grant.revision > to) && !came_later(cluster);
             !is_later
                 && (seen.works(cluster).next().is_none()
                     || seen.works(cluster).any(|work| work.confirmed.len() < work.view.objects.len()))
@@ -102,7 +104,7 @@ impl Releases {
         {
             return Ok(());
         }
-        seen.picked().filter(|cluster| !was_left_out(*cluster)).try_for_each(|cluster| {
+        seen.picked().filter(|cluster| !was_left_out(*cluster) && !came_later(*cluster)).try_for_each(|cluster| {
             let Some(grant) = self.grants.get(cluster).filter(|grant| grant.revision >= to) else { return Ok(()) };
             let is_back = grant.revision == to && (!grant.went_back || seen.holds_only(cluster, &grant.content));
             Violation::unless(is_back, "a rollback delivers its revision", || {

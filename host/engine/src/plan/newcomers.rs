@@ -1,4 +1,5 @@
 //! A cluster that is picked during a rollout starts at the last good revision, and then waits its turn like any other.
+//! Neither that nor a rollback may give it what later edits have kept from it.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,11 +8,10 @@ use leeway_api::ObjectId;
 use leeway_api::schedule::ClusterState;
 use leeway_api::selector::ClusterSelector;
 
-use crate::plan::NeedsReads;
-use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
-use crate::plan::output::Output;
-use crate::plan::reads::all;
-use crate::removal::Reason;
+use super::NeedsReads;
+use super::assess::{Blocked, ClusterPlan, Next, Rollout};
+use super::output::Output;
+use super::reads::all;
 use crate::revision::Revision;
 use crate::{Cluster, Object, label_selector_fits};
 
@@ -19,7 +19,7 @@ const WAITS: &str = "the cluster is new, and waits for the rollout to succeed on
 
 pub fn redirect(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), NeedsReads> {
     let last_good = rollout.schedule.last_good;
-    let holders = holders(clusters);
+    let holders = holders(clusters.iter());
     all(clusters.iter_mut().filter(|cluster| is_newcomer(cluster)).map(|cluster| {
         let next = last_good.map(|number| towards(rollout, cluster, number, &holders)).transpose()?.flatten();
         cluster.next = next.unwrap_or_else(|| Next::Blocked(Blocked::ByStrategy(WAITS.into())));
@@ -32,8 +32,8 @@ pub fn is_newcomer(cluster: &ClusterPlan) -> bool {
     cluster.entry.target.is_none() && matches!(cluster.next, Next::Move(_))
 }
 
-pub fn holders(clusters: &[ClusterPlan]) -> Vec<Arc<Cluster>> {
-    let holders = clusters.iter().filter(|cluster| cluster.entry.state == ClusterState::Bound);
+pub fn holders<'a>(clusters: impl Iterator<Item = &'a ClusterPlan<'a>>) -> Vec<Arc<Cluster>> {
+    let holders = clusters.filter(|cluster| cluster.entry.state == ClusterState::Bound);
     holders.map(|cluster| cluster.view.member.cluster.clone()).collect()
 }
 
@@ -44,19 +44,47 @@ pub fn towards(
     number: i64,
     holders: &[Arc<Cluster>],
 ) -> Result<Option<Next>, NeedsReads> {
-    let (Some(revision), Some(latest)) = (rollout.revision(number)?, &cluster.wanted) else { return Ok(None) };
+    let Some(revision) = rollout.revision(number)? else { return Ok(None) };
     let Ok(output) = Output::of(rollout, cluster.view, revision, &rollout.goal.strategy)? else { return Ok(None) };
-    let suits = !gives_more(rollout, &output, latest)
-        && !lacks_own_settings(&cluster.view.member.cluster, holders, revision, &latest.revision);
-    Ok(suits.then(|| rollout.next_towards(cluster, number, output.into())))
+    Ok(suits(rollout, cluster, &output, holders)?.then(|| rollout.next_towards(cluster, number, output.into())))
 }
 
-/// Whether the older output has an object that someone has since kept from this cluster. One that was deleted on the
-/// hub was meant for every picked cluster, and the older workloads may need it.
-fn gives_more(rollout: &Rollout, older: &Output, latest: &Output) -> bool {
-    let wanted: HashSet<&ObjectId> = latest.objects().map(Object::id).collect();
-    let was_deleted = |id: &ObjectId| rollout.departures.get(id).is_some_and(|it| it.reason == Some(Reason::Deleted));
-    older.objects().map(Object::id).any(|id| !wanted.contains(id) && !was_deleted(id))
+/// Keeps a rollback, or a run that goes back, from each cluster that never had its revision and that it does not suit.
+pub fn confine(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), NeedsReads> {
+    let goal = rollout.goal.number;
+    let came_later = |cluster: &ClusterPlan| cluster.entry.target.as_ref().is_none_or(|it| it.earliest > Some(goal));
+    let holders = holders(clusters.iter().filter(|cluster| !came_later(cluster)));
+    all(clusters.iter_mut().filter(|it| came_later(it) && matches!(it.next, Next::Move(_))).map(|cluster| {
+        if let Some(output) = &cluster.wanted
+            && !suits(rollout, cluster, output, &holders)?
+        {
+            cluster.hold(&format!(
+                "it never had revision {goal}, which has an object that was since withheld from it, or lacks its own \
+                 overrides or policies"
+            ));
+        }
+        Ok(())
+    }))?;
+    Ok(())
+}
+
+/// Whether an older revision's output may go to a cluster that has never had it. `holders` are those that have.
+fn suits(
+    rollout: &Rollout,
+    cluster: &ClusterPlan,
+    older: &Output,
+    holders: &[Arc<Cluster>],
+) -> Result<bool, NeedsReads> {
+    let (latest, facts) = (rollout.latest, &cluster.view.member.cluster);
+    // An edit that is still being gathered may be the one that withholds something.
+    if latest.delay.is_some() || lacks_own_settings(facts, holders, &older.revision, &latest.revision) {
+        return Ok(false);
+    }
+    let wanted = rollout.context.reads.render(&latest.revision, facts)?.items.iter().map(|item| item.object.id());
+    let allowed: HashSet<&ObjectId> = wanted.chain(cluster.view.placed().map(|(_, object)| object.id())).collect();
+    // An object that was deleted on the hub was meant for every picked cluster, and the older workloads may need it.
+    let was_deleted = |id: &ObjectId| rollout.departures.get(id).is_some_and(|it| it.was_deleted);
+    Ok(older.objects().map(Object::id).all(|id| allowed.contains(id) || was_deleted(id)))
 }
 
 /// Whether an override or a policy has changed that is aimed at this cluster and at none that has the placement. It is
