@@ -6,7 +6,7 @@ use leeway_api::staged::RunState;
 use super::{Action, ClusterIndex, Command, Edit, HubStep, MemberStep, RUN_NAMES, one_of};
 use crate::catalog::controls::Mode;
 use crate::catalog::stages::NO_RING;
-use crate::catalog::{CLUSTERS, Name, Picking, Strategy};
+use crate::catalog::{CLUSTERS, Effect, Name, Picking, Strategy};
 
 /// Takes most runs to their end.
 const FINISH: Action = Action::Rounds { count: 12, approves: true };
@@ -19,7 +19,7 @@ struct Scenario<'a> {
 
 pub fn any(rng: &mut Rng, mode: Mode, cluster: ClusterIndex) -> Vec<Action> {
     let mut scenario = Scenario { rng, mode, actions: Vec::new() };
-    match scenario.rng.u8(..15) {
+    match scenario.rng.u8(..16) {
         0 | 1 => scenario.interrupted_release(cluster),
         2 | 3 => scenario.lapse(),
         4 | 5 => scenario.failed_release(),
@@ -29,6 +29,7 @@ pub fn any(rng: &mut Rng, mode: Mode, cluster: ClusterIndex) -> Vec<Action> {
         10 => scenario.undone_creation(),
         11 => scenario.broken_cluster(cluster / 2),
         12 => scenario.newcomer(),
+        13 => scenario.withheld_from_newcomer(),
         _ => scenario.request_before_edit(),
     }
     scenario.actions
@@ -104,6 +105,15 @@ impl Scenario<'_> {
         self.actions.extend([Edit::Leave(cluster), Edit::Join(cluster)].map(Action::User));
         self.command(Command::SetRing(cluster, ring));
         self.rounds(2, 5);
+    }
+
+    /// The revision before the override has what the new cluster must not get.
+    fn withheld_from_newcomer(&mut self) {
+        let cluster = CLUSTERS.len() - 1;
+        self.actions.extend([Action::User(Edit::Leave(cluster)), FINISH]);
+        self.actions.push(Action::User(Edit::ToggleOverride(Effect::DropScratch)));
+        self.release(Edit::Join(cluster));
+        self.undo();
     }
 
     fn pause(&mut self, cluster: ClusterIndex) {
