@@ -49,7 +49,9 @@ impl Progress {
         }
         let mut kept = cluster.wanted.iter().flat_map(|output| &output.kept);
         let is_removal_due = kept.any(|(_, why)| *why == Kept::Unconfirmed);
-        match (&cluster.problem, cluster.health) {
+        // The object that has failed may be the one that is about to go.
+        let is_removal_near = is_removal_due && !rollout.departures.were_asked_about;
+        match (cluster.problem.as_ref().filter(|_| !is_removal_near), cluster.health) {
             (Some(Problem { message, is_failure: true }), _) => Self::Failed(message.clone()),
             (Some(Problem { message, .. }), _) => Self::Pending(message.clone()),
             (None, _) if is_removal_due => {
