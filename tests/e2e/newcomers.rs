@@ -36,7 +36,8 @@ fn pick_west(shop: &Shop) {
 #[track_caller]
 fn undo_leaves_west_out(shop: &Shop) {
     shop.rollout("undo --to-revision 1").exits(0);
-    assert!(shop.phase("Stalled", 1).contains("west: it never had revision 1"));
+    shop.placement().reports(&format!("west: it never had revision 1, which would give it Secret {}/login", shop.name));
+    shop.phase("Stalled", 1);
     shop.copy_on("west", "Secret", "login").stays("/kind", Value::Null);
 }
 
@@ -55,6 +56,29 @@ fn a_secret_that_is_withheld_from_a_new_cluster_reaches_it_neither_at_once_nor_b
     shop.completes();
     assert!(shop.web("west").exists());
     undo_leaves_west_out(&shop);
+
+    // The override leaves the revisions along with its Secret.
+    shop.original("Secret", "login").delete();
+    shop.schedule().becomes("/spec/departures/0/wereDeleted", true);
+    undo_leaves_west_out(&shop);
+}
+
+#[test]
+fn a_failing_cluster_that_a_rollback_leaves_out_keeps_it_from_no_other() {
+    let shop = Shop::shared("left-out");
+    let [east, west] = ["east", "west"].map(|member| shop.copy_on(member, "Deployment", "app"));
+    shop.put(deployment("app", 2));
+    start(&shop, json!({"rollingUpdate": {"maxUnavailable": 1}}));
+    east.make_available();
+    shop.completes();
+    override_on_west(&shop, "Secret", "login", json!({"overrideType": "Delete"}));
+    shop.put(config_map("web", "green"));
+    shop.completes();
+    pick_west(&shop);
+    west.appears();
+
+    undo_leaves_west_out(&shop);
+    shop.web("east").becomes(COLOUR, "blue");
 }
 
 #[test]
@@ -97,4 +121,19 @@ fn an_override_that_is_written_before_its_cluster_is_picked_still_needs_the_appr
     assert!(!shop.web("west").exists());
     shop.approve(2);
     shop.web("west").becomes(COLOUR, "gold");
+}
+
+#[test]
+fn a_revision_that_changed_no_cluster_can_be_gone_back_to_like_any_other() {
+    let shop = Shop::shared("unchanged");
+    start_staged(&shop);
+    override_on_west(&shop, "ConfigMap", "web", setting(COLOUR, "gold"));
+    shop.completes().prints("revision 2 is ready");
+    for (number, colour) in [(3, "green"), (4, "red")] {
+        shop.put(config_map("web", colour));
+        shop.approve(number);
+        shop.completes();
+    }
+    shop.rollout("undo --to-revision 2").exits(0);
+    shop.web("east").becomes(COLOUR, "blue");
 }

@@ -203,3 +203,23 @@ fn main_path_a_tenant_stages_approves_and_undoes_with_rights_in_its_own_namespac
     rollout("status --timeout 90s").exits(0);
     assert_eq!(shop.web("west").at(COLOUR), "green");
 }
+
+#[test]
+fn a_run_of_an_earlier_index_that_is_deleted_before_it_moves_a_cluster_changes_nothing() {
+    let shop = Shop::shared("unapproved");
+    shop.stages(east_then_west(&[]));
+    external(&shop);
+    let indexes = ["blue", "green"].map(|colour| {
+        shop.put(config_map("web", colour));
+        let run = run(&shop, colour, json!({"state": "Run"}));
+        run.reaches("Succeeded", "True");
+        run.at("/status/resourceSnapshotIndexUsed")
+    });
+    let good = shop.schedule().at("/spec/lastGood");
+    shop.stages(json!([{"name": "all", "labelSelector": {}, "beforeStageTasks": [approval()]}]));
+    let back = run(&shop, "back", json!({"state": "Run", "resourceSnapshotIndex": indexes[0]}));
+    back.reaches("Progressing", "UpdateRunWaiting");
+    back.delete();
+    shop.rollout("status --timeout 20s").exits(0);
+    assert_eq!(shop.schedule().at("/spec/lastGood"), good);
+}

@@ -331,3 +331,21 @@ fn one_apply_of_many_objects_is_one_revision_and_an_undo_deletes_no_volume_whose
     shop.rollout("undo --to-revision 1").exits(0);
     data.are_released();
 }
+
+#[test]
+fn a_stage_that_loses_its_last_cluster_has_not_passed() {
+    let shop = Shop::shared("deserted");
+    shop.put(config_map("web", "blue"));
+    let placement = shop.place_in(east_then_west(&[timed_wait("1h")]));
+    shop.phase("Waiting", 1);
+    placement.patch(json!({"spec": picking(&["west"])}));
+    assert!(shop.phase("Stalled", 1).contains("has lost every cluster of stage canary"));
+    shop.web("west").stays("/kind", Value::Null);
+
+    placement.patch(json!({"spec": picking(&["east", "west"])}));
+    shop.phase("Waiting", 1);
+    placement.patch(json!({"spec": picking(&["west"])}));
+    shop.phase("Stalled", 1);
+    shop.current_run().delete();
+    shop.web("west").appears();
+}

@@ -10404,6 +10404,9 @@ spec:
                           spec:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
+                          wasEmptied:
+                            description: Whether all of its clusters left while it was open. It then opens again only with another.
+                            type: boolean
                         required:
                         - spec
                         type: object
@@ -10470,6 +10473,9 @@ spec:
                       properties:
                         is_partial:
                           description: Whether its run left out a stage, or a picked cluster.
+                          type: boolean
+                        lacks_approval:
+                          description: Whether it passed an approval only by changing no cluster. It may give a new one what nobody has seen.
                           type: boolean
                         stages:
                           description: The stages that were opened for it.
@@ -10614,6 +10620,9 @@ spec:
                         spec:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        wasEmptied:
+                          description: Whether all of its clusters left while it was open. It then opens again only with another.
+                          type: boolean
                       required:
                       - spec
                       type: object

@@ -135,6 +135,9 @@ pub struct Good {
     /// Whether its run left out a stage, or a picked cluster.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_partial: bool,
+    /// Whether it passed an approval only by changing no cluster. It may give a new one what nobody has seen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lacks_approval: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "FreeForm")]
     pub strategy: ApplyStrategy,

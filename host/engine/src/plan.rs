@@ -159,7 +159,6 @@ fn deliver(
     decision.staged = staged::update(context, &mut schedule, &latest)?;
     let goal = goal::find(context, &schedule, &latest)?;
     if goal.goes_back {
-        last_good::forget_after(&mut schedule, goal.number);
         departures.undo_since(goal.number);
     }
 
@@ -173,6 +172,9 @@ fn deliver(
 
     let entries: Vec<_> = clusters.into_iter().map(|cluster| (cluster.view.name().to_owned(), cluster.entry)).collect();
     schedule.clusters.extend(entries);
+    if goal.goes_back {
+        last_good::note_going_back(&mut schedule, goal.number);
+    }
     step.record(&mut schedule, goal.number);
     decision.history_limit = revisions::history_limit(context, &latest.revision);
     departures.put_into(&mut schedule, context, decision.history_limit)?;

@@ -77,6 +77,9 @@ pub struct StageRecord {
     pub clusters: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub skips_tasks: bool,
+    /// Whether all of its clusters left while it was open. It then opens again only with another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was_emptied: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub before: ApprovalState,
     /// From this moment its clusters may get the revision.
@@ -107,6 +110,7 @@ impl StageRecord {
             spec,
             clusters: Vec::new(),
             skips_tasks: false,
+            was_emptied: false,
             before: ApprovalState::NotAsked,
             opened: None,
             healthy_since: None,

@@ -83,7 +83,10 @@ fn note_if_nothing_changes(history: &[Entry], number: i64) {
 
 fn check(history: &[Entry], number: i64, is_staged: bool) -> Result<i64> {
     let entry = history::find(history, number)?;
-    ensure!(entry.status.is_good || !is_staged, "revision {number} has not passed its stages, so it needs a run");
+    ensure!(
+        entry.status.is_good || !is_staged,
+        "revision {number} has not passed its stages or was undone, so it needs a run"
+    );
     Ok(number)
 }
 

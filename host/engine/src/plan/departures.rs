@@ -36,7 +36,7 @@ pub struct Departures {
 #[derive(Clone, Debug)]
 pub struct Departure {
     /// The last revision that had the object.
-    revision: i64,
+    pub revision: i64,
     pub uid: String,
     pub deletes_volumes: bool,
     /// None until it is confirmed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use leeway_api::schedule::Schedule;
+use leeway_api::schedule::{ClusterEntry, RecordState, Schedule};
 use leeway_api::strategy::ApplyStrategy;
 
 use super::NeedsReads;
@@ -38,11 +38,22 @@ pub fn find(context: &Context, schedule: &Schedule, latest: &Latest) -> Result<G
             _ if !is_staged => context.strategy.clone(),
             Some(good) => context.strategy.clone().no_bolder_than(&good.strategy),
             // A rollback has no stages, and must not be a way around their approvals.
-            None => return Ok(Goal { problem: refused("has not passed its stages, so it needs a run"), ..of_latest }),
+            None => {
+                return Ok(Goal {
+                    problem: refused("has not passed its stages or was undone, so it needs a run"),
+                    ..of_latest
+                });
+            }
         };
         return Ok(Goal { number, revision: revision.clone(), strategy, goes_back: true, problem: None });
     }
     let Some(run) = schedule.run.as_ref().filter(|_| is_staged) else { return Ok(of_latest) };
+    // A run that failed and has left every cluster on the latest revision says nothing more.
+    let mut picked = schedule.clusters.values().filter(|entry| entry.state.is_picked());
+    let has_latest = |entry: &ClusterEntry| entry.target.as_ref().is_some_and(|it| it.revision == Some(latest.number));
+    if run.state == RecordState::Failed && run.revision != latest.number && picked.all(has_latest) {
+        return Ok(of_latest);
+    }
     let Some(revision) = latest.or_stored(context, schedule, run.revision)? else { return Ok(of_latest) };
     Ok(Goal {
         number: run.revision,

@@ -9,19 +9,28 @@ use super::context::QUIET;
 use crate::rollout::Health;
 
 pub fn record(schedule: &mut Schedule, number: i64, mut good: Good) {
+    forget_after(schedule, number);
     schedule.last_good = Some(number);
     let Some(stored) = schedule.revision_mut(number) else { return };
     if let Some(earlier) = stored.good.take() {
         good.stages.extend(earlier.stages);
         good.is_partial &= earlier.is_partial;
+        good.lacks_approval &= earlier.lacks_approval;
     }
     good.stages.sort();
     good.stages.dedup();
     stored.good = Some(good);
 }
 
-/// A user has gone back from the revisions after this one. None may come back unasked, as a rollback's or a newcomer's.
-pub fn forget_after(schedule: &mut Schedule, number: i64) {
+/// For a goal that goes back. Once it has changed a cluster, no later revision may come back unasked.
+pub fn note_going_back(schedule: &mut Schedule, goal: i64) {
+    let mut targets = schedule.clusters.values().filter_map(|entry| entry.target.as_ref());
+    if targets.any(|target| target.is_rollback && target.revision == Some(goal)) {
+        forget_after(schedule, goal);
+    }
+}
+
+fn forget_after(schedule: &mut Schedule, number: i64) {
     schedule.revisions.iter_mut().filter(|later| later.number > number).for_each(|later| later.good = None);
     if schedule.last_good > Some(number) {
         schedule.last_good = schedule.revisions.iter().find(|stored| stored.good.is_some()).map(|stored| stored.number);

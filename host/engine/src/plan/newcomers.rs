@@ -46,7 +46,8 @@ pub fn towards(
 ) -> Result<Option<Next>, NeedsReads> {
     let Some(revision) = rollout.revision(number)? else { return Ok(None) };
     let Ok(output) = Output::of(rollout, cluster.view, revision, &rollout.goal.strategy)? else { return Ok(None) };
-    Ok(suits(rollout, cluster, &output, holders)?.then(|| rollout.next_towards(cluster, number, output.into())))
+    let suits = mismatch(rollout, cluster, &output, holders)?.is_none();
+    Ok(suits.then(|| rollout.next_towards(cluster, number, output.into())))
 }
 
 /// Keeps a rollback, or a run that goes back, from each cluster that never had its revision and that it does not suit.
@@ -56,35 +57,42 @@ pub fn confine(rollout: &Rollout, clusters: &mut [ClusterPlan]) -> Result<(), Ne
     let holders = holders(clusters.iter().filter(|cluster| !came_later(cluster)));
     all(clusters.iter_mut().filter(|it| came_later(it) && matches!(it.next, Next::Move(_))).map(|cluster| {
         if let Some(output) = &cluster.wanted
-            && !suits(rollout, cluster, output, &holders)?
+            && let Some(why) = mismatch(rollout, cluster, output, &holders)?
         {
-            cluster.hold(&format!(
-                "it never had revision {goal}, which has an object that was since withheld from it, or lacks its own \
-                 overrides or policies"
-            ));
+            cluster.hold(&format!("it never had revision {goal}, which {why}, so it waits for a new release"));
         }
         Ok(())
     }))?;
     Ok(())
 }
 
-/// Whether an older revision's output may go to a cluster that has never had it. `holders` are those that have.
-fn suits(
+/// Why an older revision's output may not go to a cluster that has never had it. `holders` are those that have.
+fn mismatch(
     rollout: &Rollout,
     cluster: &ClusterPlan,
     older: &Output,
     holders: &[Arc<Cluster>],
-) -> Result<bool, NeedsReads> {
+) -> Result<Option<String>, NeedsReads> {
     let (latest, facts) = (rollout.latest, &cluster.view.member.cluster);
-    // An edit that is still being gathered may be the one that withholds something.
-    if latest.delay.is_some() || lacks_own_settings(facts, holders, &older.revision, &latest.revision) {
-        return Ok(false);
+    if latest.delay.is_some() {
+        return Ok(Some("may have what an edit under way withholds from it".into()));
     }
     let wanted = rollout.context.reads.render(&latest.revision, facts)?.items.iter().map(|item| item.object.id());
     let allowed: HashSet<&ObjectId> = wanted.chain(cluster.view.placed().map(|(_, object)| object.id())).collect();
-    // An object that was deleted on the hub was meant for every picked cluster, and the older workloads may need it.
-    let was_deleted = |id: &ObjectId| rollout.departures.get(id).is_some_and(|it| it.was_deleted);
-    Ok(older.objects().map(Object::id).all(|id| allowed.contains(id) || was_deleted(id)))
+    for id in older.objects().map(Object::id).filter(|id| !allowed.contains(id)) {
+        if !was_meant_for_it(rollout, facts, id)? {
+            return Ok(Some(format!("would give it {id}")));
+        }
+    }
+    let lacks_settings = lacks_own_settings(facts, holders, &older.revision, &latest.revision);
+    Ok(lacks_settings.then(|| "lacks an override or a policy that is aimed at it".into()))
+}
+
+/// Whether the object was deleted on the hub, and the cluster would have had it until then. Older workloads may need it.
+fn was_meant_for_it(rollout: &Rollout, cluster: &Arc<Cluster>, id: &ObjectId) -> Result<bool, NeedsReads> {
+    let Some(departure) = rollout.departures.get(id).filter(|it| it.was_deleted) else { return Ok(false) };
+    let Some(last) = rollout.revision(departure.revision)? else { return Ok(false) };
+    Ok(rollout.context.reads.render(last, cluster)?.items.iter().any(|item| item.object.id() == id))
 }
 
 /// Whether an override or a policy has changed that is aimed at this cluster and at none that has the placement. It is

@@ -52,9 +52,14 @@ pub fn advance(rollout: &Rollout, clusters: &mut [ClusterPlan], wanted: usize) -
         clusters.iter_mut().filter(|cluster| !may_move(cluster)).for_each(|cluster| cluster.hold(PAUSED));
     }
     rolling::advance(rollout, clusters, wanted)?;
-    // A staged rollback opens no stage, so it leaves the revision as partial as it was.
+    // A staged rollback opens no stage, so it leaves the revision as partial and as unapproved as it was.
     let strategy = rollout.goal.strategy.clone();
-    let good = is_good.then(|| Good { stages: Vec::new(), is_partial: controls.is_staged, strategy });
+    let good = is_good.then(|| Good {
+        stages: Vec::new(),
+        is_partial: controls.is_staged,
+        lacks_approval: controls.is_staged,
+        strategy,
+    });
     Ok(Step { good, ..Step::default() })
 }
 

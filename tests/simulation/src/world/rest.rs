@@ -63,6 +63,11 @@ impl World {
         }
         self.command(Command::Resume);
         self.settle_with_approvals()?;
+        let run = self.hub.shop_schedule().and_then(|schedule| schedule.run.as_ref());
+        if let Some(run) = run.filter(|run| !run.has_ended() && run.stages.iter().any(|stage| stage.was_emptied)) {
+            self.hub.runs.remove(&run.name.clone());
+            self.settle_with_approvals()?;
+        }
         // A user's run may be of an earlier revision, and the hub does not undo that.
         let has_users_run = self
             .hub

@@ -95,11 +95,19 @@ pub fn update(context: &Context, schedule: &Schedule, run: &mut RunRecord) {
     let entry = |name: &String| schedule.clusters.get(name).filter(|entry| entry.state.is_picked());
     for stage in &mut run.stages {
         let mut clusters = std::mem::take(&mut stage.clusters);
+        let is_trying = stage.opened.is_some() && stage.ended.is_none() && !stage.skips_tasks && !clusters.is_empty();
         clusters.retain(|name| {
             let Some((entry, cluster)) = entry(name).zip(context.cluster(name)) else { return false };
             let has_revision = entry.target.as_ref().is_some_and(|target| target.revision == Some(run.revision));
             (has_revision && stage.opened.is_some()) || fits(stage, &cluster.member.cluster)
         });
+        // Deleting a canary that has failed must not pass its revision on.
+        if is_trying && clusters.is_empty() {
+            stage.was_emptied = true;
+            stage.opened = None;
+            stage.healthy_since = None;
+            stage.has_waited = false;
+        }
         stage.clusters = clusters;
     }
     run.leavers.retain(|name| entry(name).is_none());

@@ -97,21 +97,23 @@ fn proved_good(rollout: &Rollout, run: &RunRecord, clusters: &[ClusterPlan]) -> 
     let was_skipped =
         |stage: &StageRecord, when| has_approval(stage, when) && stage.approval(when) != ApprovalState::Given;
     let earlier = rollout.schedule.revision(run.revision).and_then(|stored| stored.good.as_ref());
-    let was_released = earlier.is_some_and(|good| !good.is_partial);
-    let mut stages = Vec::new();
+    let was_released = earlier.is_some_and(|good| !good.is_partial && !good.lacks_approval);
+    let picked = clusters.iter().filter(|cluster| cluster.entry.state.is_picked()).count();
+    let strategy = run.apply_strategy.clone();
+    let mut good = Good { stages: Vec::new(), is_partial: staged < picked, lacks_approval: false, strategy };
     let mut has_skipped = false;
     for stage in &run.stages {
-        // A revision that changes none of a stage's clusters may yet give a new one something that nobody has seen. Such
-        // a stage, or an empty one, counts as opened unless an approval on the way to it was never given.
-        let was_tried = !stage.clusters.is_empty() && (!stage.skips_tasks || was_released);
-        if was_tried || !(has_skipped || was_skipped(stage, When::Before)) {
-            stages.push(stage.spec.name.clone());
+        let is_approved = !has_skipped && !was_skipped(stage, When::Before);
+        if is_approved || (!stage.clusters.is_empty() && (!stage.skips_tasks || was_released)) {
+            good.stages.push(stage.spec.name.clone());
+        } else if stage.clusters.is_empty() {
+            good.is_partial = true;
+        } else {
+            good.lacks_approval = true;
         }
         has_skipped |= was_skipped(stage, When::After);
     }
-    let picked = clusters.iter().filter(|cluster| cluster.entry.state.is_picked()).count();
-    let is_partial = stages.len() < run.stages.len() || staged < picked;
-    Some(Good { stages, is_partial, strategy: run.apply_strategy.clone() })
+    Some(good)
 }
 
 impl<'b> Walk<'_, 'b> {
@@ -128,6 +130,11 @@ impl<'b> Walk<'_, 'b> {
         let mut earlier = StageHealth::Ready;
         for stage in &mut run.stages {
             if stage.opened.is_none() {
+                if stage.was_emptied && stage.clusters.is_empty() && !stage.skips_tasks {
+                    let lost = format!("has lost every cluster of stage {}", stage.spec.name);
+                    let words = format!("{lost} before that passed; to plan again, delete its run {}", run.name);
+                    return Err(Wait::ForTask(Phase::Stalled, words));
+                }
                 let may_open = earlier == StageHealth::Ready && !self.is_halted;
                 if may_open && !stage.clusters.is_empty() && needs_approval(stage, When::Before) {
                     ask(&mut stage.before);
