@@ -68,6 +68,15 @@ impl World {
             self.hub.runs.remove(&run.name.clone());
             self.settle_with_approvals()?;
         }
+        self.ask_for_latest()?;
+        // A cluster that fails on an earlier revision can end the run of the latest.
+        if self.hub.shop_schedule().is_some_and(|schedule| schedule.rollback.is_some()) {
+            self.ask_for_latest()?;
+        }
+        Ok(())
+    }
+
+    fn ask_for_latest(&mut self) -> Result<(), Violation> {
         // A user's run may be of an earlier revision, and the hub does not undo that.
         let has_users_run = self
             .hub

@@ -80,7 +80,8 @@ pub fn automatic(context: &Context, schedule: &Schedule, strategy: &str, revisio
     let mut record = draft(context, schedule, strategy, revision)?;
     stages::fill(context, schedule, &mut record.stages);
     // With the keyed hash, nobody can take the name before the hub does.
-    let hash = context.key.digest_of(&(context.uid(), &schedule.revisions, schedule.run.as_ref().map(|it| &it.name)));
+    let last = schedule.run.as_ref().map(|last| (&last.name, &last.uid));
+    let hash = context.key.digest_of(&(context.uid(), &schedule.revisions, last));
     let name = &context.id.name;
     let prefix = name[..name.floor_char_boundary(LONGEST_PREFIX)].trim_end_matches(['.', '-']);
     let name = format!("{prefix}-{revision}-{}", &hash[..8]);
