@@ -34,12 +34,13 @@ fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
     let is_gone = !cluster.entry.state.is_picked() && !cluster.view.has_live_works();
     let is_left_behind = rollout.schedule.rollback.is_some()
         && cluster.entry.state.is_picked()
-        && cluster.revision() != Some(rollout.goal.number);
+        && rollout.is_good(rollout.goal.number)
+        && cluster.revision().is_none_or(|number| number > rollout.goal.number);
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
         _ if is_gone && cluster.view.member.is_away(rollout.context.now) => (Change::Remove, Health::Away),
         Next::Blocked(Blocked::ByStrategy(_)) if target.is_none() => (Change::AddLater, cluster.health),
-        // A cluster that a rollback cannot reach may be the one that has failed, and must not keep it from the others.
+        // A cluster that cannot go back may be the one that has failed, and must not keep the others from a good revision.
         Next::Blocked(_) if is_left_behind && cluster.health != Health::Ready => (Change::None, Health::Away),
         Next::Move(_) if target.is_none() => (Change::Add, cluster.health),
         // A newcomer's pods take time to start, and that is no reason to let it have the latest revision at once.

@@ -96,6 +96,8 @@ fn why_it_ends(seen: Evidence, failed: i64) -> Option<&'static str> {
 fn is_to_blame(seen: Evidence, grants: &Grants, cause: &RollbackCause) -> bool {
     let Some(cluster) = CLUSTERS.iter().position(|(name, _)| *name == cause.cluster) else { return false };
     let Some((grant, content)) = grants.get(cluster).zip(seen.content(cause.revision, cluster)) else { return false };
+    // A cluster that has been relabelled keeps what it was given until a run reaches it.
+    let content = if grant.revision == cause.revision { grant.content.clone() } else { content };
     let is_down = seen.members[cluster].has_lied || !matches!(seen.fitness(cluster, &content), Fitness::Ready { .. });
     seen.holds(cluster, &content) && is_down && grant.prior != Prior::Failed
 }
