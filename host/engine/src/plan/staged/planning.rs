@@ -79,9 +79,9 @@ fn revision_at<'a>(schedule: &'a Schedule, index: &str) -> Option<&'a RevisionRe
 pub fn automatic(context: &Context, schedule: &Schedule, strategy: &str, revision: i64) -> Result<RunRecord, String> {
     let mut record = draft(context, schedule, strategy, revision)?;
     stages::fill(context, schedule, &mut record.stages);
-    // With the keyed hash, nobody can take the name before the hub does.
-    let last = schedule.run.as_ref().map(|last| (&last.name, &last.uid));
-    let hash = context.key.digest_of(&(context.uid(), &schedule.revisions, last));
+    // With the keyed hash, nobody can take the name before the hub does. With the time, no earlier run has it.
+    let last = schedule.run.as_ref().map(|last| &last.name);
+    let hash = context.key.digest_of(&(context.uid(), context.now, last));
     let name = &context.id.name;
     let prefix = name[..name.floor_char_boundary(LONGEST_PREFIX)].trim_end_matches(['.', '-']);
     let name = format!("{prefix}-{revision}-{}", &hash[..8]);
