@@ -175,9 +175,10 @@ spec:
                   type: object
                 type: array
               namespaces:
-                nullable: true
+                additionalProperties:
+                  type: string
+                description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
               properties:
                 additionalProperties:
                   properties:
@@ -193,9 +194,144 @@ spec:
                   type: object
                 type: object
               resourceUsage:
+                description: "By resource, such as `cpu`: sums over the member's Nodes."
                 nullable: true
+                properties:
+                  allocatable:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What they have for Pods.
+                    type: object
+                  available:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What a new Pod could still request.
+                    type: object
+                  capacity:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What the Nodes have.
+                    type: object
+                  observationTime:
+                    description: When it was counted.
+                    format: date-time
+                    nullable: true
+                    type: string
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
             type: object
         required:
         - spec
@@ -364,9 +500,10 @@ spec:
                   type: object
                 type: array
               namespaces:
-                nullable: true
+                additionalProperties:
+                  type: string
+                description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
               properties:
                 additionalProperties:
                   properties:
@@ -382,9 +519,144 @@ spec:
                   type: object
                 type: object
               resourceUsage:
+                description: "By resource, such as `cpu`: sums over the member's Nodes."
                 nullable: true
+                properties:
+                  allocatable:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What they have for Pods.
+                    type: object
+                  available:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What a new Pod could still request.
+                    type: object
+                  capacity:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What the Nodes have.
+                    type: object
+                  observationTime:
+                    description: When it was counted.
+                    format: date-time
+                    nullable: true
+                    type: string
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
             type: object
         required:
         - spec
@@ -521,9 +793,10 @@ spec:
                   type: object
                 type: array
               namespaces:
-                nullable: true
+                additionalProperties:
+                  type: string
+                description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
               properties:
                 additionalProperties:
                   properties:
@@ -539,9 +812,144 @@ spec:
                   type: object
                 type: object
               resourceUsage:
+                description: "By resource, such as `cpu`: sums over the member's Nodes."
                 nullable: true
+                properties:
+                  allocatable:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What they have for Pods.
+                    type: object
+                  available:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What a new Pod could still request.
+                    type: object
+                  capacity:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What the Nodes have.
+                    type: object
+                  observationTime:
+                    description: When it was counted.
+                    format: date-time
+                    nullable: true
+                    type: string
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
             type: object
         required:
         - spec
@@ -660,9 +1068,10 @@ spec:
                   type: object
                 type: array
               namespaces:
-                nullable: true
+                additionalProperties:
+                  type: string
+                description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
               properties:
                 additionalProperties:
                   properties:
@@ -678,9 +1087,144 @@ spec:
                   type: object
                 type: object
               resourceUsage:
+                description: "By resource, such as `cpu`: sums over the member's Nodes."
                 nullable: true
+                properties:
+                  allocatable:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What they have for Pods.
+                    type: object
+                  available:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What a new Pod could still request.
+                    type: object
+                  capacity:
+                    additionalProperties:
+                      description: |-
+                        Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors.
+
+                        The serialization format is:
+
+                        ``` <quantity>        ::= <signedNumber><suffix>
+
+                        	(Note that <suffix> may be empty, from the "" case in <decimalSI>.)
+
+                        <digit>           ::= 0 | 1 | ... | 9 <digits>          ::= <digit> | <digit><digits> <number>          ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign>            ::= "+" | "-" <signedNumber>    ::= <number> | <sign><number> <suffix>          ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI>        ::= Ki | Mi | Gi | Ti | Pi | Ei
+
+                        	(International System of units; See: http://physics.nist.gov/cuu/Units/binary.html)
+
+                        <decimalSI>       ::= m | "" | k | M | G | T | P | E
+
+                        	(Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.)
+
+                        <decimalExponent> ::= "e" <signedNumber> | "E" <signedNumber> ```
+
+                        No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities.
+
+                        When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized.
+
+                        Before serializing, Quantity will be put in "canonical form". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that:
+
+                        - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible.
+
+                        The sign will be omitted unless the number is negative.
+
+                        Examples:
+
+                        - 1.5 will be serialized as "1500m" - 1.5Gi will be serialized as "1536Mi"
+
+                        Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise.
+
+                        Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
+
+                        This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                      x-kubernetes-int-or-string: true
+                    description: What the Nodes have.
+                    type: object
+                  observationTime:
+                    description: When it was counted.
+                    format: date-time
+                    nullable: true
+                    type: string
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
             type: object
         required:
         - spec
@@ -741,7 +1285,7 @@ spec:
                     nullable: true
                     properties:
                       clusterAffinity:
-                        description: Rules on the clusters' labels.
+                        description: Rules on the clusters' labels and properties.
                         nullable: true
                         properties:
                           preferredDuringSchedulingIgnoredDuringExecution:
@@ -783,15 +1327,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 weight:
                                   description: Added to the score of each cluster that meets the preference.
@@ -844,15 +1430,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 maxItems: 10
                                 type: array
@@ -912,10 +1540,28 @@ spec:
                     maxItems: 100
                     type: array
                   topologySpreadConstraints:
-                    description: Not implemented, and refused.
+                    description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
+                      properties:
+                        maxSkew:
+                          default: 1
+                          description: How many more clusters may be picked in one domain than in another.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        topologyKey:
+                          description: The label. Each of its values is a domain.
+                          type: string
+                        whenUnsatisfiable:
+                          default: DoNotSchedule
+                          description: "For a cluster that would pass `maxSkew`: `DoNotSchedule` leaves it out, and `ScheduleAnyway` ranks it last."
+                          enum:
+                          - DoNotSchedule
+                          - ScheduleAnyway
+                          type: string
+                      required:
+                      - topologyKey
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                 type: object
               resourceSelectors:
@@ -1472,7 +2118,7 @@ spec:
                     nullable: true
                     properties:
                       clusterAffinity:
-                        description: Rules on the clusters' labels.
+                        description: Rules on the clusters' labels and properties.
                         nullable: true
                         properties:
                           preferredDuringSchedulingIgnoredDuringExecution:
@@ -1514,15 +2160,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 weight:
                                   description: Added to the score of each cluster that meets the preference.
@@ -1575,15 +2263,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 maxItems: 10
                                 type: array
@@ -1643,10 +2373,28 @@ spec:
                     maxItems: 100
                     type: array
                   topologySpreadConstraints:
-                    description: Not implemented, and refused.
+                    description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
+                      properties:
+                        maxSkew:
+                          default: 1
+                          description: How many more clusters may be picked in one domain than in another.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        topologyKey:
+                          description: The label. Each of its values is a domain.
+                          type: string
+                        whenUnsatisfiable:
+                          default: DoNotSchedule
+                          description: "For a cluster that would pass `maxSkew`: `DoNotSchedule` leaves it out, and `ScheduleAnyway` ranks it last."
+                          enum:
+                          - DoNotSchedule
+                          - ScheduleAnyway
+                          type: string
+                      required:
+                      - topologyKey
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                 type: object
               resourceSelectors:
@@ -2221,7 +2969,7 @@ spec:
                     nullable: true
                     properties:
                       clusterAffinity:
-                        description: Rules on the clusters' labels.
+                        description: Rules on the clusters' labels and properties.
                         nullable: true
                         properties:
                           preferredDuringSchedulingIgnoredDuringExecution:
@@ -2263,15 +3011,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 weight:
                                   description: Added to the score of each cluster that meets the preference.
@@ -2324,15 +3114,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 maxItems: 10
                                 type: array
@@ -2392,10 +3224,28 @@ spec:
                     maxItems: 100
                     type: array
                   topologySpreadConstraints:
-                    description: Not implemented, and refused.
+                    description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
+                      properties:
+                        maxSkew:
+                          default: 1
+                          description: How many more clusters may be picked in one domain than in another.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        topologyKey:
+                          description: The label. Each of its values is a domain.
+                          type: string
+                        whenUnsatisfiable:
+                          default: DoNotSchedule
+                          description: "For a cluster that would pass `maxSkew`: `DoNotSchedule` leaves it out, and `ScheduleAnyway` ranks it last."
+                          enum:
+                          - DoNotSchedule
+                          - ScheduleAnyway
+                          type: string
+                      required:
+                      - topologyKey
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                 type: object
               resourceSelectors:
@@ -2952,7 +3802,7 @@ spec:
                     nullable: true
                     properties:
                       clusterAffinity:
-                        description: Rules on the clusters' labels.
+                        description: Rules on the clusters' labels and properties.
                         nullable: true
                         properties:
                           preferredDuringSchedulingIgnoredDuringExecution:
@@ -2994,15 +3844,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 weight:
                                   description: Added to the score of each cluster that meets the preference.
@@ -3055,15 +3947,57 @@ spec:
                                           type: object
                                       type: object
                                     propertySelector:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's required term: what the cluster must report."
                                       nullable: true
+                                      properties:
+                                        matchExpressions:
+                                          description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                          items:
+                                            properties:
+                                              name:
+                                                description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                type: string
+                                              operator:
+                                                description: How the cluster's value, on the left, compares with the given one.
+                                                enum:
+                                                - Gt
+                                                - Ge
+                                                - Lt
+                                                - Le
+                                                - Eq
+                                                - Ne
+                                                type: string
+                                              values:
+                                                description: One quantity, such as `"4"` or `16Gi`.
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - name
+                                            - operator
+                                            - values
+                                            type: object
+                                          type: array
+                                      required:
+                                      - matchExpressions
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                     propertySorter:
-                                      description: Not implemented, and refused.
+                                      description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                       nullable: true
+                                      properties:
+                                        name:
+                                          description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          type: string
+                                        sortOrder:
+                                          description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                          enum:
+                                          - Ascending
+                                          - Descending
+                                          type: string
+                                      required:
+                                      - name
+                                      - sortOrder
                                       type: object
-                                      x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 maxItems: 10
                                 type: array
@@ -3123,10 +4057,28 @@ spec:
                     maxItems: 100
                     type: array
                   topologySpreadConstraints:
-                    description: Not implemented, and refused.
+                    description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
+                      properties:
+                        maxSkew:
+                          default: 1
+                          description: How many more clusters may be picked in one domain than in another.
+                          format: int32
+                          minimum: 1.0
+                          type: integer
+                        topologyKey:
+                          description: The label. Each of its values is a domain.
+                          type: string
+                        whenUnsatisfiable:
+                          default: DoNotSchedule
+                          description: "For a cluster that would pass `maxSkew`: `DoNotSchedule` leaves it out, and `ScheduleAnyway` ranks it last."
+                          enum:
+                          - DoNotSchedule
+                          - ScheduleAnyway
+                          type: string
+                      required:
+                      - topologyKey
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                 type: object
               resourceSelectors:
@@ -3806,15 +4758,57 @@ spec:
                                         type: object
                                     type: object
                                   propertySelector:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's required term: what the cluster must report."
                                     nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                        items:
+                                          properties:
+                                            name:
+                                              description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                              type: string
+                                            operator:
+                                              description: How the cluster's value, on the left, compares with the given one.
+                                              enum:
+                                              - Gt
+                                              - Ge
+                                              - Lt
+                                              - Le
+                                              - Eq
+                                              - Ne
+                                              type: string
+                                            values:
+                                              description: One quantity, such as `"4"` or `16Gi`.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - name
+                                          - operator
+                                          - values
+                                          type: object
+                                        type: array
+                                    required:
+                                    - matchExpressions
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   propertySorter:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                     nullable: true
+                                    properties:
+                                      name:
+                                        description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                        type: string
+                                      sortOrder:
+                                        description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                        enum:
+                                        - Ascending
+                                        - Descending
+                                        type: string
+                                    required:
+                                    - name
+                                    - sortOrder
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               maxItems: 10
                               type: array
@@ -4009,15 +5003,57 @@ spec:
                                         type: object
                                     type: object
                                   propertySelector:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's required term: what the cluster must report."
                                     nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                        items:
+                                          properties:
+                                            name:
+                                              description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                              type: string
+                                            operator:
+                                              description: How the cluster's value, on the left, compares with the given one.
+                                              enum:
+                                              - Gt
+                                              - Ge
+                                              - Lt
+                                              - Le
+                                              - Eq
+                                              - Ne
+                                              type: string
+                                            values:
+                                              description: One quantity, such as `"4"` or `16Gi`.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - name
+                                          - operator
+                                          - values
+                                          type: object
+                                        type: array
+                                    required:
+                                    - matchExpressions
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   propertySorter:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                     nullable: true
+                                    properties:
+                                      name:
+                                        description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                        type: string
+                                      sortOrder:
+                                        description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                        enum:
+                                        - Ascending
+                                        - Descending
+                                        type: string
+                                    required:
+                                    - name
+                                    - sortOrder
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               maxItems: 10
                               type: array
@@ -4212,15 +5248,57 @@ spec:
                                         type: object
                                     type: object
                                   propertySelector:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's required term: what the cluster must report."
                                     nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                        items:
+                                          properties:
+                                            name:
+                                              description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                              type: string
+                                            operator:
+                                              description: How the cluster's value, on the left, compares with the given one.
+                                              enum:
+                                              - Gt
+                                              - Ge
+                                              - Lt
+                                              - Le
+                                              - Eq
+                                              - Ne
+                                              type: string
+                                            values:
+                                              description: One quantity, such as `"4"` or `16Gi`.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - name
+                                          - operator
+                                          - values
+                                          type: object
+                                        type: array
+                                    required:
+                                    - matchExpressions
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   propertySorter:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                     nullable: true
+                                    properties:
+                                      name:
+                                        description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                        type: string
+                                      sortOrder:
+                                        description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                        enum:
+                                        - Ascending
+                                        - Descending
+                                        type: string
+                                    required:
+                                    - name
+                                    - sortOrder
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               maxItems: 10
                               type: array
@@ -4367,15 +5445,57 @@ spec:
                                         type: object
                                     type: object
                                   propertySelector:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's required term: what the cluster must report."
                                     nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                        items:
+                                          properties:
+                                            name:
+                                              description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                              type: string
+                                            operator:
+                                              description: How the cluster's value, on the left, compares with the given one.
+                                              enum:
+                                              - Gt
+                                              - Ge
+                                              - Lt
+                                              - Le
+                                              - Eq
+                                              - Ne
+                                              type: string
+                                            values:
+                                              description: One quantity, such as `"4"` or `16Gi`.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - name
+                                          - operator
+                                          - values
+                                          type: object
+                                        type: array
+                                    required:
+                                    - matchExpressions
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   propertySorter:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                     nullable: true
+                                    properties:
+                                      name:
+                                        description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                        type: string
+                                      sortOrder:
+                                        description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                        enum:
+                                        - Ascending
+                                        - Descending
+                                        type: string
+                                    required:
+                                    - name
+                                    - sortOrder
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               maxItems: 10
                               type: array
@@ -4531,15 +5651,57 @@ spec:
                                         type: object
                                     type: object
                                   propertySelector:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's required term: what the cluster must report."
                                     nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                        items:
+                                          properties:
+                                            name:
+                                              description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                              type: string
+                                            operator:
+                                              description: How the cluster's value, on the left, compares with the given one.
+                                              enum:
+                                              - Gt
+                                              - Ge
+                                              - Lt
+                                              - Le
+                                              - Eq
+                                              - Ne
+                                              type: string
+                                            values:
+                                              description: One quantity, such as `"4"` or `16Gi`.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - name
+                                          - operator
+                                          - values
+                                          type: object
+                                        type: array
+                                    required:
+                                    - matchExpressions
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   propertySorter:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                     nullable: true
+                                    properties:
+                                      name:
+                                        description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                        type: string
+                                      sortOrder:
+                                        description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                        enum:
+                                        - Ascending
+                                        - Descending
+                                        type: string
+                                    required:
+                                    - name
+                                    - sortOrder
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               maxItems: 10
                               type: array
@@ -4695,15 +5857,57 @@ spec:
                                         type: object
                                     type: object
                                   propertySelector:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's required term: what the cluster must report."
                                     nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: A cluster must meet all of these. One that lacks a property meets no expression about it.
+                                        items:
+                                          properties:
+                                            name:
+                                              description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                              type: string
+                                            operator:
+                                              description: How the cluster's value, on the left, compares with the given one.
+                                              enum:
+                                              - Gt
+                                              - Ge
+                                              - Lt
+                                              - Le
+                                              - Eq
+                                              - Ne
+                                              type: string
+                                            values:
+                                              description: One quantity, such as `"4"` or `16Gi`.
+                                              items:
+                                                type: string
+                                              type: array
+                                          required:
+                                          - name
+                                          - operator
+                                          - values
+                                          type: object
+                                        type: array
+                                    required:
+                                    - matchExpressions
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                   propertySorter:
-                                    description: Not implemented, and refused.
+                                    description: "In a placement's preferred term: shares the weight out by what each cluster reports."
                                     nullable: true
+                                    properties:
+                                      name:
+                                        description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                        type: string
+                                      sortOrder:
+                                        description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
+                                        enum:
+                                        - Ascending
+                                        - Descending
+                                        type: string
+                                    required:
+                                    - name
+                                    - sortOrder
                                     type: object
-                                    x-kubernetes-preserve-unknown-fields: true
                                 type: object
                               maxItems: 10
                               type: array
@@ -9746,6 +10950,254 @@ spec:
     storage: false
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceplacementevictions.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourcePlacementEviction
+    plural: clusterresourceplacementevictions
+    shortNames:
+    - crpe
+    singular: clusterresourceplacementeviction
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .spec.clusterName
+      name: Cluster
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Valid")].status
+      name: Valid
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Executed")].status
+      name: Executed
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for EvictionSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
+            properties:
+              clusterName:
+                description: The MemberCluster's name. Unless it is tainted, the placement may pick it again.
+                type: string
+              placementName:
+                description: The ClusterResourcePlacement's name.
+                type: string
+            required:
+            - clusterName
+            - placementName
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: "`Valid`, and then `Executed`. The verdict is final."
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterResourcePlacementEviction
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.placementName
+      name: Placement
+      type: string
+    - jsonPath: .spec.clusterName
+      name: Cluster
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Valid")].status
+      name: Valid
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Executed")].status
+      name: Executed
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for EvictionSpec via `CustomResource`
+        properties:
+          spec:
+            description: Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
+            properties:
+              clusterName:
+                description: The MemberCluster's name. Unless it is tainted, the placement may pick it again.
+                type: string
+              placementName:
+                description: The ClusterResourcePlacement's name.
+                type: string
+            required:
+            - clusterName
+            - placementName
+            type: object
+          status:
+            nullable: true
+            properties:
+              conditions:
+                description: "`Valid`, and then `Executed`. The verdict is final."
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: ClusterResourcePlacementEviction
+        type: object
+    served: true
+    storage: false
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceplacementdisruptionbudgets.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourcePlacementDisruptionBudget
+    plural: clusterresourceplacementdisruptionbudgets
+    shortNames:
+    - crpdb
+    singular: clusterresourceplacementdisruptionbudget
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for DisruptionBudget via `CustomResource`
+        properties:
+          spec:
+            description: Limits evictions and drains of the ClusterResourcePlacement of the same name. With neither field, it allows none.
+            properties:
+              maxUnavailable:
+                description: "For `PickN`: how many of its `numberOfClusters`, or what percentage, may be unavailable after an eviction."
+                nullable: true
+                x-kubernetes-int-or-string: true
+              minAvailable:
+                description: How many clusters must be available after an eviction. For `PickN` it may be a percentage of `numberOfClusters`.
+                nullable: true
+                x-kubernetes-int-or-string: true
+            type: object
+        required:
+        - spec
+        title: ClusterResourcePlacementDisruptionBudget
+        type: object
+    served: true
+    storage: true
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Auto-generated derived type for DisruptionBudget via `CustomResource`
+        properties:
+          spec:
+            description: Limits evictions and drains of the ClusterResourcePlacement of the same name. With neither field, it allows none.
+            properties:
+              maxUnavailable:
+                description: "For `PickN`: how many of its `numberOfClusters`, or what percentage, may be unavailable after an eviction."
+                nullable: true
+                x-kubernetes-int-or-string: true
+              minAvailable:
+                description: How many clusters must be available after an eviction. For `PickN` it may be a percentage of `numberOfClusters`.
+                nullable: true
+                x-kubernetes-int-or-string: true
+            type: object
+        required:
+        - spec
+        title: ClusterResourcePlacementDisruptionBudget
+        type: object
+    served: true
+    storage: false
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

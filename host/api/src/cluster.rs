@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::rbac::v1::Subject;
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::CustomResource;
@@ -17,6 +18,10 @@ pub const MEMBER_AGENT: &str = "MemberAgent";
 pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
 /// A condition of Leeway's agent. Its message is JSON: a list of [`Released`].
 pub const HAS_RELEASED_OBJECTS: &str = "HasReleasedObjects";
+/// A member's condition. It is True if `status.namespaces` is complete.
+pub const NAMESPACE_COLLECTION_SUCCEEDED: &str = "NamespaceCollectionSucceeded";
+/// What the names of the properties in `status.resourceUsage` begin with.
+pub const RESOURCE_PROPERTY_PREFIX: &str = "resources.kubernetes-fleet.io/";
 /// KubeFleet's patience with a member that is silent or unhealthy.
 pub const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 
@@ -89,12 +94,51 @@ pub struct MemberStatus {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, Property>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub resource_usage: Option<FreeForm>,
+    pub resource_usage: Option<ResourceUsage>,
+    /// The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub namespaces: BTreeMap<String, String>,
+}
+
+/// By resource, such as `cpu`: sums over the member's Nodes.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceUsage {
+    /// What the Nodes have.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub capacity: BTreeMap<String, Quantity>,
+    /// What they have for Pods.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub allocatable: BTreeMap<String, Quantity>,
+    /// What a new Pod could still request.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub available: BTreeMap<String, Quantity>,
+    /// When it was counted.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub namespaces: Option<FreeForm>,
+    pub observation_time: Option<Time>,
 }
 
 impl MemberStatus {
+    /// What a property selector or sorter of this name reads.
+    pub fn property(&self, name: &str) -> Option<&str> {
+        let Some(name) = name.strip_prefix(RESOURCE_PROPERTY_PREFIX) else {
+            return Some(&self.properties.get(name)?.value);
+        };
+        let usage = self.resource_usage.as_ref()?;
+        let (amounts, resource) = match name.split_once('-')? {
+            ("total", resource) => (&usage.capacity, resource),
+            ("allocatable", resource) => (&usage.allocatable, resource),
+            ("available", resource) => (&usage.available, resource),
+            _ => return None,
+        };
+        Some(&amounts.get(resource)?.0)
+    }
+
+    /// False unless the member has listed all of its namespaces.
+    pub fn lacks_namespace(&self, name: &str) -> bool {
+        condition::is_true(&self.conditions, NAMESPACE_COLLECTION_SUCCEEDED) && !self.namespaces.contains_key(name)
+    }
+
     pub fn member_agent(&self) -> Option<&AgentStatus> {
         self.agent_status.iter().find(|agent| agent.agent_type == MEMBER_AGENT)
     }

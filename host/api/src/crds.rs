@@ -7,6 +7,7 @@ use kube::CustomResourceExt;
 use serde_json::json;
 
 use crate::cluster::{InternalMemberCluster, MemberCluster};
+use crate::eviction::{ClusterResourcePlacementDisruptionBudget, ClusterResourcePlacementEviction};
 use crate::history::{ClusterPlacementRevision, PlacementRevision};
 use crate::overrides::{ClusterResourceOverride, ResourceOverride};
 use crate::placement::{ClusterResourcePlacement, ResourcePlacement};
@@ -44,7 +45,21 @@ pub fn for_hub() -> Vec<CustomResourceDefinition> {
         envelope_crd(envelope::NAMESPACED, "Namespaced"),
         served::<Work>(&["v1"], work_columns),
     ];
-    [kubefleets, staged(), snapshots::crds(), own()].concat()
+    [kubefleets, staged(), evictions(), snapshots::crds(), own()].concat()
+}
+
+/// The CRDs of evictions and their budgets.
+pub fn evictions() -> Vec<CustomResourceDefinition> {
+    let columns = vec![
+        column("Placement", "string", ".spec.placementName"),
+        column("Cluster", "string", ".spec.clusterName"),
+        condition_column("Valid", "Valid"),
+        condition_column("Executed", "Executed"),
+    ];
+    vec![
+        served::<ClusterResourcePlacementEviction>(&["v1alpha1"], columns),
+        served::<ClusterResourcePlacementDisruptionBudget>(&["v1alpha1"], Vec::new()),
+    ]
 }
 
 /// The CRDs of staged updates.

@@ -7,6 +7,7 @@ pub mod condition;
 pub mod crds;
 pub mod drift;
 pub mod envelope;
+pub mod eviction;
 pub mod history;
 mod id;
 pub mod keys;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::condition::Condition;
 use crate::keys::fleet;
-use crate::selector::{ClusterSelector, ClusterSelectorTerm, FreeForm, ResourceSelector};
+use crate::selector::{ClusterSelector, ClusterSelectorTerm, ResourceSelector};
 use crate::strategy::{ApplyStrategy, RolloutStrategy};
 use crate::work::PatchDetail;
 
@@ -194,9 +194,9 @@ pub struct PlacementPolicy {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 100))]
     pub tolerations: Vec<Toleration>,
-    /// Not implemented, and refused.
+    /// For `PickN`: spreads the clusters over the values of a label.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub topology_spread_constraints: Vec<FreeForm>,
+    pub topology_spread_constraints: Vec<SpreadConstraint>,
 }
 
 impl PlacementPolicy {
@@ -226,7 +226,7 @@ pub enum PlacementType {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Affinity {
-    /// Rules on the clusters' labels.
+    /// Rules on the clusters' labels and properties.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster_affinity: Option<ClusterAffinity>,
 }
@@ -252,6 +252,31 @@ pub struct Preference {
     pub weight: i32,
     /// The clusters that get the weight.
     pub preference: ClusterSelectorTerm,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpreadConstraint {
+    /// The label. Each of its values is a domain.
+    pub topology_key: String,
+    /// How many more clusters may be picked in one domain than in another.
+    #[serde(default = "one")]
+    #[schemars(range(min = 1))]
+    pub max_skew: i32,
+    /// For a cluster that would pass `maxSkew`: `DoNotSchedule` leaves it out, and `ScheduleAnyway` ranks it last.
+    #[serde(default)]
+    pub when_unsatisfiable: WhenUnsatisfiable,
+}
+
+fn one() -> i32 {
+    1
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum WhenUnsatisfiable {
+    #[default]
+    DoNotSchedule,
+    ScheduleAnyway,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -54,12 +54,54 @@ pub struct ClusterSelector {
 pub struct ClusterSelectorTerm {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label_selector: Option<LabelSelector>,
-    /// Not implemented, and refused.
+    /// In a placement's required term: what the cluster must report.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub property_selector: Option<FreeForm>,
-    /// Not implemented, and refused.
+    pub property_selector: Option<PropertySelector>,
+    /// In a placement's preferred term: shares the weight out by what each cluster reports.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub property_sorter: Option<FreeForm>,
+    pub property_sorter: Option<PropertySorter>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PropertySelector {
+    /// A cluster must meet all of these. One that lacks a property meets no expression about it.
+    pub match_expressions: Vec<PropertyRequirement>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub struct PropertyRequirement {
+    /// Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+    pub name: String,
+    /// How the cluster's value, on the left, compares with the given one.
+    pub operator: PropertyOperator,
+    /// One quantity, such as `"4"` or `16Gi`.
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum PropertyOperator {
+    Gt,
+    Ge,
+    Lt,
+    Le,
+    Eq,
+    Ne,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PropertySorter {
+    /// Such as `resources.kubernetes-fleet.io/available-memory`.
+    pub name: String,
+    /// `Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least.
+    pub sort_order: SortOrder,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+pub enum SortOrder {
+    Ascending,
+    Descending,
 }
 
 /// A map that the API server keeps as it is.

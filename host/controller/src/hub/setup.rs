@@ -32,7 +32,7 @@ pub async fn wait_for_server(api: &Api) -> anyhow::Result<String> {
 
 async fn check(api: &Api, catalog: &Catalog) -> Result<String, Error> {
     // A hub that keeps KubeFleet's CRDs, or has those of Leeway 0.1, lacks only some of these.
-    let installable = [crds::own(), crds::staged(), snapshots::crds()].concat();
+    let installable = [crds::own(), crds::staged(), crds::evictions(), snapshots::crds()].concat();
     let mut installed = Vec::new();
     for definition in crds::for_hub() {
         let resource = resource_of(&definition);
