@@ -122,26 +122,6 @@ fn a_policy_flag_changes_render_drift_and_takeover_and_its_traps_change_nothing(
 }
 
 #[test]
-fn what_is_not_implemented_is_refused_by_name() {
-    let shop = Shop::shared("refused");
-    let property =
-        json!({"propertySelector": {"matchExpressions": [{"name": "a", "operator": "Gt", "values": ["1"]}]}});
-    let required = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [property]}});
-    let spread =
-        json!({"placementType": "PickN", "numberOfClusters": 1, "topologySpreadConstraints": [{"topologyKey": "a"}]});
-    for (field, mut spec) in [
-        ("Mirror", json!({"strategy": {"reportBackStrategy": {"type": "Mirror", "destination": "WorkAPI"}}})),
-        ("propertySelector", json!({"policy": {"affinity": {"clusterAffinity": required}}})),
-        ("topologySpreadConstraints", json!({"policy": spread})),
-    ] {
-        spec["resourceSelectors"] = json!([{"group": "", "version": "v1", "kind": "Namespace", "name": shop.name}]);
-        let placement = shop.fleet.place(&leeway_tests::unique("refused"), spec);
-        assert!(placement.reaches("Scheduled", "InvalidPlacement").to_string().contains(field));
-    }
-    assert!(!shop.east.object("Namespace", &shop.name).exists());
-}
-
-#[test]
 fn a_tenant_cannot_write_outside_its_namespace_and_nobody_can_place_credentials() {
     let (shop, victim) = (Shop::shared("tenant"), Shop::shared("victim"));
     [&shop, &victim].iter().for_each(|it| it.east.create_namespace(&it.name));

@@ -1818,7 +1818,7 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      default: ""
+                      description: Empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
                       items:
@@ -2651,7 +2651,7 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      default: ""
+                      description: Empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
                       items:
@@ -3502,7 +3502,7 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      default: ""
+                      description: Empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
                       items:
@@ -4335,7 +4335,7 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      default: ""
+                      description: Empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
                       items:
@@ -12002,7 +12002,7 @@ spec:
                 additionalProperties:
                   properties:
                     criteriaHash:
-                      description: A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
+                      description: A hash of the affinity, spread and names that it qualified under. While those stay, it is not judged again.
                       type: string
                     memberUID:
                       description: The start of its MemberCluster's UID. Another member of the same name has to qualify for itself.
@@ -12031,6 +12031,23 @@ spec:
                           description: The most objects that the cluster had during the present run of removals.
                           format: uint
                           minimum: 0.0
+                          type: integer
+                      type: object
+                    replaces:
+                      description: The drained cluster whose place it is to take, for as long as that is still picked.
+                      nullable: true
+                      type: string
+                    score:
+                      description: What `PickN` made of it then.
+                      nullable: true
+                      properties:
+                        affinity:
+                          description: The sum of the weights that it earned.
+                          format: int64
+                          type: integer
+                        spread:
+                          description: Positive if it made the spread more even, and negative if less.
+                          format: int64
                           type: integer
                       type: object
                     state:
@@ -12128,6 +12145,11 @@ spec:
                   - objects
                   - revision
                   type: object
+                type: array
+              evictions:
+                description: The UIDs of the evictions that were executed, until their status says so.
+                items:
+                  type: string
                 type: array
               lastGood:
                 description: The revision whose rollout succeeded last.

@@ -34,6 +34,10 @@ rules:
   - apiGroups: [placement.kubernetes-fleet.io]
     resources: [clusterstagedupdateruns/status, stagedupdateruns/status, clusterapprovalrequests/status, approvalrequests/status]
     verbs: [patch]
+  # Each eviction's verdict.
+  - apiGroups: [placement.kubernetes-fleet.io]
+    resources: [clusterresourceplacementevictions, clusterresourceplacementevictions/status]
+    verbs: [patch]
   # Each placement's dependent, which shows a deletion with --cascade=orphan.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, delete]}
   # The finalizers that a stock hub left behind.

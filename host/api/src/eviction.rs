@@ -5,7 +5,15 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::Condition;
+use crate::condition::{self, Condition, Truth};
+use crate::keys;
+use crate::placement::PlacementId;
+
+/// The types of an eviction's conditions.
+pub const VALID: &str = "Valid";
+pub const EXECUTED: &str = "Executed";
+
+pub type Eviction = ClusterResourcePlacementEviction;
 
 /// Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
 #[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -17,6 +25,31 @@ pub struct EvictionSpec {
     pub placement_name: String,
     /// The MemberCluster's name. Unless it is tainted, the placement may pick it again.
     pub cluster_name: String,
+}
+
+impl Eviction {
+    pub fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn uid(&self) -> &str {
+        self.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub fn placement(&self) -> PlacementId {
+        PlacementId { namespace: None, name: self.spec.placement_name.clone() }
+    }
+
+    pub fn has_verdict(&self) -> bool {
+        let conditions = self.status.as_ref().map_or(&[][..], |status| &status.conditions);
+        condition::find(conditions, EXECUTED).is_some()
+            || condition::find(conditions, VALID).is_some_and(|valid| condition::truth(valid) == Truth::False)
+    }
+
+    /// Whether it has been given a verdict, which a copy of it has lost.
+    pub fn is_marked(&self) -> bool {
+        crate::annotation(&self.metadata, keys::JUDGED).is_some()
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -59,6 +59,12 @@ pub const HUB_LEASE: &str = "leeway-hub";
 pub const KUBECONFIG_SECRET: &str = "leeway.dev/kubeconfig-secret";
 /// On a MemberCluster: the UID of the `kube-system` namespace that its kubeconfig must lead to.
 pub const CLUSTER_UID: &str = "leeway.dev/cluster-uid";
+/// On a MemberCluster: its own UID. While it is cordoned too, placements move off it.
+pub const DRAIN: &str = "leeway.dev/drain";
+/// Beside that: its UID again, which approves each mass removal that the drain makes from it.
+pub const DRAIN_APPROVED: &str = "leeway.dev/drain-approved";
+/// On an eviction: `true` once it has its verdict. A copy from a backup has lost that, and must not run again.
+pub const JUDGED: &str = "leeway.dev/judged";
 /// A label on a push member: the `leeway hub --shard` that serves it.
 pub const SHARD: &str = "leeway.dev/shard";
 /// On an InternalMemberCluster: the facts that policies get, since an agent cannot read its MemberCluster.

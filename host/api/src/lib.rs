@@ -5,6 +5,7 @@
 pub mod cluster;
 pub mod condition;
 pub mod crds;
+pub mod drain;
 pub mod drift;
 pub mod envelope;
 pub mod eviction;

@@ -320,6 +320,8 @@ pub struct PlacementStatus {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterStatus {
+    /// Empty in an entry that stands for a cluster which the placement lacks.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub cluster_name: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,

@@ -27,6 +27,8 @@ pub enum Reason {
     Unrequested,
     /// A rollback took it away, or had brought it back and has ended.
     RolledBack,
+    /// The placement was evicted from the cluster, or a drain took it off.
+    Evicted,
     /// A stock hub gives no reasons.
     #[default]
     #[serde(other)]
@@ -45,7 +47,7 @@ impl Reason {
     /// One of the reasons that the WIT lists.
     pub fn for_policies(self) -> Self {
         match self {
-            Self::Excluded | Self::Unrequested => Self::Unknown,
+            Self::Excluded | Self::Unrequested | Self::Evicted => Self::Unknown,
             Self::RolledBack => Self::Dropped,
             other => other,
         }
@@ -53,7 +55,11 @@ impl Reason {
 
     /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
     pub fn for_old_agents(self) -> Self {
-        if matches!(self, Self::Excluded | Self::Unrequested | Self::RolledBack) { Self::Abandoned } else { self }
+        match self {
+            Self::Excluded | Self::Unrequested | Self::RolledBack => Self::Abandoned,
+            Self::Evicted => Self::Unknown,
+            other => other,
+        }
     }
 }
 
@@ -70,6 +76,7 @@ impl fmt::Display for Reason {
             Self::Excluded => "objects like it are no longer placed",
             Self::Unrequested => "no user asked for its removal",
             Self::RolledBack => "a rollback began or ended",
+            Self::Evicted => "the placement was evicted or drained",
             Self::Unknown => "the hub gave no reason",
         })
     }

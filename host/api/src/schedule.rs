@@ -10,7 +10,7 @@ pub use run::{ApprovalState, RecordState, RunRecord, StageRecord};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::placement::{PlacementId, PlacementPolicy};
+use crate::placement::{PlacementId, PlacementPolicy, PlacementType};
 use crate::removal::{History, Reason};
 use crate::selector::FreeForm;
 use crate::strategy::ApplyStrategy;
@@ -52,6 +52,9 @@ pub struct Schedule {
     /// The runs that are planned, oldest first, and those whose status does not yet say that they have ended.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_runs: Vec<RunRecord>,
+    /// The UIDs of the evictions that were executed, until their status says so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evictions: Vec<String>,
 }
 
 impl Schedule {
@@ -157,7 +160,13 @@ pub struct ClusterEntry {
     #[serde(rename = "memberUID")]
     pub member_uid: String,
     pub picked_because: PickReason,
-    /// A hash of the affinity and the names that it qualified under. While those stay, it is not judged again.
+    /// What `PickN` made of it then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<Score>,
+    /// The drained cluster whose place it is to take, for as long as that is still picked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<String>,
+    /// A hash of the affinity, spread and names that it qualified under. While those stay, it is not judged again.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub criteria_hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,6 +177,17 @@ pub struct ClusterEntry {
     pub target: Option<Target>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub removals: History,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Score {
+    /// The sum of the weights that it earned.
+    #[serde(skip_serializing_if = "is_default")]
+    pub affinity: i64,
+    /// Positive if it made the spread more even, and negative if less.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spread: i64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -198,6 +218,16 @@ pub enum PickReason {
     Ranked,
     /// It had the placement's Works when the schedule was built.
     Found,
+}
+
+impl From<PlacementType> for PickReason {
+    fn from(placement_type: PlacementType) -> Self {
+        match placement_type {
+            PlacementType::PickFixed => Self::Named,
+            PlacementType::PickAll => Self::Matched,
+            PlacementType::PickN => Self::Ranked,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]

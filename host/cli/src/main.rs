@@ -3,6 +3,7 @@
 mod access;
 mod crds;
 mod diff;
+mod drain;
 mod drift;
 mod input;
 mod join;
@@ -29,7 +30,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[command(
     name = "leeway",
     version,
-    after_help = "Exit status: 0 for success, 1 for differences or a failed rollout, 2 for an error."
+    after_help = "Exit status: 0 for success, 1 for differences, a failed rollout or an unfinished drain, 2 for an error."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -63,6 +64,10 @@ enum Command {
     /// List, hold, revert or accept what was changed on members
     #[command(subcommand)]
     Drift(drift::Command),
+    /// Cordon a member, and move its placements to other clusters
+    Drain(drain::Args),
+    /// End a member's drain, and let placements pick it again
+    Uncordon(drain::MemberArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -71,7 +76,7 @@ enum Command {
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Success = 0,
-    /// Or a rollout that is not as it should be.
+    /// Or a rollout or a drain that is not as it should be.
     Differences = 1,
     Failure = 2,
 }
@@ -101,6 +106,8 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Status(args) => block_on(status::run(&args)),
         Command::Rollout(command) => block_on(rollout::run(&command)),
         Command::Drift(command) => block_on(drift::run(&command)),
+        Command::Drain(args) => block_on(drain::run(&args)),
+        Command::Uncordon(args) => block_on(drain::uncordon(&args)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "leeway", &mut script);

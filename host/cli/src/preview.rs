@@ -93,11 +93,11 @@ impl Preview {
             Routing::PlacementsAfter(earlier) => Some(earlier),
         };
         preview.inventory = inventory_of(objects, &preview.fleet);
-        let route = |placement: &Placement| {
+        for placement in &preview.fleet.placements {
             let earlier = earlier.and_then(|earlier| earlier.route(Some(&placement.id())));
-            Route::new(placement, &preview, earlier, warnings)
-        };
-        preview.routes = preview.fleet.placements.iter().map(route).collect();
+            let route = Route::new(placement, &preview, earlier, warnings);
+            preview.routes.push(route);
+        }
         preview
     }
 

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
+use leeway_engine::pick::{self, Rejection};
 use leeway_engine::render::Edit;
 use leeway_sandbox::HookName;
+use serde::Serialize;
 use serde_json::json;
 
 use crate::input::Warnings;
-use crate::preview::{self, Deliveries, Preview};
+use crate::preview::{self, Deliveries, Preview, Route};
 use crate::{Outcome, input, output};
 
 #[derive(clap::Args)]
@@ -19,7 +21,7 @@ pub struct Args {
     /// Print only this cluster; may be repeated
     #[arg(long = "cluster", value_name = "NAME")]
     clusters: Vec<String>,
-    /// Say which policy, override and rule set each changed field
+    /// Say why each placement picks a cluster or not, and which policy, override and rule set each changed field
     #[arg(long)]
     explain: bool,
     #[arg(short, long, value_enum, default_value = "yaml")]
@@ -30,6 +32,15 @@ pub struct Args {
 enum Format {
     Yaml,
     Json,
+}
+
+/// What one placement makes of one cluster.
+#[derive(Serialize)]
+struct Pick {
+    kind: &'static str,
+    placement: String,
+    picked: bool,
+    because: String,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
@@ -46,13 +57,18 @@ pub fn run(args: &Args) -> Result<Outcome> {
             output::error(format_args!("cluster {}: {problem}", cluster.name));
             outcome = Outcome::Failure;
         }
+        let picks = args.explain.then(|| explain_picks(&preview, &cluster.name));
         if args.output == Format::Json {
             out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
-            return Ok(write_json(&mut out, &cluster.name, &result, args.explain)?);
+            return Ok(write_json(&mut out, &cluster.name, &result, picks)?);
         }
         if chosen.len() > 1 {
             let failed = if result.is_err() { " (failed)" } else { "" };
             writeln!(out, "# Cluster {}{failed}", output::one_line(&cluster.name))?;
+        }
+        for Pick { kind, placement, picked, because } in picks.unwrap_or_default() {
+            let verb = if picked { "picks" } else { "does not pick" };
+            writeln!(out, "# {}", output::one_line(&format!("{kind} {placement} {verb} {}: {because}", cluster.name)))?;
         }
         let Ok(deliveries) = &result else { return Ok(()) };
         forms.insert(leeway_api::hash_of(
@@ -75,9 +91,33 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(warnings.applied_to(outcome))
 }
 
-/// Objects are written as the text that they are, which is what makes a large render cheap.
-fn write_json(out: &mut impl Write, name: &str, result: &Result<Deliveries, String>, explain: bool) -> io::Result<()> {
+fn explain_picks(preview: &Preview, cluster: &str) -> Vec<Pick> {
+    let Some(position) = preview.position(cluster) else { return Vec::new() };
+    let reading = |name: &str| preview.fleet.members[position].status.as_ref()?.property(name);
+    let explain = |route: &Route| {
+        let (id, verdict) = (route.placement.as_ref()?, &route.verdicts[position]);
+        let because = match verdict {
+            Ok(score) => pick::why_picked(route.policy.placement_type.into(), *score),
+            Err(why @ Rejection::Property { name, .. }) => format!("{why}, and is {}", reading(name)?),
+            Err(why) => why.to_string(),
+        };
+        Some(Pick { kind: id.kind(), placement: id.to_string(), picked: verdict.is_ok(), because })
+    };
+    preview.routes.iter().filter_map(explain).collect()
+}
+
+/// Objects are written as the text that they are, which is what makes a large render cheap. There are `picks` only with
+/// `--explain`.
+fn write_json(
+    out: &mut impl Write,
+    name: &str,
+    result: &Result<Deliveries, String>,
+    picks: Option<Vec<Pick>>,
+) -> io::Result<()> {
     write!(out, "{{\"name\":{}", json!(name))?;
+    if let Some(picks) = &picks {
+        write!(out, ",\"placements\":{}", json!(picks))?;
+    }
     let deliveries = match result {
         Ok(deliveries) => deliveries,
         Err(problem) => return write!(out, ",\"error\":{}}}", json!(problem)),
@@ -88,7 +128,7 @@ fn write_json(out: &mut impl Write, name: &str, result: &Result<Deliveries, Stri
         out.write_all(object.text().as_bytes())?;
     }
     out.write_all(b"]")?;
-    if explain {
+    if picks.is_some() {
         let describe = |Edit { object, path, policy, by }: &Edit| {
             let (kind, namespace, name) = (&object.kind.name, object.namespace(), &object.name);
             json!({"kind": kind, "namespace": namespace, "name": name, "path": path, "dropped": path.is_none(), "policy": policy, "by": by})

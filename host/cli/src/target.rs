@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use jiff::SignedDuration;
 use leeway_api::placement::{ClusterResourcePlacement, Placement, PlacementId, ResourcePlacement};
 use leeway_api::{keys, progress};
 use leeway_controller::server::cache::{Cache, Scope};
@@ -20,7 +21,7 @@ pub const TICK: Duration = Duration::from_millis(100);
 /// Longer than a standby takes to lead.
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
 /// The hub's status writes change the placement too, and each makes a conditional write start again.
-const ATTEMPTS: usize = 20;
+pub const ATTEMPTS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
@@ -45,6 +46,13 @@ impl TargetArgs {
         let resource = Resource::in_scope_of::<ClusterResourcePlacement, ResourcePlacement>(&id);
         Ok(Target { api: self.hub.read_write().await?, id, resource })
     }
+}
+
+/// For `--timeout`. As in kubectl, 0 means never.
+pub fn timeout(text: &str) -> Result<Duration> {
+    let given =
+        if text == "0" { SignedDuration::ZERO } else { text.parse().context("give a duration such as 90s or 10m")? };
+    Duration::try_from(given).ok().context("it is negative")
 }
 
 /// Takes kubectl's `crp/NAME` and `rp/NAME`, and the `NAMESPACE/NAME` that `leeway status` prints.

@@ -29,6 +29,29 @@ impl Size {
     }
 }
 
+/// Lines that are redrawn on a terminal. Elsewhere, each is printed when it is new.
+#[derive(Default)]
+pub struct Progress {
+    shown: Vec<String>,
+}
+
+impl Progress {
+    pub fn show(&mut self, lines: Vec<String>) -> io::Result<()> {
+        if lines == self.shown {
+            return Ok(());
+        }
+        if is_interactive() {
+            write(&in_place(&self.shown, &lines, Size::of_stdout()))?;
+        } else {
+            for line in lines.iter().filter(|line| !self.shown.contains(line)) {
+                writeln!(io::stdout(), "{line}")?;
+            }
+        }
+        self.shown = lines;
+        Ok(())
+    }
+}
+
 pub fn is_interactive() -> bool {
     io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }

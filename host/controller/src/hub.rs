@@ -1,5 +1,6 @@
 //! The hub: turns placements into Works, keeps the members' books, and serves the push members.
 
+mod evictions;
 mod history;
 mod janitor;
 mod kubeconfig;
@@ -42,6 +43,7 @@ use crate::queue::Queue;
 use crate::server::cache::Cache;
 use crate::server::{Api, Error};
 use crate::telemetry::health::{Health, Stalled};
+use evictions::Evictions;
 use policies::Registry;
 use revisions::Revisions;
 use shares::Shares;
@@ -78,6 +80,7 @@ struct Hub {
     placements: [Cache<Placement>; 2],
     overrides: [Cache<Override>; 2],
     staged: [Staged; 2],
+    evictions: Evictions,
     schedules: Arc<Cache<PlacementSchedule>>,
     members: Arc<Cache<Member>>,
     works: Arc<Works>,
@@ -166,6 +169,7 @@ impl Hub {
                 watches::overrides::<ResourceOverride>(api, &waker, changed_overrides),
             ],
             staged: Staged::watch(api, &waker),
+            evictions: Evictions::watch(api, &waker),
             sources: Sources::new(api, config.exclusions.clone(), waker.clone()),
             override_snapshots: OverrideSnapshots::new(api, key.clone()),
             selected_bytes: Shares::default(),
@@ -186,6 +190,7 @@ impl Hub {
         self.placements.iter().all(Cache::is_current)
             && self.overrides.iter().all(Cache::is_current)
             && self.staged.iter().all(Staged::is_current)
+            && self.evictions.cache.is_current()
             && self.schedules.is_current()
             && self.members.is_current()
             && self.works.cache.is_current()
@@ -196,7 +201,7 @@ impl Hub {
             .chain(self.overrides.iter().map(|cache| cache.failure_lasting(duration)))
             .chain(self.staged.iter().map(|staged| staged.failure_lasting(duration)))
             .chain([self.schedules.failure_lasting(duration), self.works.cache.failure_lasting(duration)])
-            .chain([self.policies.failure_lasting(duration)]);
+            .chain([self.evictions.cache.failure_lasting(duration), self.policies.failure_lasting(duration)]);
         failures.find_map(|failure| failure)
     }
 

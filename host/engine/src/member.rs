@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use kube::ResourceExt;
 use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
-use leeway_api::{condition, keys};
+use leeway_api::{condition, drain, keys};
 
 use crate::Cluster;
 
@@ -45,6 +45,14 @@ impl Member {
 
     pub fn is_leaving(&self) -> bool {
         self.object.metadata.deletion_timestamp.is_some()
+    }
+
+    pub fn is_drained(&self) -> bool {
+        drain::is_drained(&self.object)
+    }
+
+    pub fn lacks_namespace(&self, name: &str) -> bool {
+        self.object.status.as_ref().is_some_and(|status| status.lacks_namespace(name))
     }
 
     /// Whether it can be newly picked.

@@ -1,75 +1,168 @@
-//! Which clusters a placement picks.
+//! Which clusters a placement picks, and why it leaves the others.
 
-use std::cmp::Reverse;
+mod filter;
+mod score;
+mod spread;
+#[cfg(test)]
+mod tests;
+mod verdict;
 
-use kube::core::{Selector, SelectorExt};
-use leeway_api::cluster::Taint;
-use leeway_api::placement::{PlacementId, PlacementPolicy, PlacementType, Toleration, TolerationOperator};
+pub use filter::{Filter, tolerates};
+use leeway_api::cluster::MemberCluster;
+use leeway_api::placement::{PlacementPolicy, PlacementType};
 use leeway_api::removal::Reason;
-use leeway_api::selector::ClusterSelectorTerm;
+use leeway_api::schedule::Score;
+use spread::Spread;
+pub use verdict::{Rejection, Verdict, why_picked};
 
-use crate::{Cluster, label_selector_fits};
+use crate::Cluster;
 
 pub struct Candidate<'a> {
     pub cluster: &'a Cluster,
-    pub taints: &'a [Taint],
+    pub member: &'a MemberCluster,
     pub tenure: Tenure,
+    /// What keeps it out, whatever the policy says.
+    pub bar: Option<Rejection>,
+    /// Whether it is known to lack a ResourcePlacement's namespace.
+    pub lacks_namespace: bool,
+    /// The policy that it was last picked by, if that has just been edited.
+    pub earlier: Option<&'a PlacementPolicy>,
+    /// What it scored when it was picked.
+    pub score: Option<Score>,
 }
 
 /// What a cluster has to show in order to be picked, from the most to the least.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Tenure {
-    /// It has not joined or is not alive, and cannot be newly picked.
-    Ineligible,
-    /// It must meet the affinity, and its taints must be tolerated.
+    /// It must meet the affinity and have the namespace, and its taints must be tolerated.
     New,
-    /// As for a new one. It has Works of the placement, but there is no record that it was picked.
+    /// It has Works of the placement, but there is no record that it was picked. So it must qualify as a new one does.
     Unrecorded,
-    /// It was picked under another affinity or other names, and must meet today's.
+    /// It was picked under other [`criteria`], and must meet today's affinity or names.
     Holding,
-    /// It was picked under today's. Affinity is ignored during execution, so it stays whatever its labels are.
-    Settled,
+    /// It was picked under today's, then lost its place, and still has its Works.
+    Leaving,
+    /// It is picked under today's, and has been given nothing yet.
+    Scheduled,
+    /// It is picked under today's.
+    Bound,
 }
 
-/// Names the part of a policy whose edit has picked clusters judged again.
-pub fn criteria(policy: &PlacementPolicy) -> String {
-    leeway_api::short_hash_of(&(&policy.affinity, &policy.cluster_names))
+impl Tenure {
+    /// Affinity is ignored during execution, so such a cluster qualifies whatever its labels and properties are.
+    fn is_settled(self) -> bool {
+        self >= Self::Leaving
+    }
 }
 
+impl<'a> Candidate<'a> {
+    pub fn new(cluster: &'a Cluster, member: &'a MemberCluster, tenure: Tenure) -> Self {
+        Self { cluster, member, tenure, bar: None, lacks_namespace: false, earlier: None, score: None }
+    }
+
+    /// Whether it may be picked, if there is room and nothing bars it. `filter` is the policy's.
+    pub fn qualifies(&self, policy: &PlacementPolicy, filter: &Filter) -> Result<(), Rejection> {
+        if self.tenure.is_settled() {
+            return Ok(());
+        }
+        filter.check_again(self.cluster, self.member, self.earlier)?;
+        if self.tenure == Tenure::Holding || policy.placement_type == PlacementType::PickFixed {
+            return Ok(());
+        }
+        if let Some(taint) = self.member.spec.taints.iter().find(|taint| !tolerates(policy, taint)) {
+            return Err(Rejection::Taint(taint.key.clone()));
+        }
+        if self.lacks_namespace && self.tenure == Tenure::New { Err(Rejection::Namespace) } else { Ok(()) }
+    }
+}
+
+/// How many clusters a placement has, and how many it asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picked {
     /// Indexes of candidates, ascending.
     pub clusters: Vec<usize>,
-    /// How many the placement asks for.
     pub wanted: usize,
 }
 
-/// The same inputs give the same clusters, so a restart moves nothing.
-pub fn pick(placement: &PlacementId, policy: &PlacementPolicy, candidates: &[Candidate]) -> Picked {
-    let admits = admission(policy);
-    let may_stay = |candidate: &Candidate| match candidate.tenure {
-        Tenure::Settled => true,
-        Tenure::Holding => admits(candidate.cluster),
-        Tenure::Unrecorded | Tenure::New => admits(candidate.cluster) && tolerates_all(policy, candidate.taints),
-        Tenure::Ineligible => false,
-    };
-    let mut clusters: Vec<usize> = (0..candidates.len()).filter(|index| may_stay(&candidates[*index])).collect();
-    let wanted = match policy.placement_type {
-        PlacementType::PickAll => clusters.len(),
-        PlacementType::PickFixed => policy.cluster_names.iter().collect::<std::collections::BTreeSet<_>>().len(),
-        PlacementType::PickN => policy.number_of_clusters.and_then(|number| number.try_into().ok()).unwrap_or(0),
-    };
-    if clusters.len() > wanted {
-        clusters.sort_by_cached_key(|index| {
-            let candidate = &candidates[*index];
-            let merit = (candidate.tenure == Tenure::Settled, score(policy, candidate.cluster), candidate.tenure);
-            // Ties fall differently for each placement, which spreads them over the fleet.
-            (Reverse(merit), leeway_api::hash_of(&(placement, &candidate.cluster.name)))
-        });
-        clusters.truncate(wanted);
-        clusters.sort_unstable();
+impl Picked {
+    pub fn of(policy: &PlacementPolicy, verdicts: &[Verdict]) -> Self {
+        let clusters: Vec<usize> = (0..verdicts.len()).filter(|index| verdicts[*index].is_ok()).collect();
+        Self { wanted: wanted(policy).unwrap_or(clusters.len()), clusters }
     }
-    Picked { clusters, wanted }
+}
+
+/// How many clusters the policy asks for. None for `PickAll`.
+pub fn wanted(policy: &PlacementPolicy) -> Option<usize> {
+    match policy.placement_type {
+        PlacementType::PickAll => None,
+        PlacementType::PickFixed => Some(policy.cluster_names.iter().collect::<std::collections::BTreeSet<_>>().len()),
+        PlacementType::PickN => Some(policy.number_of_clusters.and_then(|number| number.try_into().ok()).unwrap_or(0)),
+    }
+}
+
+/// Names the part of a policy whose edit has picked clusters judged again.
+pub fn criteria(policy: &PlacementPolicy) -> String {
+    match policy.topology_spread_constraints.as_slice() {
+        [] => leeway_api::short_hash_of(&(&policy.affinity, &policy.cluster_names)),
+        spread => leeway_api::short_hash_of(&(&policy.affinity, spread)),
+    }
+}
+
+/// A verdict for each candidate. The same inputs give the same verdicts, so a restart moves nothing.
+pub fn pick(policy: &PlacementPolicy, candidates: &[Candidate]) -> Vec<Verdict> {
+    let filter = Filter::of(policy);
+    let qualify = |candidate: &Candidate| {
+        candidate.qualifies(policy, &filter)?;
+        candidate.bar.clone().map_or(Ok(None), Err)
+    };
+    let mut verdicts: Vec<Verdict> = candidates.iter().map(qualify).collect();
+    if let (PlacementType::PickN, Some(wanted)) = (policy.placement_type, wanted(policy)) {
+        let (indexes, qualified): (Vec<usize>, Vec<&Candidate>) =
+            candidates.iter().enumerate().filter(|(index, _)| verdicts[*index].is_ok()).unzip();
+        for (index, verdict) in indexes.into_iter().zip(rank(policy, &qualified, wanted)) {
+            verdicts[index] = verdict;
+        }
+    }
+    verdicts
+}
+
+/// Picks the best of the qualified, one at a time, since each pick changes the spread.
+fn rank(policy: &PlacementPolicy, qualified: &[&Candidate], wanted: usize) -> Vec<Verdict> {
+    let recorded = |index: usize| qualified[index].score.filter(|_| qualified[index].tenure.is_settled());
+    let mut affinity = score::of_each(policy, qualified);
+    for (index, score) in affinity.iter_mut().enumerate() {
+        // A placement uses up the very resources that it was drawn to, so a picked cluster keeps the score that it had.
+        *score = recorded(index).map_or(*score, |recorded| recorded.affinity);
+    }
+    let seniority = |index: usize| Some(qualified[index].tenure).filter(|tenure| tenure.is_settled());
+    // The best is last. As in KubeFleet, the greatest name wins a tie.
+    let mut waiting: Vec<usize> = (0..qualified.len()).collect();
+    waiting.sort_by_key(|&it| (seniority(it), affinity[it], qualified[it].tenure, &qualified[it].cluster.name));
+
+    let mut spread = Spread::new(policy, qualified);
+    let mut verdicts: Vec<Verdict> = vec![Err(Rejection::Outranked); qualified.len()];
+    for room in (1..=wanted).rev() {
+        let Some(first) = waiting.last().map(|index| seniority(*index)) else { break };
+        let start = waiting.partition_point(|index| seniority(*index) < first);
+        let has_room_for_all = first.is_some() && waiting.len() - start <= room;
+        let position = if has_room_for_all || spread.is_empty() {
+            Some(waiting.len() - 1)
+        } else {
+            let allowed = (start..waiting.len()).filter(|at| first.is_some() || spread.check(waiting[*at]).is_ok());
+            allowed.max_by_key(|at| spread.rank(waiting[*at]))
+        };
+        let Some(position) = position else {
+            for index in waiting {
+                verdicts[index] = spread.check(index).map(|()| None);
+            }
+            break;
+        };
+        let index = waiting.remove(position);
+        let score = Score { affinity: affinity[index], spread: spread.rank(index).score };
+        verdicts[index] = Ok(Some(recorded(index).unwrap_or(score)));
+        spread.add(index);
+    }
+    verdicts
 }
 
 /// Why a cluster that was picked under the `earlier` policy is not picked under today's.
@@ -77,85 +170,9 @@ pub fn why_unpicked(earlier: &PlacementPolicy, policy: &PlacementPolicy, cluster
     if earlier == policy {
         // Nobody edited the placement. A member came back after another had taken its place.
         Reason::Unrequested
-    } else if admission(earlier)(cluster) {
+    } else if Filter::of(earlier).fits_labels(cluster) {
         Reason::PlacementEdited
     } else {
         Reason::Relabelled
-    }
-}
-
-/// Tells whether a cluster's name or labels qualify it. The selectors are prepared once, for a whole fleet.
-pub fn admission(policy: &PlacementPolicy) -> impl Fn(&Cluster) -> bool {
-    let selectors = policy.required().iter().map(|term| term.label_selector.clone().unwrap_or_default());
-    let terms: Vec<_> = selectors.map(Selector::try_from).collect();
-    move |cluster| match policy.placement_type {
-        PlacementType::PickFixed => policy.cluster_names.contains(&cluster.name),
-        _ => terms.is_empty() || terms.iter().flatten().any(|term| term.matches(&cluster.labels)),
-    }
-}
-
-fn meets(term: &ClusterSelectorTerm, cluster: &Cluster) -> bool {
-    term.label_selector.as_ref().is_none_or(|selector| label_selector_fits(selector, &cluster.labels))
-}
-
-fn score(policy: &PlacementPolicy, cluster: &Cluster) -> i64 {
-    let met = policy.preferred().iter().filter(|preferred| meets(&preferred.preference, cluster));
-    met.map(|preferred| i64::from(preferred.weight)).sum()
-}
-
-fn tolerates_all(policy: &PlacementPolicy, taints: &[Taint]) -> bool {
-    let tolerates = |toleration: &Toleration, taint: &Taint| match toleration.operator {
-        TolerationOperator::Exists => toleration.key.is_empty() || toleration.key == taint.key,
-        TolerationOperator::Equal => toleration.key == taint.key && toleration.value == taint.value,
-    };
-    policy.placement_type == PlacementType::PickFixed
-        || taints.iter().all(|taint| policy.tolerations.iter().any(|toleration| tolerates(toleration, taint)))
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::{Value, json};
-
-    use super::*;
-
-    fn pick_n(number: i32, preferred_region: &str) -> PlacementPolicy {
-        let preference =
-            json!({"weight": 10, "preference": {"labelSelector": {"matchLabels": {"region": preferred_region}}}});
-        let affinity = json!({"clusterAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [preference]}});
-        serde_json::from_value(json!({"placementType": "PickN", "numberOfClusters": number, "affinity": affinity}))
-            .unwrap()
-    }
-
-    /// Clusters 0, 1 and 2 are in the regions a, b and c. Cluster 2 is tainted.
-    fn picked(policy: &PlacementPolicy, held: Option<(usize, &PlacementPolicy)>) -> Vec<usize> {
-        let cluster = |region| serde_json::from_value(json!({"name": region, "labels": {"region": region}})).unwrap();
-        let clusters: [Cluster; 3] = ["a", "b", "c"].map(cluster);
-        let taints: Vec<Taint> = serde_json::from_value(json!([{"key": "gpu", "effect": "NoSchedule"}])).unwrap();
-        let candidate = |index: usize| Candidate {
-            cluster: &clusters[index],
-            taints: if index == 2 { &taints } else { &[] },
-            tenure: match held {
-                Some((holder, under)) if holder == index && criteria(under) == criteria(policy) => Tenure::Settled,
-                Some((holder, _)) if holder == index => Tenure::Holding,
-                _ => Tenure::New,
-            },
-        };
-        pick(&PlacementId { namespace: None, name: "shop".into() }, policy, &[0, 1, 2].map(candidate)).clusters
-    }
-
-    #[test]
-    fn a_better_cluster_wins_at_first_and_after_an_edit_but_does_not_evict() {
-        assert_eq!(picked(&pick_n(1, "b"), None), [1]);
-        assert_eq!(picked(&pick_n(1, "b"), Some((0, &pick_n(1, "b")))), [0]);
-        assert_eq!(picked(&pick_n(1, "b"), Some((0, &pick_n(1, "a")))), [1]);
-    }
-
-    #[test]
-    fn a_taint_keeps_new_placements_off_unless_tolerated_or_named() {
-        let policy = |policy: Value| serde_json::from_value::<PlacementPolicy>(policy).unwrap();
-        assert_eq!(picked(&policy(json!({})), None), [0, 1]);
-        assert_eq!(picked(&policy(json!({})), Some((2, &policy(json!({}))))), [0, 1, 2]);
-        assert_eq!(picked(&policy(json!({"tolerations": [{"key": "gpu", "operator": "Exists"}]})), None), [0, 1, 2]);
-        assert_eq!(picked(&policy(json!({"placementType": "PickFixed", "clusterNames": ["c"]})), None), [2]);
     }
 }

@@ -11,6 +11,7 @@
 //! | [`goal`] | The revision that clusters are brought to |
 //! | [`assess`] | For each cluster, what it has, how that is doing, and what it should move to |
 //! | [`strategy`] | Which clusters move now, by [`rolling`] or [`staged`], and whether the goal has proved good |
+//! | [`disruption`] | Which clusters an eviction or a drain takes the placement off |
 //! | [`sync`] | The writes that give each cluster's Works its target |
 //! | [`drift_requests`] | The holds and reverts on those Works |
 //! | [`status`] | What the placement says |
@@ -19,6 +20,7 @@ mod assess;
 mod context;
 mod decision;
 mod departures;
+mod disruption;
 mod drift_requests;
 mod finalize;
 mod goal;
@@ -45,7 +47,9 @@ use std::sync::Arc;
 use context::Context;
 pub use decision::{ClusterWrites, Decision, Event, Finalizer, Marks, Memory, WorkOp};
 use departures::Departures;
+pub use disruption::evictions::{self, EvictionOp};
 use jiff::Timestamp;
+use leeway_api::eviction::Eviction;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::Placement;
 use leeway_api::progress::{Phase, refreshed};
@@ -85,6 +89,8 @@ pub struct Snapshot<'a> {
     pub runs: &'a [Arc<Run>],
     pub strategies: &'a [Arc<Strategy>],
     pub approvals: &'a [Arc<Approval>],
+    /// The evictions that name the placement.
+    pub evictions: &'a [Arc<Eviction>],
     /// Whether the caches have all that was written before this version of the placement and of its runs. See
     /// [`needs_refresh`].
     pub is_refreshed: bool,
@@ -121,6 +127,7 @@ pub fn plan(snapshot: &Snapshot, reads: &Reads, now: Timestamp) -> Result<Decisi
     if snapshot.placement.metadata.deletion_timestamp.is_some() {
         finalize::plan(&context, &mut decision)?;
         decision.staged = without_placement(snapshot.runs, now).0;
+        decision.evictions = evictions::without_placement(snapshot.evictions, now);
     } else {
         let planned = match snapshot.selection {
             Ok(selection) => deliver(&context, selection, &mut decision)?,
@@ -128,6 +135,7 @@ pub fn plan(snapshot: &Snapshot, reads: &Reads, now: Timestamp) -> Result<Decisi
         };
         if let Err(problem) = planned {
             decision.staged = staged::without_delivery(snapshot.runs, problem.message(), now);
+            decision.evictions = evictions::without_delivery(&context, &problem);
             status::set(&context, status::unscheduled(&context, &problem), &mut decision);
         }
     }
@@ -147,7 +155,7 @@ fn deliver(
         None => migrate::rebuild_schedule(context)?,
     };
     let mut departures = Departures::of(&schedule, context);
-    let picked = picks::update(context, &mut schedule);
+    let picks = picks::update(context, &mut schedule);
     if schedule.clusters.len() > budget::CLUSTERS {
         let problem = format!("the placement is over its budget of {} clusters; split it", budget::CLUSTERS);
         return Ok(Err(Unselected::OverBudget(problem)));
@@ -167,14 +175,17 @@ fn deliver(
 
     let rollout = assess::Rollout::new(context, &schedule, &latest, &goal, &departures);
     let mut clusters = rollout.assess()?;
-    let step = strategy::advance(&rollout, &mut clusters, picked.wanted)?;
+    let step = strategy::advance(&rollout, &mut clusters, picks.picked.wanted)?;
+    let disruptions = disruption::decide(&rollout, &clusters)?;
     decision.clusters = sync::writes(&rollout, &clusters)?;
     decision.staged.extend(staged::writes(&rollout, &clusters, &step));
-    let status = status::of_delivery(&rollout, &clusters, &decision.clusters, &step, selection, &picked);
+    let mut status = status::of_delivery(&rollout, &clusters, &decision.clusters, &step, selection, &picks);
+    status.conditions.extend(status::draining(context, &disruptions.drains));
     status::set(context, status, decision);
 
     let entries: Vec<_> = clusters.into_iter().map(|cluster| (cluster.view.name().to_owned(), cluster.entry)).collect();
     schedule.clusters.extend(entries);
+    decision.evictions = disruptions.record(context, &mut schedule);
     if goal.goes_back {
         last_good::note_going_back(&mut schedule, goal.number);
     }
@@ -183,7 +194,8 @@ fn deliver(
     departures.put_into(&mut schedule, context, decision.history_limit)?;
     revisions::prune(&mut schedule, decision.history_limit);
     decision.latest = Some(latest.revision);
-    decision.picked = Some(picked);
+    decision.unpicked = status::listed_as_unpicked(&picks);
+    decision.picked = Some(picks.picked);
     if context.schedule != Some(&schedule) {
         decision.schedule = Some(schedule);
     }

@@ -11,12 +11,13 @@ use kube::api::ObjectMeta;
 use leeway_api::condition::Observation;
 use leeway_api::keys::fleet;
 use leeway_api::overrides::Override;
-use leeway_api::placement::{Placement, PlacementPolicy, PlacementType};
-use leeway_api::schedule::{PickReason, Schedule};
+use leeway_api::placement::{Placement, PlacementPolicy};
+use leeway_api::schedule::{Schedule, Score};
 use leeway_api::snapshots::{SnapshotKind, VERSION};
 use leeway_api::{Kind, PLACEMENT_GROUP, envelope, short_hash_of};
 use serde_json::{Value, json};
 
+use crate::pick::{self, Rejection};
 use crate::revision::Draft;
 use crate::{Object, id_of, secrets};
 
@@ -89,25 +90,26 @@ pub fn of_policy(placement: &Placement, schedule: &Schedule) -> Value {
     snapshot
 }
 
-/// The status of the policy's snapshot: which clusters are picked, and why.
-pub fn decisions(placement: &Placement, schedule: &Schedule, time: Timestamp) -> Value {
+/// The status of the policy's snapshot: the picked clusters and some of the others, each with why.
+pub fn decisions(
+    placement: &Placement,
+    schedule: &Schedule,
+    unpicked: &[(String, Rejection)],
+    time: Timestamp,
+) -> Value {
     let picked: Vec<_> = schedule.clusters.iter().filter(|(_, entry)| entry.state.is_picked()).collect();
-    let decisions = picked.iter().take(MOST_DECISIONS).map(|(name, entry)| {
-        let reason = match entry.picked_because {
-            PickReason::Named => "the policy names it",
-            PickReason::Matched => "it met the policy's affinity",
-            PickReason::Ranked => "it was among the best that met the policy's affinity",
-            PickReason::Found => "it had the placement already",
-        };
-        json!({"clusterName": name, "selected": true, "reason": reason})
-    });
-    let is_fulfilled = match schedule.policy.placement_type {
-        PlacementType::PickAll => true,
-        PlacementType::PickN => schedule.policy.number_of_clusters.is_none_or(|wanted| picked.len() >= wanted as usize),
-        PlacementType::PickFixed => {
-            schedule.policy.cluster_names.iter().all(|name| picked.iter().any(|it| it.0 == name))
+    let selected = picked.iter().map(|(name, entry)| {
+        let reason = pick::why_picked(entry.picked_because, entry.score);
+        let mut decision = json!({"clusterName": name, "selected": true, "reason": reason});
+        if let Some(Score { affinity, spread }) = entry.score {
+            decision["clusterScore"] = json!({"affinityScore": affinity, "priorityScore": spread});
         }
-    };
+        decision
+    });
+    let others =
+        unpicked.iter().map(|(name, why)| json!({"clusterName": name, "selected": false, "reason": why.to_string()}));
+    let decisions = selected.chain(others).take(MOST_DECISIONS);
+    let is_fulfilled = pick::wanted(&schedule.policy).is_none_or(|wanted| picked.len() >= wanted);
     let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
     let scheduled = Observation { generation: Some(1), time }.condition("Scheduled", is_fulfilled, reason, "");
     json!({

@@ -42,7 +42,6 @@ pub fn label_selector(selector: &LabelSelector) -> Result<(), String> {
 
 fn policy(policy: &PlacementPolicy) -> Result<(), String> {
     let is = |placement_type| policy.placement_type == placement_type;
-    unimplemented(!policy.topology_spread_constraints.is_empty(), "policy.topologySpreadConstraints")?;
     require(
         is(PlacementType::PickN) == policy.number_of_clusters.is_some(),
         "numberOfClusters goes with PickN, which needs it",
@@ -64,8 +63,6 @@ fn policy(policy: &PlacementPolicy) -> Result<(), String> {
 }
 
 fn term(term: &ClusterSelectorTerm) -> Result<(), String> {
-    unimplemented(term.property_selector.is_some(), "propertySelector")?;
-    unimplemented(term.property_sorter.is_some(), "propertySorter")?;
     term.label_selector.iter().try_for_each(label_selector)
 }
 

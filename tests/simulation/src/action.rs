@@ -1,8 +1,10 @@
 //! All that can happen in one step. Each action can be taken in any state, so that a trace can be shortened.
 
+mod disruptions;
 mod releases;
 mod scenarios;
 
+pub use disruptions::Disruption;
 use fastrand::Rng;
 pub use releases::{Command, RUN_NAMES};
 
@@ -18,6 +20,7 @@ pub type ClusterIndex = usize;
 pub enum Action {
     User(Edit),
     Command(Command),
+    Disrupt(Disruption),
     Hub(HubStep),
     Member(ClusterIndex, MemberStep),
     /// Every process catches up and takes a turn, with no fault.
@@ -132,10 +135,15 @@ pub fn generate(seed: u64) -> (Setup, Vec<Action>) {
     }
     // Each seed leaves some kinds of edit and fault out, and so meets the others more often.
     let kinds = rng.u64(..) | (rng.u64(..) & rng.u64(..));
+    let disruption_kinds = if seed % 4 >= 2 { rng.u64(..) | rng.u64(..) } else { 0 };
     let mut actions = Vec::new();
     while actions.len() < STEPS {
         if let Some(releases) = setup.releases.filter(|_| rng.u8(..5) < 2) {
             actions.extend(releases::actions(&mut rng, kinds, releases.mode));
+            continue;
+        }
+        if seed % 4 >= 2 && rng.u8(..4) == 0 {
+            actions.extend(disruptions::actions(&mut rng, disruption_kinds));
             continue;
         }
         let cluster = rng.usize(..CLUSTERS.len());

@@ -12,7 +12,7 @@ use leeway_api::ObjectId;
 use leeway_api::cluster::MemberCluster;
 use leeway_api::overrides::{Override, ResourceOverride};
 use leeway_api::placement::PlacementSpec;
-use leeway_api::{Kind, PLACEMENT_GROUP, keys};
+use leeway_api::{Kind, PLACEMENT_GROUP, drain, keys};
 use serde_json::{Value, from_value, json};
 
 use crate::world::Setup;
@@ -21,6 +21,8 @@ pub const PLACEMENTS: [&str; 2] = ["shop", "vault"];
 /// With their regions. Those with an even index are served by push, and the last has yet to join.
 pub const CLUSTERS: [(&str, &str); 5] = [("c0", "eu"), ("c1", "us"), ("c2", "us"), ("c3", "eu"), ("c4", "eu")];
 pub const BAD_IMAGE: &str = "bad";
+pub const ENOUGH_CPU: u32 = 4;
+const CPU: &str = "resources.kubernetes-fleet.io/available-cpu";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Name {
@@ -83,6 +85,28 @@ pub enum Picking {
     Everywhere,
     Region(&'static str),
     Number(i32),
+    /// All that have [`ENOUGH_CPU`].
+    WithCpu,
+    /// So many, spread over the regions, and then by their CPU.
+    Roomiest(i32),
+}
+
+impl Picking {
+    pub fn number(self) -> Option<usize> {
+        match self {
+            Self::Number(number) | Self::Roomiest(number) => Some(number as usize),
+            Self::Everywhere | Self::Region(_) | Self::WithCpu => None,
+        }
+    }
+
+    /// Whether a member qualifies at this moment.
+    pub fn fits(self, member: &Registration) -> bool {
+        match self {
+            Self::Region(region) => member.region == region,
+            Self::WithCpu => member.cpu >= ENOUGH_CPU,
+            Self::Everywhere | Self::Number(_) | Self::Roomiest(_) => true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,6 +140,20 @@ impl Intent {
         let policy = match self.picking {
             Picking::Everywhere => json!({}),
             Picking::Number(number) => json!({"placementType": "PickN", "numberOfClusters": number}),
+            Picking::WithCpu => {
+                let enough = json!({"name": CPU, "operator": "Ge", "values": [ENOUGH_CPU.to_string()]});
+                let terms = json!({"clusterSelectorTerms": [{"propertySelector": {"matchExpressions": [enough]}}]});
+                json!({"affinity": {"clusterAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}}})
+            }
+            Picking::Roomiest(number) => {
+                let sorter = json!({"propertySorter": {"name": CPU, "sortOrder": "Descending"}});
+                let preferred = json!([{"weight": 100, "preference": sorter}]);
+                json!({
+                    "placementType": "PickN", "numberOfClusters": number,
+                    "affinity": {"clusterAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": preferred}},
+                    "topologySpreadConstraints": [{"topologyKey": "region", "whenUnsatisfiable": "ScheduleAnyway"}],
+                })
+            }
             Picking::Region(region) => {
                 let required = json!({"requiredDuringSchedulingIgnoredDuringExecution": in_region(region)});
                 json!({"affinity": {"clusterAffinity": required}})
@@ -178,6 +216,9 @@ pub struct Registration {
     pub region: &'static str,
     pub ring: stages::Ring,
     pub is_tainted: bool,
+    pub is_drained: bool,
+    /// What it reports as available.
+    pub cpu: u32,
     pub silent_since: Option<Timestamp>,
 }
 
@@ -199,9 +240,16 @@ impl Registration {
         if is_pushed {
             metadata["annotations"][keys::KUBECONFIG_SECRET] = "kubeconfig".into();
         }
-        let taints = if self.is_tainted { json!([{"key": "full", "effect": "NoSchedule"}]) } else { json!([]) };
+        let mut taints = if self.is_tainted { vec![json!({"key": "full", "effect": "NoSchedule"})] } else { vec![] };
+        if self.is_drained {
+            taints.push(json!(drain::cordon()));
+            metadata["annotations"][keys::DRAIN] = self.uid.as_str().into();
+        }
         let spec = json!({"identity": {"kind": "User", "name": "agent"}, "taints": taints});
-        let status = json!({"agentStatus": [{"type": "MemberAgent", "lastReceivedHeartbeat": heartbeat, "conditions": conditions}]});
+        let status = json!({
+            "agentStatus": [{"type": "MemberAgent", "lastReceivedHeartbeat": heartbeat, "conditions": conditions}],
+            "resourceUsage": {"available": {"cpu": self.cpu.to_string()}},
+        });
         from_value(json!({"metadata": metadata, "spec": spec, "status": status})).expect("it is a member")
     }
 }

@@ -1,15 +1,18 @@
 //! What must hold. Each check goes by what the model knows to be true, and not by what the planner has recorded.
 
 mod convergence;
+mod disruptions;
 mod evidence;
 mod green;
 mod releases;
 mod requests;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use convergence::{describe, describe_schedule, has_converged};
+use disruptions::Disruptions;
+pub use disruptions::{Asked, requests_are_answered};
 use evidence::{Evidence, Revisions};
 pub use green::green_is_true;
 use jiff::Timestamp;
@@ -48,12 +51,13 @@ impl Violation {
 
 #[derive(Default)]
 pub struct Checks {
-    /// Each region that each member's UID has ever been in.
-    regions: HashSet<(String, &'static str)>,
+    /// Each state that each member has ever been in.
+    registrations: Vec<Registration>,
     /// The clusters that were serving `shop`, as far as the hub could see, when the rollout last moved them.
     moved_while_serving: BTreeSet<usize>,
     /// Those of them that it has since told to run a bad image.
     taken_down: BTreeSet<usize>,
+    pub disruptions: Disruptions,
     pub releases: Releases,
     pub requests: Requests,
     pub revisions: Revisions,
@@ -90,7 +94,7 @@ fn expected(hub: &Hub, placement: &Placement, cluster: usize) -> Rendered {
     policies::render(&items, &hub.overrides, &hub.policies, &hub.members[&cluster].1.cluster)
 }
 
-fn works_on(hub: &Hub, placement: usize, cluster: usize) -> impl Iterator<Item = (&WorkKey, &StoredWork)> {
+fn works_on(hub: &Hub, placement: usize, cluster: usize) -> impl Iterator<Item = (&WorkKey, &StoredWork)> + Clone {
     hub.works.iter().filter(move |((on, name), _)| *on == cluster && name.starts_with(PLACEMENTS[placement]))
 }
 
@@ -120,11 +124,16 @@ pub fn nothing_is_lost(world: &mut World) -> Result<(), Violation> {
 
 impl Checks {
     pub fn note_member(&mut self, member: &Registration) {
-        self.regions.insert((member.uid.clone(), member.region));
+        self.registrations.push(member.clone());
+    }
+
+    fn has_ever_qualified(&self, member: &Registration, picking: Picking) -> bool {
+        self.registrations.iter().any(|earlier| earlier.uid == member.uid && picking.fits(earlier))
     }
 
     /// The restored hub knows nothing of what the rollout has done since its backup.
     pub fn note_restore(&mut self) {
+        self.disruptions = Disruptions::default();
         self.moved_while_serving.clear();
         self.taken_down.clear();
     }
@@ -181,11 +190,8 @@ impl Checks {
         for (key @ (cluster, name), work) in &hub.works {
             let had = before.works.get(key).map_or(&[][..], |earlier| &earlier.view.objects);
             let Some(gained) = work.view.objects.iter().find(|object| !had.contains(object)) else { continue };
-            let qualifies = match (intent.picking, planned_on.members.get(cluster)) {
-                (_, None) => false,
-                (Picking::Region(region), Some((member, _))) => self.regions.contains(&(member.uid.clone(), region)),
-                _ => true,
-            };
+            let member = planned_on.members.get(cluster);
+            let qualifies = member.is_some_and(|(member, _)| self.has_ever_qualified(member, intent.picking));
             if !qualifies || !name.starts_with(PLACEMENTS[before.placement]) {
                 let detail = format!("{name} on {} got {}", CLUSTERS[*cluster].0, gained.id());
                 return Err(Violation::new("no cluster holds a placement that does not pick it", detail));

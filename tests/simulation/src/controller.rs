@@ -6,15 +6,17 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use leeway_api::eviction::Eviction;
 use leeway_api::placement::{Placement, PlacementStatus};
 use leeway_api::schedule::Schedule;
 use leeway_api::staged::Run;
-use leeway_engine::plan::{self, Decision, Finalizer, Memory, Reads, Snapshot, StagedOp, WorkOp};
+use leeway_engine::plan::{self, Decision, EvictionOp, Finalizer, Memory, Reads, Snapshot, StagedOp, WorkOp};
 use leeway_engine::revision::{DigestKey, Revision};
 use requests::{answer, make};
 
 use crate::action::Outcome;
 use crate::catalog::CLUSTERS;
+use crate::checks::Asked;
 use crate::hub::{Hub, Ticks};
 
 #[derive(Default)]
@@ -40,6 +42,8 @@ struct State {
 pub struct Plan {
     pub caches: Hub,
     pub at: Timestamp,
+    /// What the server held then.
+    pub asked: Asked,
     pub new_revision: Option<Arc<Revision>>,
     pub new_schedule: Option<Arc<Schedule>>,
 }
@@ -51,7 +55,7 @@ pub enum Refresh {
     Fails,
 }
 
-/// The bits of [`Controller::sync`] for what a refresh reads: all but schedules, Works and approval requests.
+/// The bits of [`Controller::sync`] for what a refresh reads: all but schedules, Works, approvals and evictions.
 const REFRESHED_KINDS: u16 = 0b1_0101_0111;
 
 #[derive(Debug)]
@@ -60,6 +64,7 @@ pub enum Write {
     Schedule { seen: Option<u64>, schedule: Arc<Schedule> },
     Work { cluster: usize, op: Box<WorkOp> },
     Staged(Box<StagedOp>),
+    Eviction(EvictionOp),
     Status(PlacementStatus),
     DeleteRecords,
     RemoveFinalizer,
@@ -108,6 +113,9 @@ impl Controller {
         if is_due(8) {
             caches.strategy.clone_from(&hub.strategy);
         }
+        if is_due(9) {
+            caches.evictions.clone_from(&hub.evictions);
+        }
     }
 
     /// Catches up if the planner needs it. Says whether the caches are then newer than every request that they show.
@@ -141,6 +149,8 @@ impl Controller {
         let Some((_, placement)) = self.caches.placements[index].clone() else {
             let (writes, _) = plan::without_placement(&runs_of(&self.caches, index), now);
             self.placements[index].writes.extend(writes.into_iter().map(|op| Write::Staged(op.into())));
+            let verdicts = plan::evictions::without_placement(&evictions_of(&self.caches, index), now);
+            self.placements[index].writes.extend(verdicts.into_iter().map(Write::Eviction));
             return None;
         };
         if self.placements[index].uid != placement.metadata.uid {
@@ -152,6 +162,7 @@ impl Controller {
         state.last_plan = Plan {
             caches: self.caches.clone(),
             at: now,
+            asked: Asked::on(hub),
             new_revision: decision.revision.clone(),
             new_schedule: new_schedule.clone(),
         };
@@ -164,6 +175,7 @@ impl Controller {
             state.writes.extend(writes.works.into_iter().map(|op| Write::Work { cluster, op: op.into() }));
         }
         state.writes.extend(decision.staged.into_iter().map(|op| Write::Staged(op.into())));
+        state.writes.extend(decision.evictions.into_iter().map(Write::Eviction));
         state.writes.extend(decision.status.clone().map(Write::Status));
         if decision.finalizer == Finalizer::Remove {
             state.writes.extend([Write::DeleteRecords, Write::RemoveFinalizer]);
@@ -186,6 +198,7 @@ impl Controller {
             runs: &runs_of(caches, index),
             strategies: &caches.strategy.iter().map(|(_, strategy)| strategy.clone()).collect::<Vec<_>>(),
             approvals: &caches.approvals.values().cloned().collect::<Vec<_>>(),
+            evictions: &evictions_of(caches, index),
             is_refreshed,
             staged_failure: None,
             refused_policy: None,
@@ -222,10 +235,11 @@ impl Controller {
         let Some(write) = state.writes.pop_front() else { return false };
         let is_made = outcome != Outcome::Refused && make(&write, index, &state.uid, hub, ticks, now).is_ok();
         if !is_made || outcome != Outcome::Done {
-            // The other clusters' writes go on after one's has failed, and so do those to runs and requests.
+            // The other clusters' writes go on after one's has failed, and so do those to runs, requests and evictions.
             let goes_on = |later: &Write| match (&write, later) {
                 (Write::Work { cluster: failed, .. }, Write::Work { cluster, .. }) => cluster != failed,
-                (Write::Work { .. }, Write::Staged(_)) | (Write::Staged(_), _) => true,
+                (Write::Work { .. }, Write::Staged(_) | Write::Eviction(_)) => true,
+                (Write::Staged(_) | Write::Eviction(_), _) => true,
                 _ => false,
             };
             state.writes.retain(goes_on);
@@ -243,6 +257,7 @@ impl Controller {
                 self.caches.works.extend(hub.works.get(&key).map(|work| (key.clone(), work.clone())));
             }
             Write::Staged(op) if is_made && outcome == Outcome::Done => self.caches.observe_staged(op, hub),
+            Write::Eviction(op) if is_made && outcome == Outcome::Done => self.caches.observe_eviction(op, hub),
             Write::Status(_) if is_made && outcome == Outcome::Done => {
                 self.caches.placements[index].clone_from(&hub.placements[index]);
             }
@@ -255,4 +270,8 @@ impl Controller {
 /// Only `shop` has runs.
 fn runs_of(hub: &Hub, index: usize) -> Vec<Arc<Run>> {
     if index == 0 { hub.runs.values().cloned().collect() } else { Vec::new() }
+}
+
+fn evictions_of(hub: &Hub, index: usize) -> Vec<Arc<Eviction>> {
+    if index == 0 { hub.evictions.values().cloned().collect() } else { Vec::new() }
 }

@@ -1,5 +1,6 @@
 //! The hub's API server. A clone of it is a backup, or a process's caches.
 
+mod evictions;
 mod staged;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::ObjectMeta;
+use leeway_api::eviction::Eviction;
 use leeway_api::overrides::Override;
 use leeway_api::placement::Placement;
 use leeway_api::schedule::Schedule;
@@ -45,6 +47,9 @@ pub struct Hub {
     pub runs: BTreeMap<String, Arc<Run>>,
     pub approvals: BTreeMap<String, Arc<Approval>>,
     pub strategy: Option<(Stages, Arc<Strategy>)>,
+    pub evictions: BTreeMap<String, Arc<Eviction>>,
+    /// The `minAvailable` of its disruption budget.
+    pub budget: Option<i32>,
     pub edited: EditTicks,
     /// The tick of the last edit by which a user asked for the claim `scratch` to go.
     pub scratch_requested_at: u64,

@@ -1,6 +1,7 @@
 //! Runs the real planner, and the real apply and removal decisions, against a model of a hub and its members.
 //!
-//! Odd seeds add staged runs, pauses and rollbacks to the rolling updates of even ones.
+//! Odd seeds add staged runs, pauses and rollbacks to the rolling updates of even ones. Half of each sort add
+//! evictions, drains and changing properties.
 //!
 //! A seed gives a list of [`Action`]s: what users do, what goes wrong, and which process takes its next step. After each
 //! the [`checks`] run. Then the faults stop, and the fleet must converge. The model is about order and faults: it has no

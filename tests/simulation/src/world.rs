@@ -1,6 +1,7 @@
 //! A hub, its process and its members, in virtual time.
 
 mod commands;
+mod disruptions;
 mod faults;
 mod rest;
 mod users;
@@ -92,6 +93,7 @@ impl World {
         match action {
             Action::User(edit) => self.edit(edit),
             Action::Command(command) => self.command(command),
+            Action::Disrupt(disruption) => self.disrupt(disruption),
             Action::Hub(step) => self.hub_step(step)?,
             Action::Member(index, step) => drop(self.member_step(index, step)),
             Action::Round => drop(self.round()?),
@@ -169,6 +171,9 @@ impl World {
                             print!("{}", checks::describe_schedule(&self.hub, placement));
                         }
                         let plan = self.controller.last_plan(placement);
+                        if is_schedule && placement == 0 {
+                            self.checks.disruptions.follow(plan, &self.members, &mut self.checks.reached)?;
+                        }
                         if is_schedule && placement == 0 && self.setup.releases.is_some() {
                             self.checks.after_schedule(plan, &self.members)?;
                         }

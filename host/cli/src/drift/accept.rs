@@ -76,9 +76,10 @@ fn check_rollout(history: &[Entry], placement: &Placement, cluster: &str) -> Res
     let Some(entry) = history.iter().find(|entry| entry.status.clusters.iter().any(|it| it == cluster)) else {
         return Ok(());
     };
+    let picked = placement.status.placement_statuses.iter().filter(|it| !it.cluster_name.is_empty());
     let has_others =
         history.iter().any(|other| other.spec.number < entry.spec.number && !other.status.clusters.is_empty())
-            || placement.status.placement_statuses.len() > entry.status.clusters.len();
+            || picked.count() > entry.status.clusters.len();
     ensure!(
         entry.status.is_good || !has_others,
         "revision {} has not succeeded, and other clusters wait for it. With this override {cluster} would be ready, and \

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use kube::api::ObjectMeta;
 use leeway_api::ObjectId;
+use leeway_api::cluster::MemberCluster;
 use leeway_api::overrides::Override;
 use leeway_api::placement::{Placement, PlacementId, PlacementPolicy};
 use leeway_api::strategy::ApplyStrategy;
 use leeway_engine::envelope::{self, Item};
-use leeway_engine::pick::{self, Candidate, Tenure};
+use leeway_engine::pick::{self, Candidate, Picked, Tenure, Verdict};
 use leeway_engine::policy::Chain;
 use leeway_engine::render::{Job, Rendered};
 use leeway_engine::select::Selected;
@@ -30,6 +31,8 @@ pub struct Route {
     positions: HashMap<ObjectId, usize>,
     /// What its selectors match, but a hub's controllers made.
     pub byproducts: BTreeSet<ObjectId>,
+    /// For each of the preview's clusters. With no placement, there is none.
+    pub verdicts: Vec<Verdict>,
     /// Before anything is rendered.
     pub(super) summary: Summary,
 }
@@ -53,6 +56,7 @@ impl Route {
             positions: items.iter().flatten().map(|item| item.object.id().clone()).zip(0..).collect(),
             items,
             byproducts: BTreeSet::new(),
+            verdicts: Vec::new(),
             summary,
         }
     }
@@ -76,22 +80,15 @@ impl Route {
                 ));
             }
         }
-        let has_same_criteria = earlier.is_some_and(|it| pick::criteria(&it.policy) == pick::criteria(&policy));
-        let tenure = |cluster: &Cluster| match earlier {
-            Some(earlier) if earlier.picks(&cluster.name) && has_same_criteria => Tenure::Settled,
-            Some(earlier) if earlier.picks(&cluster.name) => Tenure::Holding,
-            _ => Tenure::New,
-        };
-        let candidates: Vec<Candidate> = (preview.clusters.iter().zip(&preview.fleet.members))
-            .map(|(cluster, member)| Candidate { cluster, taints: &member.spec.taints, tenure: tenure(cluster) })
-            .collect();
-        let picked = pick::pick(&id, &policy, &candidates);
+        let verdicts = pick::pick(&policy, &candidates(placement, preview, earlier));
+        let picked = Picked::of(&policy, &verdicts);
         let mut route = Self {
             placement: Some(id.clone()),
             policy,
             strategy: spec.apply_strategy(),
             metadata: placement.metadata.clone(),
             byproducts,
+            verdicts,
             ..Self::of(selected.clone(), picked.clusters.iter().map(|at| &preview.clusters[*at]))
         };
         route.summary.placement = Some(id);
@@ -131,4 +128,31 @@ impl Route {
     pub fn titled(&self, text: &str) -> String {
         self.placement.as_ref().map_or_else(|| text.to_owned(), |id| format!("{} {id}: {text}", id.kind()))
     }
+}
+
+/// `earlier` is as for [`Route::new`].
+fn candidates<'a>(placement: &Placement, preview: &'a Preview, earlier: Option<&'a Route>) -> Vec<Candidate<'a>> {
+    let has_same_criteria =
+        earlier.is_some_and(|it| pick::criteria(&it.policy) == pick::criteria(&placement.spec.policy()));
+    let namespace = placement.metadata.namespace.as_deref();
+    // A namespace that a ClusterResourcePlacement of the input delivers will be there. Their routes come first.
+    let brings_it =
+        |route: &&Route| namespace.is_some_and(|name| route.source(&ObjectId::of_namespace(name)).is_some());
+    let bringers: Vec<&Route> = preview.routes.iter().filter(brings_it).collect();
+    let candidate = |(cluster, member): (&'a Cluster, &'a MemberCluster)| {
+        let earlier = earlier.filter(|earlier| earlier.picks(&cluster.name));
+        let tenure = match earlier {
+            Some(_) if has_same_criteria => Tenure::Bound,
+            Some(_) => Tenure::Holding,
+            None => Tenure::New,
+        };
+        let is_lacking =
+            namespace.zip(member.status.as_ref()).is_some_and(|(name, status)| status.lacks_namespace(name));
+        Candidate {
+            lacks_namespace: is_lacking && !bringers.iter().any(|route| route.picks(&cluster.name)),
+            earlier: earlier.map(|earlier| &earlier.policy),
+            ..Candidate::new(cluster, member, tenure)
+        }
+    };
+    preview.clusters.iter().zip(&preview.fleet.members).map(candidate).collect()
 }

@@ -1,10 +1,9 @@
 //! `leeway rollout status`
 
-use std::io::{self, Write};
+use std::io;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use jiff::SignedDuration;
+use anyhow::Result;
 use leeway_api::staged::{ClusterStagedUpdateRun, Run, StagedUpdateRun};
 use leeway_api::{condition, progress};
 use leeway_controller::server::Resource;
@@ -16,8 +15,8 @@ use super::stages::{self, Stage};
 use super::verdict::{self, Verdict};
 use crate::Outcome;
 use crate::output::{self, indented};
-use crate::target::{TICK, Target, TargetArgs};
-use crate::terminal::{self, Size};
+use crate::target::{TICK, Target, TargetArgs, timeout};
+use crate::terminal::{self, Progress};
 
 const UNANSWERED: &str = "waiting for the hub to read the latest edits";
 /// A hub that runs answers well within this, and then its wait is not worth a line.
@@ -36,13 +35,6 @@ pub struct Args {
     /// If a newer revision replaces it, wait for that and do not fail
     #[arg(long, conflicts_with = "revision")]
     follow: bool,
-}
-
-/// As in kubectl, 0 means never.
-fn timeout(text: &str) -> Result<Duration> {
-    let given =
-        if text == "0" { SignedDuration::ZERO } else { text.parse().context("give a duration such as 90s or 10m")? };
-    Duration::try_from(given).ok().context("it is negative")
 }
 
 pub async fn run(args: &Args) -> Result<Outcome> {
@@ -105,33 +97,20 @@ async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Ver
     }
 }
 
-/// Redraws on a terminal, and elsewhere prints each line that is new.
 struct Display {
-    is_terminal: bool,
-    shown: Vec<String>,
+    lines: Progress,
     message: String,
 }
 
 impl Display {
     fn new() -> Self {
-        Self { is_terminal: terminal::is_interactive(), shown: Vec::new(), message: UNANSWERED.into() }
+        Self { lines: Progress::default(), message: UNANSWERED.into() }
     }
 
     fn show(&mut self, stages: &[Stage], message: &str) -> io::Result<()> {
         message.clone_into(&mut self.message);
-        let mut lines = if self.is_terminal { stages::drawn(stages) } else { stages::plain(stages) };
+        let mut lines = if terminal::is_interactive() { stages::drawn(stages) } else { stages::plain(stages) };
         lines.extend(indented(message, "  ").lines().map(String::from));
-        if lines == self.shown {
-            return Ok(());
-        }
-        if self.is_terminal {
-            terminal::write(&terminal::in_place(&self.shown, &lines, Size::of_stdout()))?;
-        } else {
-            for line in lines.iter().filter(|line| !self.shown.contains(line)) {
-                writeln!(io::stdout(), "{line}")?;
-            }
-        }
-        self.shown = lines;
-        Ok(())
+        self.lines.show(lines)
     }
 }

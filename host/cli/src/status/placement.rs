@@ -52,9 +52,8 @@ impl PlacementReport {
         let causes = summary.causes();
         let mut notes = explain(&summary, &causes);
         let message = notes.first().cloned().unwrap_or_default();
-        for note in
-            [summary.paused, summary.rolled_back, summary.removing].into_iter().flatten().chain(summary.holds.lines())
-        {
+        let states = [summary.paused, summary.rolled_back, summary.removing].into_iter().flatten();
+        for note in states.chain(summary.holds.lines()).chain(summary.drains.lines()) {
             if !note.is_empty() && notes.iter().all(|earlier| earlier != note) {
                 notes.push(note.to_owned());
             }

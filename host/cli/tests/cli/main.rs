@@ -14,6 +14,7 @@ mod guarantees;
 mod health;
 mod input;
 mod loading;
+mod picking;
 mod released;
 mod render;
 mod replay;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use leeway_api::cluster::MemberCluster;
+use leeway_api::drain;
 use leeway_engine::Member;
 
 use super::wake::Waker;
@@ -24,6 +25,8 @@ pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> C
             let now = Timestamp::now();
             if old.map(|it| planning_inputs(it, now)) != new.map(|it| planning_inputs(it, now)) {
                 waker.wake_all();
+            } else if let Some((old, new)) = old.zip(new) {
+                waker.member_reported(old, new);
             }
         }
         Event::Listed => waker.wake_all(),
@@ -40,5 +43,6 @@ fn registration(member: &Member) -> impl PartialEq {
 /// All that placements depend on.
 fn planning_inputs(member: &Member, now: Timestamp) -> impl PartialEq {
     let state = (member.is_leaving(), member.is_eligible(now), member.is_away(now), member.enforces());
-    (member.uid(), &member.cluster, &member.object.spec.taints, state)
+    let drain = (member.is_drained(), drain::approves_removals(&member.object));
+    (member.uid(), &member.cluster, &member.object.spec.taints, state, drain)
 }

@@ -90,6 +90,11 @@ impl Membership {
             let marks = json!({"finalizers": finalizers, "labels": {keys::fleet::MEMBER_NAME: name}});
             self.members.observe(&endpoint.edit_metadata(&member.object.metadata, marks).await?);
         }
+        // Another tool has uncordoned it, and a later cordon must not drain it again.
+        if !member.is_drained() && member.object.annotations().contains_key(keys::DRAIN) {
+            let ended = json!({"annotations": {keys::DRAIN: null, keys::DRAIN_APPROVED: null}});
+            self.members.observe(&endpoint.edit_metadata(&member.object.metadata, ended).await?);
+        }
         let provided = self.provide(&member).await;
         let status = self.status(&member, provided.as_ref().err());
         if member.object.status.as_ref() != Some(&status) {

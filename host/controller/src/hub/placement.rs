@@ -10,8 +10,10 @@ mod write;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
+use leeway_api::eviction::Eviction;
 use leeway_api::keys;
 use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::{Placement, PlacementId};
@@ -63,6 +65,7 @@ struct Observed {
     runs: Vec<Arc<Run>>,
     strategies: Vec<Arc<Strategy>>,
     approvals: Vec<Arc<Approval>>,
+    evictions: Vec<Arc<Eviction>>,
     is_refreshed: bool,
     orphans: Arc<HashSet<String>>,
     warnings: Option<Vec<String>>,
@@ -81,6 +84,10 @@ struct Reconcile<'a> {
 
 pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
     if !hub.is_current() {
+        // The end of a list wakes the placements that exist, and a run or an eviction may name one that does not.
+        if hub.placement(&id).is_none() {
+            hub.waker.queue.wake_after(id, Duration::from_secs(1));
+        }
         return Ok(());
     }
     let refreshed = refresh::catch_up(&hub, &id).await;
@@ -112,7 +119,8 @@ async fn forget(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     }
     let (writes, requeue_at) = plan::without_placement(&hub.staged_like(id).runs(id), Timestamp::now());
     wake_at(hub, id, requeue_at);
-    hub.staged_like(id).write(id, &writes).await
+    let verdicts = plan::evictions::without_placement(&hub.evictions.of(id), Timestamp::now());
+    hub.staged_like(id).write(id, &writes).await.and(hub.evictions.write(&verdicts).await)
 }
 
 fn wake_at(hub: &Hub, id: &PlacementId, time: Option<Timestamp>) {
@@ -162,6 +170,7 @@ impl Reconcile<'_> {
         let failures = write::works(self, &decision.clusters, &mut memory.unconfirmed).await;
         // Before the status, so that an approval request is there when that says so.
         let staged = self.hub.staged_like(self.id).write(self.id, &decision.staged).await;
+        let judged = self.hub.evictions.write(&decision.evictions).await;
         let published = self.publish(&observed, &decision, memory).await;
 
         // The status took for granted that the writes succeed, and may lack the names of new snapshots.
@@ -177,7 +186,7 @@ impl Reconcile<'_> {
         memory.planner = decision.memory.clone();
         report::update(self, &observed, &decision, memory);
         self.conclude(&decision).await?;
-        failures.into_values().next().map_or(staged.and(published), Err)
+        failures.into_values().next().map_or(staged.and(judged).and(published), Err)
     }
 
     async fn observe(&self) -> Observed {
@@ -204,6 +213,7 @@ impl Reconcile<'_> {
             runs: staged.runs(self.id),
             strategies: staged.strategies(self.id),
             approvals: staged.approvals(self.id),
+            evictions: hub.evictions.of(self.id),
             // Looked at last, since a request that came during the refresh is not covered by it.
             is_refreshed: self.refreshed.as_ref().is_some_and(|it| *it == refresh::Requests::of(hub, self.id)),
             now: Timestamp::now(),
@@ -253,6 +263,7 @@ impl Reconcile<'_> {
                 runs: &observed.runs,
                 strategies: &observed.strategies,
                 approvals: &observed.approvals,
+                evictions: &observed.evictions,
                 is_refreshed: observed.is_refreshed,
                 orphans: &observed.orphans,
                 warnings: observed.warnings.as_deref(),
@@ -289,8 +300,7 @@ impl Reconcile<'_> {
             // The queue of overrides tries again, and logs why.
             drop(self.hub.override_snapshots.publish(self.hub.overrides_like(&given.id).resource(), given).await);
         }
-        let snapshots =
-            memory.published.update(&self.hub.api, self.placement, schedule, draft, decision.history_limit).await;
+        let snapshots = memory.published.update(&self.hub.api, self.placement, schedule, draft, decision).await;
         // Whoever asked may be about to choose a revision from the history, and someone may have deleted an entry.
         if observed.is_refreshed {
             memory.history = history::Published::default();

@@ -8,7 +8,8 @@ use leeway_api::placement::{Placement, PlacementId};
 use leeway_api::selector::ResourceSelector;
 use leeway_api::{Kind, ObjectId};
 use leeway_engine::inventory::Source;
-use leeway_engine::{Object, select};
+use leeway_engine::pick::Filter;
+use leeway_engine::{Member, Object, select};
 use parking_lot::RwLock;
 use tokio::sync::Notify;
 
@@ -24,6 +25,8 @@ pub struct Waker {
     /// Told when some namespace may no longer be selected from.
     pub namespace_unselected: Notify,
     index: RwLock<Index>,
+    /// Of the placements that have a property selector.
+    filters: RwLock<HashMap<PlacementId, Filter>>,
 }
 
 #[derive(Default)]
@@ -51,6 +54,7 @@ impl Waker {
             warnings: Notify::new(),
             namespace_unselected: Notify::new(),
             index: RwLock::default(),
+            filters: RwLock::default(),
         }
     }
 
@@ -77,10 +81,29 @@ impl Waker {
                 self.namespace_unselected.notify_one();
             }
         }
+        match new.map(|placement| Filter::of(&placement.spec.policy())).filter(Filter::reads_properties) {
+            Some(filter) => self.filters.write().insert(id.clone(), filter),
+            None => self.filters.write().remove(&id),
+        };
         let [old, new] = [old, new]
             .map(|placement| placement.map(|it| (&it.metadata.uid, it.metadata.generation, &it.metadata.annotations)));
         if old != new {
             self.wake(&id);
+        }
+    }
+
+    /// Wakes the placements for which a member's new readings or namespaces give another answer. A sorter wakes none,
+    /// since it only chooses among clusters at the moment that one is picked.
+    pub fn member_reported(&self, old: &Member, new: &Member) {
+        for (id, filter) in self.filters.read().iter() {
+            if filter.check(&old.cluster, &old.object) != filter.check(&new.cluster, &new.object) {
+                self.wake(id);
+            }
+        }
+        let index = self.index.read();
+        let namespaced = index.placements.keys().filter(|id| id.namespace.is_some());
+        for id in namespaced.filter(|id| old.lacks_namespace(id.scope()) != new.lacks_namespace(id.scope())) {
+            self.wake(id);
         }
     }
 

@@ -202,7 +202,7 @@ impl<'a> Rollout<'a> {
         }
     }
 
-    fn guard(&self, plan: &ClusterPlan, change: &guard::Change) -> Result<History, Held> {
+    pub fn guard(&self, plan: &ClusterPlan, change: &guard::Change) -> Result<History, Held> {
         if plan.view.removes_nothing(&self.context.strategy) {
             return Ok(plan.entry.removals.clone());
         }

@@ -9,8 +9,8 @@ use leeway_api::placement::PlacementStatus;
 use leeway_api::schedule::Schedule;
 use leeway_api::strategy::ApplyStrategy;
 
-use super::StagedOp;
-use crate::pick::Picked;
+use super::{EvictionOp, StagedOp};
+use crate::pick::{Picked, Rejection};
 use crate::policy::Blob;
 use crate::revision::{Draft, Revision};
 use crate::work::{Annotations, Orders, WorkView};
@@ -25,6 +25,7 @@ pub struct Decision {
     pub schedule: Option<Schedule>,
     pub clusters: Vec<ClusterWrites>,
     pub staged: Vec<StagedOp>,
+    pub evictions: Vec<EvictionOp>,
     /// None if it stays as it is. It takes for granted that the writes succeed.
     pub status: Option<PlacementStatus>,
     pub events: Vec<Event>,
@@ -39,6 +40,8 @@ pub struct Decision {
     pub history_limit: usize,
     /// For the warnings.
     pub picked: Option<Picked>,
+    /// For the policy's snapshot: some of the clusters that are not picked, each with why.
+    pub unpicked: Vec<(String, Rejection)>,
 }
 
 impl Decision {
@@ -48,6 +51,7 @@ impl Decision {
             schedule: None,
             clusters: Vec::new(),
             staged: Vec::new(),
+            evictions: Vec::new(),
             status: None,
             events: Vec::new(),
             finalizer: Finalizer::Keep,
@@ -56,6 +60,7 @@ impl Decision {
             latest: None,
             history_limit: 0,
             picked: None,
+            unpicked: Vec::new(),
         }
     }
 }

@@ -44,6 +44,7 @@ pub fn rebuild_schedule(context: &Context) -> Result<Schedule, NeedsReads> {
         rollback: None,
         run: None,
         other_runs: Vec::new(),
+        evictions: Vec::new(),
         policy,
     })
 }

@@ -1,58 +1,60 @@
 //! Brings the schedule's clusters up to date with the placement's policy and the fleet.
 
+mod replacements;
+
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use leeway_api::placement::PlacementType;
+use leeway_api::placement::PlacementPolicy;
 use leeway_api::schedule::{ClusterEntry, ClusterState, PickReason, Schedule, Target};
+pub use replacements::why_pinned;
 
+use super::Snapshot;
 use super::context::{ClusterView, Context};
-use crate::pick::{self, Candidate, Picked, Tenure};
+use crate::pick::{self, Candidate, Picked, Rejection, Tenure, Verdict};
 use crate::removal::guard::History;
 use crate::removal::{Provenance, Reason};
 use crate::snapshots;
 
-pub fn update(context: &Context, schedule: &mut Schedule) -> Picked {
+pub struct Picks<'a> {
+    pub picked: Picked,
+    /// The nearest misses first, and then by name. Under `PickFixed`, only the clusters that it names.
+    pub unpicked: Vec<(&'a str, Rejection)>,
+}
+
+pub fn update<'a>(context: &Context<'a>, schedule: &mut Schedule) -> Picks<'a> {
     let policy = context.placement.spec.policy();
     let criteria = pick::criteria(&policy);
     reconcile_with_works(context, schedule);
+    replacements::follow_drains(context, schedule);
 
-    let admits = pick::admission(&policy);
-    let members = context.members.iter().filter(|member| !member.is_leaving());
-    let concerned = members.filter(|member| schedule.clusters.contains_key(member.name()) || admits(&member.cluster));
-    let clusters: Vec<ClusterView> = concerned.map(|member| context.view_of(member)).collect();
-    let candidates: Vec<Candidate> = (clusters.iter())
-        .map(|cluster| Candidate {
-            cluster: &cluster.member.cluster,
-            taints: &cluster.member.object.spec.taints,
-            tenure: tenure(context, *cluster, schedule.clusters.get(cluster.name()), &criteria),
-        })
-        .collect();
-    let picked = pick::pick(&context.id, &policy, &candidates);
-
-    let picked_because = match policy.placement_type {
-        PlacementType::PickFixed => PickReason::Named,
-        PlacementType::PickAll => PickReason::Matched,
-        PlacementType::PickN => PickReason::Ranked,
-    };
-    for (index, cluster) in clusters.iter().enumerate() {
-        let is_picked = picked.clusters.binary_search(&index).is_ok();
-        match schedule.clusters.get(cluster.name()) {
-            Some(entry) if is_picked && entry.state.is_picked() && entry.criteria_hash == criteria => {}
-            entry if is_picked => {
-                let mut entry = entry.cloned().unwrap_or_else(|| new_entry(*cluster));
-                entry.state = if entry.target.is_some() { ClusterState::Bound } else { ClusterState::Scheduled };
-                entry.picked_because = picked_because;
-                entry.criteria_hash.clone_from(&criteria);
-                entry.unpicked_because = None;
-                schedule.clusters.insert(cluster.name().to_owned(), entry);
+    let candidates = candidates(context, schedule, &policy, &criteria);
+    let mut verdicts = pick::pick(&policy, &candidates);
+    let replaced = replacements::keep_drained(schedule, &policy, &candidates, &mut verdicts);
+    for (member, verdict) in context.members.iter().zip(&verdicts).filter(|(member, _)| !member.is_leaving()) {
+        let cluster = context.view_of(member);
+        let entry = match (schedule.clusters.get(member.name()), verdict) {
+            (Some(entry), Ok(_)) if entry.state.is_picked() && entry.criteria_hash == criteria => continue,
+            (entry, Ok(score)) => {
+                let entry = entry.cloned().unwrap_or_else(|| new_entry(cluster));
+                ClusterEntry {
+                    state: if entry.target.is_some() { ClusterState::Bound } else { ClusterState::Scheduled },
+                    picked_because: policy.placement_type.into(),
+                    score: *score,
+                    criteria_hash: criteria.clone(),
+                    unpicked_because: None,
+                    ..entry
+                }
             }
-            Some(entry) if entry.state.is_picked() => {
-                let unpicked_because = Some(why_unpicked(context, schedule, *cluster));
-                let entry = ClusterEntry { state: ClusterState::Unscheduled, unpicked_because, ..entry.clone() };
-                schedule.clusters.insert(cluster.name().to_owned(), entry);
+            (Some(entry), Err(_)) if entry.state.is_picked() => {
+                let unpicked_because = Some(why_unpicked(context, schedule, cluster));
+                ClusterEntry { state: ClusterState::Unscheduled, unpicked_because, replaces: None, ..entry.clone() }
             }
-            _ => {}
-        }
+            (_, Err(_)) => continue,
+        };
+        schedule.clusters.insert(member.name().to_owned(), entry);
+    }
+    for (replacement, drained) in replaced {
+        schedule.clusters.entry(replacement).and_modify(|entry| entry.replaces = Some(drained));
     }
     schedule.clusters.retain(|name, entry| entry.state.is_picked() || context.works.contains_key(name));
 
@@ -61,12 +63,76 @@ pub fn update(context: &Context, schedule: &mut Schedule) -> Picked {
     }
     schedule.policy.clone_from(&policy);
     context.uid().clone_into(&mut schedule.placement_uid);
-    picked
+    Picks { picked: Picked::of(&policy, &verdicts), unpicked: unpicked(context, verdicts) }
+}
+
+/// One for each member. `criteria` are the policy's.
+fn candidates<'a>(
+    context: &Context<'a>,
+    schedule: &'a Schedule,
+    policy: &PlacementPolicy,
+    criteria: &str,
+) -> Vec<Candidate<'a>> {
+    let earlier_criteria = pick::criteria(&schedule.policy);
+    let follows_drains = why_pinned(policy).is_none();
+    let candidate = |cluster: ClusterView<'a>| {
+        let member = cluster.member;
+        let entry = schedule.clusters.get(member.name());
+        let held = entry.filter(|entry| entry.state.is_picked() || cluster.has_live_works());
+        let bar = if member.is_leaving() {
+            Some(Rejection::Leaving)
+        } else if member.is_drained() && follows_drains {
+            Some(Rejection::Draining)
+        } else if entry.is_some_and(is_evicted) {
+            Some(Rejection::Evicted)
+        } else if held.is_none() && !member.is_eligible(context.now) {
+            Some(Rejection::Unreachable)
+        } else {
+            None
+        };
+        Candidate {
+            bar,
+            lacks_namespace: context.id.namespace.as_ref().is_some_and(|name| member.lacks_namespace(name)),
+            earlier: held.filter(|entry| entry.criteria_hash == earlier_criteria).map(|_| &schedule.policy),
+            score: held.and_then(|entry| entry.score),
+            ..Candidate::new(&member.cluster, &member.object, tenure(held, criteria))
+        }
+    };
+    context.members.iter().map(|member| candidate(context.view_of(member))).collect()
+}
+
+fn tenure(entry: Option<&ClusterEntry>, criteria: &str) -> Tenure {
+    match entry {
+        None => Tenure::New,
+        Some(entry) if entry.criteria_hash.is_empty() => Tenure::Unrecorded,
+        Some(entry) if entry.criteria_hash != criteria => Tenure::Holding,
+        Some(entry) if entry.state == ClusterState::Bound => Tenure::Bound,
+        Some(entry) if entry.state == ClusterState::Scheduled => Tenure::Scheduled,
+        Some(_) => Tenure::Leaving,
+    }
+}
+
+/// Picking such a cluster again would stop the removal that the eviction asked for.
+fn is_evicted(entry: &ClusterEntry) -> bool {
+    entry.state == ClusterState::Withdrawing && entry.unpicked_because == Some(Reason::Evicted)
+}
+
+fn unpicked<'a>(context: &Context<'a>, verdicts: Vec<Verdict>) -> Vec<(&'a str, Rejection)> {
+    let Snapshot { members, placement, .. } = **context;
+    let rejected = members.iter().zip(verdicts).filter_map(|(member, verdict)| Some((member.name(), verdict.err()?)));
+    let named = placement.spec.policy.iter().flat_map(|policy| &policy.cluster_names);
+    let missing = named.filter(|name| members.binary_search_by(|member| member.name().cmp(name)).is_err());
+    let mut unpicked: Vec<_> = rejected.filter(|(_, why)| *why != Rejection::NotNamed).collect();
+    unpicked.extend(missing.map(|name| (name.as_str(), Rejection::Missing)));
+    unpicked.sort_by(|(_, left), (_, right)| left.cmp(right));
+    unpicked
 }
 
 /// Drops the entries of members that are gone, and adds one for each cluster that has Works and no entry.
 fn reconcile_with_works(context: &Context, schedule: &mut Schedule) {
     schedule.clusters.retain(|name, entry| match context.cluster(name) {
+        // If it is picked again, it is a newcomer like any other.
+        Some(cluster) if is_evicted(entry) && cluster.works.is_empty() => false,
         Some(cluster) => cluster.member.uid().starts_with(&entry.member_uid),
         // In a partial restore, a MemberCluster may come back to its Works.
         None => context.works.contains_key(name),
@@ -116,20 +182,12 @@ fn new_entry(cluster: ClusterView) -> ClusterEntry {
         state: ClusterState::Scheduled,
         member_uid: Provenance::shorten(cluster.member.uid()),
         picked_because: PickReason::Found,
+        score: None,
+        replaces: None,
         criteria_hash: String::new(),
         unpicked_because: None,
         target: None,
         removals: History::default(),
-    }
-}
-
-fn tenure(context: &Context, cluster: ClusterView, entry: Option<&ClusterEntry>, criteria: &str) -> Tenure {
-    match entry.filter(|entry| entry.state.is_picked() || cluster.has_live_works()) {
-        Some(entry) if entry.criteria_hash == criteria => Tenure::Settled,
-        Some(entry) if entry.criteria_hash.is_empty() => Tenure::Unrecorded,
-        Some(_) => Tenure::Holding,
-        None if cluster.member.is_eligible(context.now) => Tenure::New,
-        None => Tenure::Ineligible,
     }
 }
 
@@ -139,5 +197,8 @@ fn why_unpicked(context: &Context, schedule: &Schedule, cluster: ClusterView) ->
         // The placement was restored.
         return Reason::Unrequested;
     }
-    pick::why_unpicked(&schedule.policy, &context.placement.spec.policy(), &cluster.member.cluster)
+    match pick::why_unpicked(&schedule.policy, &context.placement.spec.policy(), &cluster.member.cluster) {
+        Reason::Unrequested if cluster.member.is_drained() => Reason::Evicted,
+        reason => reason,
+    }
 }

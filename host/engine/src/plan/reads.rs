@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use leeway_api::cluster::MemberCluster;
+use leeway_api::eviction::{DisruptionBudget, Eviction};
 use leeway_api::placement::PlacementId;
 use leeway_api::schedule::{RevisionRef, Schedule};
 use leeway_api::{Kind, ObjectId};
@@ -28,6 +30,12 @@ pub enum Read {
     Definition(Kind),
     /// Whether the server still has the placement's UID and spec as the snapshot does.
     Placement,
+    /// The placement's, past every cache.
+    DisruptionBudget,
+    /// The eviction of this name, past every cache.
+    Eviction(String),
+    /// The MemberCluster of this name, past every cache.
+    Member(String),
     Witness,
     PublishedIndexes,
     WorksOf(PlacementId),
@@ -48,6 +56,10 @@ pub struct ServerReads {
     pub objects: HashMap<ObjectId, Option<HubObject>>,
     pub definitions: HashMap<Kind, Option<Definition>>,
     pub is_placement_current: Option<bool>,
+    /// The inner none is that there is no such object, and so for the next two.
+    pub disruption_budget: Option<Option<DisruptionBudget>>,
+    pub evictions: HashMap<String, Option<Eviction>>,
+    pub members: HashMap<String, Option<MemberCluster>>,
     pub witness: Option<Witness>,
     pub published: Option<PublishedIndexes>,
     pub works_of: HashMap<PlacementId, WorksByCluster>,
@@ -180,6 +192,18 @@ impl Reads {
 
     pub(super) fn definition(&self, kind: &Kind) -> Result<Option<&Definition>, NeedsReads> {
         Ok(self.server.definitions.get(kind).ok_or_else(|| Read::Definition(kind.clone()))?.as_ref())
+    }
+
+    pub(super) fn disruption_budget(&self) -> Result<Option<&DisruptionBudget>, NeedsReads> {
+        Ok(self.server.disruption_budget.as_ref().ok_or(Read::DisruptionBudget)?.as_ref())
+    }
+
+    pub(super) fn eviction(&self, name: &str) -> Result<Option<&Eviction>, NeedsReads> {
+        Ok(self.server.evictions.get(name).ok_or_else(|| Read::Eviction(name.to_owned()))?.as_ref())
+    }
+
+    pub(super) fn member(&self, name: &str) -> Result<Option<&MemberCluster>, NeedsReads> {
+        Ok(self.server.members.get(name).ok_or_else(|| Read::Member(name.to_owned()))?.as_ref())
     }
 
     pub(super) fn is_placement_current(&self) -> Result<bool, NeedsReads> {

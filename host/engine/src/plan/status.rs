@@ -4,6 +4,7 @@ mod cluster;
 mod phase;
 mod removals;
 mod rollout;
+mod scheduled;
 mod trim;
 
 use std::collections::{HashMap, HashSet};
@@ -14,12 +15,14 @@ use leeway_api::placement::{self, ClusterStatus, PlacementStatus, ResourceIdenti
 use leeway_api::progress::Phase;
 use leeway_api::work::conditions;
 use leeway_api::{ObjectId, progress, snapshots};
+pub use removals::{awaited_by_applier, draining, held_by_applier};
+pub use scheduled::listed_as_unpicked;
 
 use super::assess::{ClusterPlan, Rollout};
 use super::context::{ClusterView, Context, POLL};
+use super::picks::Picks;
 use super::strategy::Step;
 use super::{ClusterWrites, Decision, Event, drift_requests};
-use crate::pick::Picked;
 use crate::removal::guard::first_few;
 use crate::select::{Selection, Unselected};
 
@@ -54,7 +57,7 @@ pub fn of_delivery(
     writes: &[ClusterWrites],
     step: &Step,
     selection: &Selection,
-    picked: &Picked,
+    picks: &Picks,
 ) -> PlacementStatus {
     let context = rollout.context;
     let shown = shown_revision(rollout, plans);
@@ -62,29 +65,16 @@ pub fn of_delivery(
         .filter(|(plan, _)| plan.entry.state.is_picked())
         .map(|(plan, writes)| cluster::status(rollout, plan, writes))
         .collect();
-    let is_fulfilled = picked.clusters.len() >= picked.wanted;
-    let reason = if is_fulfilled { "SchedulingPolicyFulfilled" } else { "SchedulingPolicyUnfulfilled" };
-    let message = format!("picked {} of {} clusters", picked.clusters.len(), picked.wanted);
-    let mut conditions = vec![context.stage("Scheduled", is_fulfilled, reason, &message)];
+    let mut conditions = vec![scheduled::condition(context, picks)];
     conditions.extend(over_clusters(context, &clusters, shown.is_some()));
-    conditions.extend(rollout::conditions(rollout, plans, step, picked));
+    conditions.extend(rollout::conditions(rollout, plans, step, &picks.picked));
     conditions.extend(removals::held(rollout, plans));
     conditions.extend(removals::under_way(context, plans));
     conditions.extend(unlisted_kinds(context, selection));
     conditions.extend(stock_agents(context, plans));
     conditions.extend(warnings(context));
 
-    for name in &rollout.schedule.policy.cluster_names {
-        if clusters.iter().all(|cluster| cluster.cluster_name != *name) {
-            let failed =
-                context.condition("Scheduled", false, "ScheduleFailed", "no such member has joined and is alive");
-            clusters.push(ClusterStatus {
-                cluster_name: name.clone(),
-                conditions: vec![failed],
-                ..ClusterStatus::default()
-            });
-        }
-    }
+    clusters.extend(scheduled::vacancies(context, picks));
     let mut status = PlacementStatus {
         conditions,
         selected_resources: shown.map(|number| selected_by(rollout, number, selection)).unwrap_or_default(),

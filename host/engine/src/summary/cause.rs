@@ -73,7 +73,8 @@ pub(super) fn find(scheduled: Option<&Condition>, clusters: &[ClusterStatus]) ->
     if let Some(problem) = scheduled.filter(|it| it.status != "True") {
         found.insert(Cause::new(severity_of_stage("Scheduled", problem), None, problem), Sharers::default());
     }
-    for cluster in clusters {
+    // An entry with no name stands for a missing cluster, which `scheduled` explains.
+    for cluster in clusters.iter().filter(|cluster| !cluster.cluster_name.is_empty()) {
         for cause in of_cluster(cluster) {
             let sharers = found.entry(cause).or_default();
             if sharers.names.last() != Some(&cluster.cluster_name) {

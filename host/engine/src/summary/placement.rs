@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use kube::api::ObjectMeta;
 use leeway_api::condition::{self, Condition};
+use leeway_api::drain::DRAINING;
 use leeway_api::drift;
 use leeway_api::placement::{ClusterStatus, PlacementStatus, WARNINGS};
 use leeway_api::progress::{PAUSED, PROGRESSING, Phase, ROLLED_BACK};
@@ -29,6 +30,8 @@ pub struct PlacementSummary<'a> {
     pub held_removal: Option<&'a str>,
     /// Its holds, one a line.
     pub holds: &'a str,
+    /// The drained members that still have it, one a line.
+    pub drains: &'a str,
     /// The objects that are on their way out.
     pub removing: Option<&'a str>,
     /// One a line.
@@ -85,6 +88,7 @@ impl<'a> PlacementSummary<'a> {
             rolled_back: holding(&status.conditions, ROLLED_BACK),
             held_removal: said(conditions::REMOVAL_HELD),
             holds: holding(&status.conditions, drift::HELD).unwrap_or_default(),
+            drains: said(DRAINING).unwrap_or_default(),
             removing: said("Removing"),
             warnings: said(WARNINGS).unwrap_or_default(),
             clusters: has_picked.then_some(&status.placement_statuses),

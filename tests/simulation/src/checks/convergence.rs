@@ -8,7 +8,7 @@ use leeway_engine::Object;
 use serde_json::json;
 
 use super::{Violation, expected, works_on};
-use crate::catalog::{CLUSTERS, Intent, PLACEMENTS, Picking, Strategy};
+use crate::catalog::{CLUSTERS, Intent, PLACEMENTS, Strategy};
 use crate::hub::Hub;
 use crate::world::World;
 
@@ -35,16 +35,13 @@ pub fn has_converged(world: &World) -> Result<(), Violation> {
 
 fn wrong_picks(world: &World, intent: &Intent, holders: &[usize]) -> Option<String> {
     let members = world.hub.members.values().map(|(member, _)| member);
-    let fits = |region| !matches!(intent.picking, Picking::Region(wanted) if wanted != region);
-    let free = members.filter(|it| !it.is_tainted && fits(it.region) && !holders.contains(&it.index)).count();
-    let is_right = match intent.picking {
-        Picking::Number(number) => holders.len() == number as usize || (holders.len() < number as usize && free == 0),
-        Picking::Everywhere | Picking::Region(_) => free == 0,
+    let free = members.filter(|it| !it.is_tainted && intent.picking.fits(it) && !holders.contains(&it.index)).count();
+    let is_right = match intent.picking.number() {
+        Some(number) => holders.len() == number || (holders.len() < number && free == 0),
+        None => free == 0,
     };
-    let has_qualified = |cluster: &usize| match intent.picking {
-        Picking::Region(region) => world.checks.regions.contains(&(world.hub.members[cluster].0.uid.clone(), region)),
-        _ => true,
-    };
+    let has_qualified =
+        |cluster: &usize| world.checks.has_ever_qualified(&world.hub.members[cluster].0, intent.picking);
     (!is_right || !holders.iter().all(has_qualified))
         .then(|| format!("{:?} has the clusters {holders:?}", intent.picking))
 }
@@ -117,7 +114,7 @@ pub fn describe_schedule(hub: &Hub, placement: usize) -> String {
         }
     }
     for (cluster, entry) in &schedule.clusters {
-        let _ = writeln!(text, "    {cluster}: {:?} at {}", entry.state, json!(entry.target));
+        let _ = writeln!(text, "    {cluster}: {:?} for {:?} at {}", entry.state, entry.replaces, json!(entry.target));
     }
     text
 }

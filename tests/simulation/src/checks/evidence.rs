@@ -11,7 +11,7 @@ use leeway_engine::policy::Descriptor;
 use leeway_engine::render::Rendered;
 use leeway_engine::revision::Revision;
 
-use super::works_on;
+use super::{Asked, works_on};
 use crate::catalog::controls::Controls;
 use crate::catalog::stages::Ring;
 use crate::catalog::{BAD_IMAGE, CLUSTERS, Name};
@@ -30,6 +30,7 @@ pub struct Evidence<'a> {
     pub schedule: &'a Schedule,
     pub revisions: &'a Revisions,
     pub members: &'a [Member],
+    pub asked: &'a Asked,
     pub now: Timestamp,
 }
 
@@ -73,7 +74,7 @@ impl Content {
 impl<'a> Evidence<'a> {
     pub fn of(plan: &'a Plan, revisions: &'a Revisions, members: &'a [Member]) -> Self {
         let schedule = plan.new_schedule.as_deref().or(plan.caches.shop_schedule()).expect("a plan leaves a schedule");
-        Self { caches: &plan.caches, schedule, revisions, members, now: plan.at }
+        Self { caches: &plan.caches, schedule, revisions, members, asked: &plan.asked, now: plan.at }
     }
 
     pub fn controls(self) -> Controls {

@@ -191,7 +191,7 @@ impl Releases {
     fn check_withdrawal(&mut self, seen: Evidence, cluster: usize, reached: &mut Reached) -> Result<(), Violation> {
         let describe = || format!("{} is withdrawn", CLUSTERS[cluster].0);
         Violation::unless(!seen.controls().is_paused, PAUSE_RULE, describe)?;
-        if seen.controls().is_staged() {
+        if seen.controls().is_staged() && !seen.asked.names(cluster) {
             reached.insert("run: withdraws a cluster");
             let is_in_last_stage = self.runs.active().is_some_and(|run| run.is_through);
             Violation::unless(is_in_last_stage, "only a run's last stage withdraws", describe)?;

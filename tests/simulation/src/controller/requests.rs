@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use leeway_api::eviction::{DisruptionBudget, Eviction};
 use leeway_api::placement::Placement;
 use leeway_engine::plan::{Definition, HubObject, PublishedIndexes, Read, Reads, Rendering, Witness};
 
@@ -36,6 +38,19 @@ pub fn answer(read: Read, hub: &Hub, index: usize, placement: &Placement, reads:
                 |fresh: &Placement| fresh.metadata.uid == placement.metadata.uid && fresh.spec == placement.spec;
             server.is_placement_current = Some(hub.placements[index].as_ref().is_some_and(|(_, fresh)| is_same(fresh)));
         }
+        Read::DisruptionBudget => {
+            let budget =
+                |least| DisruptionBudget { min_available: Some(IntOrString::Int(least)), max_unavailable: None };
+            server.disruption_budget = Some(hub.budget.filter(|_| index == 0).map(budget));
+        }
+        Read::Eviction(name) => {
+            let fresh = hub.evictions.get(&name).map(|eviction| Eviction::clone(eviction));
+            server.evictions.insert(name, fresh);
+        }
+        Read::Member(name) => {
+            let fresh = hub.members.values().find(|(_, member)| member.name() == name);
+            server.members.insert(name, fresh.map(|(_, member)| member.object.clone()));
+        }
         Read::Witness => server.witness = Some(Witness::Owned),
         Read::PublishedIndexes => server.published = Some(PublishedIndexes::default()),
         Read::WorksOf(other) => drop(server.works_of.insert(other, BTreeMap::new())),
@@ -66,6 +81,7 @@ pub fn make(
         }
         Write::Work { cluster, op } => hub.write_work(*cluster, op, ticks, now)?,
         Write::Staged(op) => hub.write_staged(op, ticks, now)?,
+        Write::Eviction(op) => hub.write_eviction(op, ticks)?,
         Write::DeleteRecords => hub.schedules[index] = None,
         Write::Status(_) | Write::RemoveFinalizer if !is_same_placement => return Err(Conflict),
         Write::Status(status) => hub.edit_placement(index, |_, placement| placement.status.clone_from(status)),

@@ -26,6 +26,10 @@ impl World {
         if self.setup.releases.is_some() {
             self.checks.releases.check_at_rest(&self.hub, &self.checks.revisions, &self.members, self.now)?;
         }
+        checks::requests_are_answered(&self.hub)?;
+        if self.uncordon_all() {
+            self.settle()?;
+        }
         self.hub.overrides.retain(|given| given.id.name == Effect::DropScratch.name());
         self.hub.policies.retain(|policy| !policy.renders);
         match self.setup.releases {
@@ -35,7 +39,12 @@ impl World {
                 self.settle()?;
             }
         }
-        checks::has_converged(self)
+        checks::has_converged(self)?;
+        self.change_readings();
+        match self.round()? {
+            true => Err(Violation::new("a new reading that changes no pick writes nothing", checks::describe(self))),
+            false => Ok(()),
+        }
     }
 
     /// It makes no new revision unless it must, so that the hub has to finish what it began.

@@ -100,6 +100,8 @@ impl World {
                     region,
                     ring: RINGS[index],
                     is_tainted: false,
+                    is_drained: false,
+                    cpu: 2 * index as u32,
                     silent_since: None,
                 });
             }
@@ -108,6 +110,7 @@ impl World {
             Edit::LoseSchedule => {
                 self.hub.schedules[0] = None;
                 self.checks.note_lost_schedule(&self.hub);
+                self.checks.disruptions = Default::default();
             }
             Edit::LoseRevisions => self.hub.revisions.clear(),
             Edit::Backup => self.backup = Some((self.hub.clone(), self.checks.releases.clone())),

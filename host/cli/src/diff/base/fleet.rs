@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use leeway_api::placement::Placement;
 use leeway_api::{ObjectId, keys};
-use leeway_engine::pick;
+use leeway_engine::pick::Filter;
 use leeway_engine::removal::guard::first_few;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -82,8 +82,8 @@ fn settings(preview: &Preview) -> BTreeMap<(&'static str, String), Value> {
 pub fn kept_clusters(new: &Preview) -> Vec<String> {
     let mut notes = Vec::new();
     for route in &new.routes {
-        let admits = pick::admission(&route.policy);
-        let kept = new.clusters.iter().filter(|cluster| route.picks(&cluster.name) && !admits(cluster));
+        let filter = Filter::of(&route.policy);
+        let kept = new.clusters.iter().filter(|cluster| route.picks(&cluster.name) && !filter.fits_labels(cluster));
         let names = first_few(kept.map(|cluster| &cluster.name));
         if !names.is_empty() {
             notes.push(route.titled(&format!("it stays on {names}, since a changed label never unpicks a cluster")));

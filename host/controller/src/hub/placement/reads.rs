@@ -10,7 +10,7 @@ use leeway_engine::plan::{Definition, HubObject, NeedsReads, Read, ServerReads};
 
 use super::{Memory, Reconcile, endpoint, renders, witness};
 use crate::hub::{Hub, snapshots, watches};
-use crate::server::{Error, Served};
+use crate::server::{Error, Raw, Served};
 
 const AT_ONCE: usize = 8;
 
@@ -36,6 +36,15 @@ pub async fn make(reconcile: &Reconcile<'_>, NeedsReads(needs): NeedsReads, memo
                 let is_same =
                     fresh.is_some_and(|it| it.metadata.uid == placement.metadata.uid && it.spec == placement.spec);
                 server.is_placement_current = Some(is_same);
+            }
+            Read::DisruptionBudget => server.disruption_budget = Some(hub.evictions.read_budget(id).await?),
+            Read::Eviction(name) => {
+                let fresh = hub.api.at(hub.evictions.cache.resource(), "", &name).get().await?;
+                server.evictions.insert(name, fresh.as_ref().map(Raw::parse).transpose()?);
+            }
+            Read::Member(name) => {
+                let fresh = hub.api.at(hub.members.resource(), "", &name).get().await?;
+                server.members.insert(name, fresh.as_ref().map(Raw::parse).transpose()?);
             }
             Read::Witness => server.witness = Some(witness::read(hub, placement, memory.has_witness).await?),
             Read::PublishedIndexes => {

@@ -6,7 +6,8 @@ use leeway_api::placement::{Placement, PlacementId};
 use leeway_api::schedule::Schedule;
 use leeway_api::short_hash_of;
 use leeway_api::snapshots::SnapshotKind;
-use leeway_engine::plan::PublishedIndexes;
+use leeway_engine::pick::Rejection;
+use leeway_engine::plan::{Decision, PublishedIndexes};
 use leeway_engine::revision::Draft;
 use leeway_engine::snapshots;
 use serde_json::{Value, json};
@@ -19,8 +20,9 @@ use crate::server::{Api, Error};
 pub struct Published {
     /// The index, and the revisions that were kept then.
     resources: Option<(i64, Option<i64>)>,
-    /// A hash of what the policy's snapshot says.
+    /// A hash of what the policy's snapshot says of the picked clusters.
     policy: Option<String>,
+    unpicked: Vec<(String, Rejection)>,
 }
 
 fn series<'a>(api: &'a Api, id: &'a PlacementId) -> [Series<'a>; 2] {
@@ -48,8 +50,9 @@ impl Published {
         placement: &Placement,
         schedule: &Schedule,
         draft: &Draft,
-        history_limit: usize,
+        decision: &Decision,
     ) -> Result<(), Error> {
+        let Decision { history_limit, ref unpicked, .. } = *decision;
         let [resources, policies] = series(api, &schedule.placement);
         if let Some(latest) = schedule.latest().filter(|latest| latest.digest == draft.revision.digest) {
             let state = (latest.resource_index, schedule.revisions.last().map(|oldest| oldest.resource_index));
@@ -61,9 +64,10 @@ impl Published {
         let picked = schedule.clusters.iter().filter(|(_, entry)| entry.state.is_picked());
         let picked: Vec<_> = picked.map(|(name, entry)| (name, entry.picked_because)).collect();
         let state = short_hash_of(&(schedule.policy_index, placement.metadata.generation, picked));
-        if self.policy.as_ref() != Some(&state) {
-            publish_policy(&policies, placement, schedule).await?;
+        if self.policy.as_ref() != Some(&state) || self.unpicked != *unpicked {
+            publish_policy(&policies, placement, schedule, unpicked).await?;
             self.policy = Some(state);
+            self.unpicked.clone_from(unpicked);
         }
         Ok(())
     }
@@ -97,7 +101,12 @@ async fn publish_resources(
     Ok(())
 }
 
-async fn publish_policy(series: &Series<'_>, placement: &Placement, schedule: &Schedule) -> Result<(), Error> {
+async fn publish_policy(
+    series: &Series<'_>,
+    placement: &Placement,
+    schedule: &Schedule,
+    unpicked: &[(String, Rejection)],
+) -> Result<(), Error> {
     let index = schedule.policy_index;
     let found = series.list().await?;
     series.supersede(&found, index, |other| other > index - placement.spec.history_limit() as i64).await?;
@@ -114,7 +123,7 @@ async fn publish_policy(series: &Series<'_>, placement: &Placement, schedule: &S
     if stored["metadata"]["annotations"] != *annotations {
         endpoint.merge(&json!({"metadata": {"annotations": annotations}})).await?;
     }
-    let status = snapshots::decisions(placement, schedule, Timestamp::now());
+    let status = snapshots::decisions(placement, schedule, unpicked, Timestamp::now());
     let list = |status: &Value| status["targetClusters"].as_array().cloned().unwrap_or_default();
     if stored["status"]["observedCRPGeneration"] != status["observedCRPGeneration"]
         || list(&stored["status"]) != list(&status)

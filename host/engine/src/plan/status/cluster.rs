@@ -8,6 +8,7 @@ use leeway_api::placement::{
 use leeway_api::work::{Identifier, conditions};
 
 use super::{EXTERNAL, resource_index};
+use crate::pick;
 use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
 use crate::plan::context::{ClusterView, Context};
 use crate::plan::health::{is_untrackable, reported};
@@ -39,14 +40,15 @@ pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> 
     let has_overrides =
         !status.applicable_resource_overrides.is_empty() || !status.applicable_cluster_resource_overrides.is_empty();
     let stages = [
-        ("Scheduled", "Scheduled"),
         ("RolloutStarted", "RolloutStarted"),
         ("Overridden", if has_overrides { "OverriddenSucceeded" } else { "NoOverrideSpecified" }),
         ("WorkSynchronized", "AllWorkSynced"),
     ];
     let stopped = stop(rollout, plan, writes).map(|stop| stop.into_condition(context));
     let passed = stages.iter().take_while(|(stage, _)| stopped.as_ref().is_none_or(|it| it.type_ != *stage));
-    status.conditions = passed.map(|(stage, reason)| context.condition(stage, true, reason, "")).collect();
+    let why_picked = pick::why_picked(plan.entry.picked_because, plan.entry.score);
+    status.conditions.push(context.condition("Scheduled", true, "Scheduled", &why_picked));
+    status.conditions.extend(passed.map(|(stage, reason)| context.condition(stage, true, reason, "")));
     match stopped {
         Some(condition) => status.conditions.push(condition),
         None => status.conditions.extend(conditions_from_works(context, plan, writes)),

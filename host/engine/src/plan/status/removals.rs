@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use leeway_api::condition::{self, Condition, Truth};
+use leeway_api::drain::{DRAINING, Report};
 use leeway_api::work::conditions;
 
 use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
@@ -13,6 +14,8 @@ use crate::removal::guard::{Held, first_few};
 const STOCK_AGENT: &str = "it should be released, and the member's stock agent would delete it";
 /// More would not fit in a message.
 const MOST_TOKENS: usize = 40;
+/// The API's bound on a message.
+const LONGEST_LIST: usize = 32 << 10;
 
 /// One approval for every cluster on which the hub holds a mass removal, or else the first other hold.
 pub fn held(rollout: &Rollout, plans: &[ClusterPlan]) -> Option<Condition> {
@@ -49,6 +52,21 @@ fn held_by_hub(rollout: &Rollout, plan: &ClusterPlan) -> Option<String> {
         })?,
     };
     Some(format!("{}: {why}", plan.view.name()))
+}
+
+/// `drains` has a report for each drained member that still has the placement.
+pub fn draining(context: &Context, drains: &[(String, Report)]) -> Option<Condition> {
+    if drains.is_empty() {
+        return None;
+    }
+    let mut message = String::new();
+    for line in drains.iter().map(|(member, report)| report.to_line(member)) {
+        if message.len() + line.len() < LONGEST_LIST {
+            message += &(line + "\n");
+        }
+    }
+    let message = message.trim_end().to_owned();
+    Some(Condition { message, ..context.condition(DRAINING, true, DRAINING, "") })
 }
 
 pub fn under_way(context: &Context, plans: &[ClusterPlan]) -> Option<Condition> {

@@ -6,8 +6,8 @@ use leeway_api::{condition, progress};
 use super::Releases;
 use super::grants::Prior;
 use crate::catalog::CLUSTERS;
-use crate::checks::Violation;
 use crate::checks::evidence::{Evidence, Revisions};
+use crate::checks::{Asked, Violation};
 use crate::hub::Hub;
 use crate::world::Member;
 
@@ -20,7 +20,7 @@ impl Releases {
         now: Timestamp,
     ) -> Result<(), Violation> {
         let Some(schedule) = hub.shop_schedule() else { return Ok(()) };
-        let seen = Evidence { caches: hub, schedule, revisions, members, now };
+        let seen = Evidence { caches: hub, schedule, revisions, members, asked: &Asked::on(hub), now };
         seen.picked().try_for_each(|cluster| {
             self.works_are_put_back(seen, cluster)?;
             self.dropped_objects_are_gone(seen, cluster)?;
