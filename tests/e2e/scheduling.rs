@@ -74,8 +74,9 @@ fn main_path_properties_and_spread_pick_clusters_and_status_says_why() {
     report(&fleet, "e", "4000m");
     eventually_eq(|| picked(&placement), "a b c d e");
     fleet.work("c", &name).appears();
+    // The scores on record decide.
     fleet.place(&name, roomiest(2));
-    eventually_eq(|| picked(&placement), "a d");
+    eventually_eq(|| picked(&placement), "a e");
 }
 
 #[test]
