@@ -48,6 +48,7 @@ fn a_drain_brings_replacements_up_first_keeps_data_and_can_be_called_off() {
     eventually("it shows progress", || draining.log(), |log| log.contains("it waits for its replacement east"));
     run(&fleet, "drain west --timeout 1s").exits(1).complains(&waits);
     status_shows(&fleet.hub, "west is being drained: it waits for its replacement east");
+    status_shows(&fleet.hub, "cordoned, until you run: leeway uncordon west");
     run(&fleet, "uncordon west").exits(0);
     eventually("the drain ends", || draining.log(), |log| log.contains("west was uncordoned"));
     is_gone_for_good(&east);

@@ -175,8 +175,9 @@ fn deliver(
 
     let rollout = assess::Rollout::new(context, &schedule, &latest, &goal, &departures);
     let mut clusters = rollout.assess()?;
-    let step = strategy::advance(&rollout, &mut clusters, picks.picked.wanted)?;
+    let mut step = strategy::advance(&rollout, &mut clusters, picks.picked.wanted)?;
     let disruptions = disruption::decide(&rollout, &clusters)?;
+    step.evicted.clone_from(&disruptions.evicted);
     decision.clusters = sync::writes(&rollout, &clusters)?;
     decision.staged.extend(staged::writes(&rollout, &clusters, &step));
     let mut status = status::of_delivery(&rollout, &clusters, &decision.clusters, &step, selection, &picks);

@@ -15,6 +15,8 @@ pub struct Candidate {
     pub revision: Option<i64>,
     /// When it was last given something to run.
     pub since: Option<Timestamp>,
+    /// Whether it is picked beyond the number asked for, until a drained cluster has gone.
+    pub is_replacement: bool,
 }
 
 /// What would have to happen to a cluster.
@@ -110,7 +112,9 @@ impl Budget {
         let expected = target.min(clusters.len());
         let max_unavailable = resolve(&rolling.max_unavailable, expected).unwrap_or(0);
         let max_surge = resolve(&rolling.max_surge, target).unwrap_or(0);
-        let required = expected.saturating_sub(away + waiting).saturating_sub(max_unavailable);
+        // A replacement is no room for one more cluster to go down.
+        let extra = count(|it| it.is_replacement && it.change != Change::Add);
+        let required = (expected + extra).saturating_sub(away + waiting).saturating_sub(max_unavailable);
         Self {
             required,
             ready,
@@ -153,8 +157,13 @@ mod tests {
     use super::*;
 
     fn admit(clusters: &[(Change, Health)], target: usize, rolling: &RollingUpdate) -> Vec<bool> {
-        let candidate =
-            |&(change, health): &(Change, Health)| Candidate { change, health, revision: None, since: None };
+        let candidate = |&(change, health): &(Change, Health)| Candidate {
+            change,
+            health,
+            revision: None,
+            since: None,
+            is_replacement: false,
+        };
         super::admit(&clusters.iter().map(candidate).collect::<Vec<_>>(), target, rolling)
     }
 
@@ -209,10 +218,27 @@ mod tests {
     #[test]
     fn the_most_outdated_ready_cluster_goes_first_and_the_degraded_one_that_was_tried_last() {
         for (health, expected) in [(Ready, [false, true]), (Degraded, [true, false])] {
-            let clusters =
-                [5, 4].map(|number| Candidate { change: Update, health, revision: Some(number), since: None });
+            let clusters = [5, 4].map(|number| Candidate {
+                change: Update,
+                health,
+                revision: Some(number),
+                since: None,
+                is_replacement: false,
+            });
             assert_eq!(super::admit(&clusters, 2, &RollingUpdate::default()), expected);
         }
+    }
+
+    #[test]
+    fn a_replacement_widens_no_rollout() {
+        let clusters = [false, false, true].map(|is_replacement| Candidate {
+            change: Update,
+            health: Ready,
+            revision: None,
+            since: None,
+            is_replacement,
+        });
+        assert_eq!(super::admit(&clusters, 2, &RollingUpdate::default()), [true, false, false]);
     }
 
     #[test]

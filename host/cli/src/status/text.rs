@@ -93,10 +93,14 @@ fn member(member: &Member, now: Timestamp) -> Row {
         true => "a stock agent: it keeps no drift, takeover or removal policy".to_owned(),
         false => member.message.clone(),
     };
+    let mut notes = vec![note];
+    if member.cordoned {
+        notes.push(format!("cordoned, until you run: leeway uncordon {}", member.name));
+    }
     Row {
         cells: vec![member.name.clone(), format!("{:?}", member.state), member.mode.into(), seen, labels.join(",")],
         health: is_well.into(),
-        notes: vec![note],
+        notes,
     }
 }
 

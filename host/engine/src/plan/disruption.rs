@@ -30,7 +30,7 @@ use crate::rollout::Health;
 #[derive(Default)]
 pub struct Disruptions {
     /// The clusters that lose the placement.
-    evicted: Vec<String>,
+    pub evicted: Vec<String>,
     /// See [`Schedule::evictions`].
     executed: Vec<String>,
     verdicts: Vec<EvictionOp>,

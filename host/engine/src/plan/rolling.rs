@@ -56,5 +56,6 @@ fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
         Next::Nothing | Next::Blocked(_) => (Change::None, cluster.health),
     };
     let health = if may_be_down && health == Health::Ready { Health::Degraded } else { health };
-    Candidate { change, health, revision, since: target.map(|target| target.since.0) }
+    let is_replacement = cluster.entry.replaces.is_some();
+    Candidate { change, health, revision, since: target.map(|target| target.since.0), is_replacement }
 }

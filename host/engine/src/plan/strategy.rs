@@ -21,6 +21,8 @@ pub struct Step {
     pub rollback: Option<Rollback>,
     /// The run as it now stands, or one that follows it.
     pub run: Option<RunRecord>,
+    /// The clusters that an eviction or a drain takes after the strategy's turn.
+    pub evicted: Vec<String>,
 }
 
 /// `wanted` is the number of clusters that the placement asks for.

@@ -8,7 +8,7 @@ use leeway_api::staged::Run;
 
 use super::evidence::{Content, Evidence, Fitness};
 use super::{Violation, expected};
-use crate::catalog::{CLUSTERS, Picking};
+use crate::catalog::CLUSTERS;
 use crate::coverage::Reached;
 use crate::hub::{EditTicks, Hub};
 
@@ -58,8 +58,10 @@ impl Requests {
         reached.insert(if answered > 0 { "status: Complete after a refresh" } else { "status: Complete" });
         let is_fresh = self.refreshes.get(&answered).is_none_or(|asked| seen.caches.edited.covers(*asked));
         Violation::unless(is_fresh, RULE, || format!("refresh {answered} is answered from caches older than it"))?;
-        if let Picking::Number(number) = intent.picking {
-            Violation::unless(seen.picked().count() == number as usize, RULE, || "too few clusters are picked".into())?;
+        if let Some(number) = intent.picking.number() {
+            let drained = seen.picked().filter(|cluster| seen.caches.members[cluster].0.is_drained).count();
+            let is_right = (number..=number + drained).contains(&seen.picked().count());
+            Violation::unless(is_right, RULE, || "too few or too many clusters are picked".into())?;
         }
         seen.picked().try_for_each(|cluster| {
             let is_ready = |content: Content| {

@@ -102,6 +102,10 @@ impl<'a> Summary<'a> {
         if is_latest && goal.strategy != context.strategy {
             return Some(self.counted(Phase::Stalled, &["its applyStrategy waits for the rollback to end"]));
         }
+        if !self.step.evicted.is_empty() {
+            let going = format!("it is being taken off {}", first_few(self.step.evicted.iter()));
+            return Some(self.counted(Phase::RollingOut, &[&going]));
+        }
         if let Some(problem) = context.refused_policy.filter(|_| !self.is_rollback) {
             return Some(self.counted(Phase::Stalled, &[problem]));
         }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use leeway_api::ObjectId;
-use leeway_api::schedule::{ClusterState, Schedule};
+use leeway_api::removal::Reason;
+use leeway_api::schedule::{ClusterEntry, ClusterState, Schedule};
 use leeway_api::strategy::ApplyStrategy;
 use leeway_engine::Object;
 
@@ -84,7 +85,11 @@ impl Grants {
             let (name, target) = (CLUSTERS[cluster].0, seen.target(cluster)?);
             let entry = seen.caches.shop_schedule().and_then(|schedule| schedule.clusters.get(name));
             let entry = entry.filter(|entry| entry.member_uid == seen.caches.members[&cluster].0.uid);
-            let earlier = entry.and_then(|entry| entry.target.as_ref());
+            let is_empty = works_on(seen.caches, 0, cluster).next().is_none();
+            let was_evicted = |entry: &ClusterEntry| {
+                is_empty && entry.state == ClusterState::Withdrawing && entry.unpicked_because == Some(Reason::Evicted)
+            };
+            let earlier = entry.filter(|entry| !was_evicted(entry)).and_then(|entry| entry.target.as_ref());
             let (from, to) = (earlier.and_then(|it| it.revision), target.revision?);
             let strategy_before =
                 earlier.map(|it| &it.strategy).or(seen.works(cluster).next().map(|it| &it.view.strategy));
