@@ -1,9 +1,9 @@
-//! Checks a placement as KubeFleet's webhook would, and refuses by name what Leeway does not implement.
+//! Checks a placement as KubeFleet's webhook would.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use leeway_api::placement::{Placement, PlacementPolicy, PlacementType, StatusReportingScope, TolerationOperator};
+use leeway_api::placement::{Placement, PlacementPolicy, PlacementType, TolerationOperator};
 use leeway_api::selector::ClusterSelectorTerm;
-use leeway_api::strategy::{ApplyType, ReportBackType, RolloutStrategy};
+use leeway_api::strategy::{ApplyType, RolloutStrategy};
 
 use crate::controls::Controls;
 use crate::rollout;
@@ -24,10 +24,6 @@ pub fn placement(placement: &Placement) -> Result<(), String> {
         require(!both, "a resource selector takes a name or a labelSelector, not both")?;
         selector.label_selector.iter().try_for_each(label_selector)?;
     }
-    unimplemented(
-        spec.status_reporting_scope == StatusReportingScope::NamespaceAccessible,
-        "statusReportingScope NamespaceAccessible",
-    )?;
     Controls::of(placement)?;
     leeway_api::drift::requests_of(&placement.metadata)?;
     policy(&spec.policy())?;
@@ -67,8 +63,6 @@ fn term(term: &ClusterSelectorTerm) -> Result<(), String> {
 }
 
 fn strategy(strategy: &RolloutStrategy) -> Result<(), String> {
-    let mirrors = strategy.report_back_strategy.as_ref().is_some_and(|back| back.report_type == ReportBackType::Mirror);
-    unimplemented(mirrors, "reportBackStrategy.type Mirror")?;
     if let Some(apply) = strategy.apply_strategy.as_ref().filter(|apply| apply.server_side_apply_config.is_some()) {
         require(
             apply.apply_type == ApplyType::ServerSideApply,
@@ -84,8 +78,4 @@ fn strategy(strategy: &RolloutStrategy) -> Result<(), String> {
 
 fn require(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }
-}
-
-fn unimplemented(is_used: bool, field: &str) -> Result<(), String> {
-    require(!is_used, &format!("Leeway does not implement {field}"))
 }
