@@ -12,6 +12,8 @@ hub:
   shards: []
   # Namespaces that no placement may select, beside the built-in ones.
   reservedNamespaces: []
+  # Refuse the invalid placements, overrides, policies, evictions and budgets that the CRDs cannot.
+  refuseInvalid: true
   # Refuse Pods on the hub, so that workloads which are there to be placed do not run there.
   refusePods: true
   # Where Pods run all the same, beside the reserved namespaces and those labelled leeway.dev/run-pods=true.

@@ -20,7 +20,7 @@ fn render(helm: &Path, values: &str) -> Ran {
 }
 
 /// Installs the chart, and checks that each of its pods would be admitted under the strictest standard.
-fn install(cluster: &Cluster, helm: &Path, values: &str) {
+pub fn install(cluster: &Cluster, helm: &Path, values: &str) {
     let labels = json!({"pod-security.kubernetes.io/enforce": "restricted"});
     cluster
         .apply(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": HUB_NAMESPACE, "labels": labels}}));

@@ -150,9 +150,9 @@ fn a_tenant_cannot_write_outside_its_namespace_and_nobody_can_place_credentials(
         placement
             .until(refusal, |it| it["status"]["conditions"].as_array().is_some_and(|all| all.iter().any(is_refused)));
     }
-    shop.put(envelope(&shop.name, "bundle", &[config_map("loot", "red")]));
-    shop.put(overriding("ConfigMap", "loot", setting("/metadata/namespace", &victim.name)));
-    placement.reports("only labels and annotations");
+    let moving = overriding("ConfigMap", "loot", setting("/metadata/namespace", &victim.name));
+    let refusal = shop.fleet.hub.try_apply("tenant", &shop.name, moving).unwrap_err();
+    assert!(refusal.message.contains("only labels and annotations"), "{refusal:?}");
     assert!(!victim.copy("ConfigMap", "loot").exists());
     assert!(!shop.east.object("ClusterRole", &shop.name).exists() && shop.east.list("Loot", "").is_empty());
 

@@ -37,6 +37,7 @@ fn a_tenant_that_moves_its_override_to_its_own_placement_holds_up_no_other() {
     );
     mine.fleet.work("east", &format!("{}/own", mine.name)).appears();
     given["spec"]["placement"] = json!({"name": "own", "scope": "Namespaced"});
+    mine.original("ResourceOverride", "web").delete();
     mine.put(given);
     mine.copy("ConfigMap", "web").becomes("/data/site", Value::Null);
     theirs.put(config_map("web", "green"));

@@ -2,6 +2,7 @@
 
 mod access;
 mod accidents;
+mod admission;
 mod availability;
 mod cel;
 mod changes;

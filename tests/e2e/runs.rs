@@ -131,9 +131,7 @@ fn a_run_that_cannot_be_planned_says_why_and_then_fails_for_good() {
     shop.put(config_map("web", "blue"));
     shop.stages(json!([stage("canary", "eu", &[]), {"name": "all", "labelSelector": {}}]));
     external(&shop);
-    let long = "x".repeat(63);
     let runs = [
-        (&*long, json!({}), "longer than 63 characters"),
         ("twice", json!({}), "east: it is in two stages, canary and all"),
         ("index", json!({"resourceSnapshotIndex": "7"}), "no revision that is kept has the resource index"),
         (

@@ -108,11 +108,19 @@ impl Cluster {
     pub fn create(&self, object: &Value) -> Object<'_> {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         let (kind, namespace) = (text("/kind"), text("/metadata/namespace"));
-        self.request("POST", self.path(kind, &format!("{namespace}/")).trim_end_matches('/'), object);
+        self.try_create(object, "").unwrap();
         let created = self.object(kind, format!("{namespace}/{}", text("/metadata/name")));
         // Creating it has given every field to this request's manager.
         created.patch(json!({"metadata": {"managedFields": object["metadata"]["managedFields"]}}));
         created
+    }
+
+    /// The query is empty, or starts with `?`.
+    pub fn try_create(&self, object: &Value, query: &str) -> Result<(), Refusal> {
+        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        let list = self.path(text("/kind"), &format!("{}/", text("/metadata/namespace")));
+        self.try_request("POST", &format!("{}{query}", list.trim_end_matches('/')), "application/json", object)
+            .map(drop)
     }
 
     /// Applies a folder of CRDs, and waits for them to be served.

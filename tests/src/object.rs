@@ -68,6 +68,10 @@ impl Object<'_> {
         self.cluster.try_request("PATCH", &(self.path() + suffix), MERGE_PATCH, &patch)
     }
 
+    pub fn try_json_patch(&self, operations: &Value) -> Result<Value, Refusal> {
+        self.cluster.try_request("PATCH", &self.path(), "application/json-patch+json", operations)
+    }
+
     /// Does not wait for finalizers.
     #[track_caller]
     pub fn delete(&self) {

@@ -32,8 +32,14 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for MemberClusterSpec via `CustomResource`
+        description: A cluster of the fleet. Its labels drive selectors and variables.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: A cluster of the fleet. Its labels drive selectors and variables.
             properties:
@@ -79,9 +85,13 @@ spec:
                       type: string
                     key:
                       description: What a toleration names.
+                      maxLength: 317
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                     value:
                       description: What a toleration with `Equal` must have.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                       type: string
                   required:
                   - effect
@@ -89,17 +99,26 @@ spec:
                   type: object
                 maxItems: 100
                 type: array
+                x-kubernetes-validations:
+                - message: a taint is listed twice; remove one
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                - message: a taint is listed twice; remove one
+                  rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
             required:
             - identity
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               agentStatus:
+                description: What each of its agents last reported.
                 items:
                   properties:
                     conditions:
                       default: []
+                      description: Whether the agent has joined, and can reach its cluster.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -132,17 +151,19 @@ spec:
                         type: object
                       type: array
                     lastReceivedHeartbeat:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it last reported.
                       format: date-time
                       nullable: true
                       type: string
                     type:
+                      description: "`MemberAgent` for the agent that applies Works."
                       type: string
                   required:
                   - type
                   type: object
                 type: array
               conditions:
+                description: Whether the member has joined, and is healthy.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -183,18 +204,20 @@ spec:
                 additionalProperties:
                   properties:
                     observationTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it was read.
                       format: date-time
                       nullable: true
                       type: string
                     value:
+                      description: A quantity, for a property that is selected or sorted by.
                       type: string
                   required:
                   - value
                   type: object
+                description: "By name: what property selectors and sorters read, such as `kubernetes-fleet.io/node-count`."
                 type: object
               resourceUsage:
-                description: "By resource, such as `cpu`: sums over the member's Nodes."
+                description: Its CPU and memory, which the properties under `resources.kubernetes-fleet.io/` read.
                 nullable: true
                 properties:
                   allocatable:
@@ -357,8 +380,14 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for MemberClusterSpec via `CustomResource`
+        description: A cluster of the fleet. Its labels drive selectors and variables.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: A cluster of the fleet. Its labels drive selectors and variables.
             properties:
@@ -404,9 +433,13 @@ spec:
                       type: string
                     key:
                       description: What a toleration names.
+                      maxLength: 317
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                     value:
                       description: What a toleration with `Equal` must have.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                       type: string
                   required:
                   - effect
@@ -414,17 +447,26 @@ spec:
                   type: object
                 maxItems: 100
                 type: array
+                x-kubernetes-validations:
+                - message: a taint is listed twice; remove one
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                - message: a taint is listed twice; remove one
+                  rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
             required:
             - identity
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               agentStatus:
+                description: What each of its agents last reported.
                 items:
                   properties:
                     conditions:
                       default: []
+                      description: Whether the agent has joined, and can reach its cluster.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -457,17 +499,19 @@ spec:
                         type: object
                       type: array
                     lastReceivedHeartbeat:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it last reported.
                       format: date-time
                       nullable: true
                       type: string
                     type:
+                      description: "`MemberAgent` for the agent that applies Works."
                       type: string
                   required:
                   - type
                   type: object
                 type: array
               conditions:
+                description: Whether the member has joined, and is healthy.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -508,18 +552,20 @@ spec:
                 additionalProperties:
                   properties:
                     observationTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it was read.
                       format: date-time
                       nullable: true
                       type: string
                     value:
+                      description: A quantity, for a property that is selected or sorted by.
                       type: string
                   required:
                   - value
                   type: object
+                description: "By name: what property selectors and sorters read, such as `kubernetes-fleet.io/node-count`."
                 type: object
               resourceUsage:
-                description: "By resource, such as `cpu`: sums over the member's Nodes."
+                description: Its CPU and memory, which the properties under `resources.kubernetes-fleet.io/` read.
                 nullable: true
                 properties:
                   allocatable:
@@ -691,18 +737,20 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for InternalMemberClusterSpec via `CustomResource`
+        description: Tells an agent to join or leave, and holds its heartbeat.
         properties:
           spec:
             description: Tells an agent to join or leave, and holds its heartbeat.
             properties:
               heartbeatPeriodSeconds:
                 default: 60
+                description: How often the agent reports.
                 format: int32
                 maximum: 600.0
                 minimum: 1.0
                 type: integer
               state:
+                description: What the hub asks of the agent.
                 enum:
                 - Join
                 - Leave
@@ -711,13 +759,16 @@ spec:
             - state
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               agentStatus:
+                description: What each of its agents last reported.
                 items:
                   properties:
                     conditions:
                       default: []
+                      description: Whether the agent has joined, and can reach its cluster.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -750,17 +801,19 @@ spec:
                         type: object
                       type: array
                     lastReceivedHeartbeat:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it last reported.
                       format: date-time
                       nullable: true
                       type: string
                     type:
+                      description: "`MemberAgent` for the agent that applies Works."
                       type: string
                   required:
                   - type
                   type: object
                 type: array
               conditions:
+                description: Whether the member has joined, and is healthy.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -801,18 +854,20 @@ spec:
                 additionalProperties:
                   properties:
                     observationTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it was read.
                       format: date-time
                       nullable: true
                       type: string
                     value:
+                      description: A quantity, for a property that is selected or sorted by.
                       type: string
                   required:
                   - value
                   type: object
+                description: "By name: what property selectors and sorters read, such as `kubernetes-fleet.io/node-count`."
                 type: object
               resourceUsage:
-                description: "By resource, such as `cpu`: sums over the member's Nodes."
+                description: Its CPU and memory, which the properties under `resources.kubernetes-fleet.io/` read.
                 nullable: true
                 properties:
                   allocatable:
@@ -966,18 +1021,20 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for InternalMemberClusterSpec via `CustomResource`
+        description: Tells an agent to join or leave, and holds its heartbeat.
         properties:
           spec:
             description: Tells an agent to join or leave, and holds its heartbeat.
             properties:
               heartbeatPeriodSeconds:
                 default: 60
+                description: How often the agent reports.
                 format: int32
                 maximum: 600.0
                 minimum: 1.0
                 type: integer
               state:
+                description: What the hub asks of the agent.
                 enum:
                 - Join
                 - Leave
@@ -986,13 +1043,16 @@ spec:
             - state
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               agentStatus:
+                description: What each of its agents last reported.
                 items:
                   properties:
                     conditions:
                       default: []
+                      description: Whether the agent has joined, and can reach its cluster.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -1025,17 +1085,19 @@ spec:
                         type: object
                       type: array
                     lastReceivedHeartbeat:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it last reported.
                       format: date-time
                       nullable: true
                       type: string
                     type:
+                      description: "`MemberAgent` for the agent that applies Works."
                       type: string
                   required:
                   - type
                   type: object
                 type: array
               conditions:
+                description: Whether the member has joined, and is healthy.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -1076,18 +1138,20 @@ spec:
                 additionalProperties:
                   properties:
                     observationTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it was read.
                       format: date-time
                       nullable: true
                       type: string
                     value:
+                      description: A quantity, for a property that is selected or sorted by.
                       type: string
                   required:
                   - value
                   type: object
+                description: "By name: what property selectors and sorters read, such as `kubernetes-fleet.io/node-count`."
                 type: object
               resourceUsage:
-                description: "By resource, such as `cpu`: sums over the member's Nodes."
+                description: Its CPU and memory, which the properties under `resources.kubernetes-fleet.io/` read.
                 nullable: true
                 properties:
                   allocatable:
@@ -1271,8 +1335,14 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterResourcePlacementSpec via `CustomResource`
+        description: Places cluster-scoped objects, and namespaces with what they hold.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Places cluster-scoped objects, and namespaces with what they hold.
             properties:
@@ -1296,7 +1366,7 @@ spec:
                                   description: The clusters that get the weight.
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -1306,24 +1376,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -1367,6 +1450,8 @@ spec:
                                       properties:
                                         name:
                                           description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          maxLength: 1024
+                                          pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                           type: string
                                         sortOrder:
                                           description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
@@ -1389,7 +1474,24 @@ spec:
                               - preference
                               - weight
                               type: object
+                            maxItems: 100
                             type: array
+                            x-kubernetes-validations:
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              rule: (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: a propertySelector belongs in a required term
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
+                            - message: a propertySelector belongs in a required term
+                              rule: (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector)))) || !(oldSelf.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
                           requiredDuringSchedulingIgnoredDuringExecution:
                             description: What a cluster must meet to be picked. One that stops meeting it stays picked.
                             nullable: true
@@ -1399,7 +1501,7 @@ spec:
                                 items:
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -1409,24 +1511,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -1439,6 +1554,8 @@ spec:
                                             properties:
                                               name:
                                                 description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                maxLength: 1024
+                                                pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                                 type: string
                                               operator:
                                                 description: How the cluster's value, on the left, compares with the given one.
@@ -1453,13 +1570,18 @@ spec:
                                               values:
                                                 description: One quantity, such as `"4"` or `16Gi`.
                                                 items:
+                                                  maxLength: 32
+                                                  pattern: ^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?1?[0-9])?$
                                                   type: string
+                                                maxItems: 1
+                                                minItems: 1
                                                 type: array
                                             required:
                                             - name
                                             - operator
                                             - values
                                             type: object
+                                          maxItems: 30
                                           type: array
                                       required:
                                       - matchExpressions
@@ -1484,6 +1606,22 @@ spec:
                                   type: object
                                 maxItems: 10
                                 type: array
+                                x-kubernetes-validations:
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: a propertySorter belongs in a preferred term
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.propertySorter))))
+                                - message: a propertySorter belongs in a preferred term
+                                  rule: (self.all(item0, (!has(item0.propertySorter)))) || !(oldSelf.all(item0, (!has(item0.propertySorter))))
                             required:
                             - clusterSelectorTerms
                             type: object
@@ -1492,9 +1630,17 @@ spec:
                   clusterNames:
                     description: For `PickFixed`.
                     items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a cluster is named twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a cluster is named twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
                   numberOfClusters:
                     description: For `PickN`.
                     format: int32
@@ -1509,9 +1655,6 @@ spec:
                     - PickN
                     - PickFixed
                     type: string
-                    x-kubernetes-validations:
-                    - message: placementType is immutable
-                      rule: self == oldSelf
                   tolerations:
                     description: The taints that a cluster may have and still be picked.
                     items:
@@ -1525,6 +1668,8 @@ spec:
                           type: string
                         key:
                           description: The taint's key. With none and `Exists`, every taint.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$
                           type: string
                         operator:
                           default: Equal
@@ -1535,10 +1680,28 @@ spec:
                           type: string
                         value:
                           description: For `Equal`.
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                           type: string
                       type: object
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a toleration is listed twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a toleration is listed twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
+                    - message: a toleration with the operator Exists takes no value
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Exists takes no value
+                      rule: (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == ''))) || !(oldSelf.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      rule: (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != ''))) || !(oldSelf.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
                   topologySpreadConstraints:
                     description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
@@ -1551,6 +1714,8 @@ spec:
                           type: integer
                         topologyKey:
                           description: The label. Each of its values is a domain.
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                           type: string
                         whenUnsatisfiable:
                           default: DoNotSchedule
@@ -1562,8 +1727,37 @@ spec:
                       required:
                       - topologyKey
                       type: object
+                    maxItems: 100
                     type: array
                 type: object
+                x-kubernetes-validations:
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || ((self.placementType == 'PickN') == has(self.numberOfClusters))
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  rule: ((self.placementType == 'PickN') == has(self.numberOfClusters)) || !((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters))
+                - message: clusterNames goes with placementType PickFixed alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0)
+                - message: clusterNames goes with placementType PickFixed alone
+                  rule: (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0) || !(oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0))
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  rule: (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0)) || !(oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0))
+                - message: placementType is immutable; create another placement, and then delete this one
+                  rule: self.placementType == oldSelf.placementType || !(((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters)) && (oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) && (oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0)))
               resourceSelectors:
                 description: "The objects to place: the union of these."
                 items:
@@ -1576,7 +1770,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -1586,24 +1780,37 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
                       type: object
                     name:
@@ -1628,6 +1835,27 @@ spec:
                 maxItems: 100
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  rule: (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == ''))) || !(oldSelf.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  rule: (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace'))) || !(oldSelf.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && oldSelf.exists_one(other, other.group == '' && other.kind == 'Namespace')))
               revisionHistoryLimit:
                 description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
@@ -1696,6 +1924,12 @@ spec:
                         - Never
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig))
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      rule: (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig)) || !(oldSelf.type == 'ServerSideApply' || !has(oldSelf.serverSideApplyConfig))
                   deleteStrategy:
                     description: What happens to the placed objects when the placement is deleted.
                     nullable: true
@@ -1714,6 +1948,9 @@ spec:
                     properties:
                       destination:
                         description: For `Mirror`, and so not used.
+                        enum:
+                        - OriginalResource
+                        - WorkAPI
                         nullable: true
                         type: string
                       type:
@@ -1724,6 +1961,12 @@ spec:
                         - Mirror
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type != 'Mirror' || has(self.destination))
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      rule: (self.type != 'Mirror' || has(self.destination)) || !(oldSelf.type != 'Mirror' || has(oldSelf.destination))
                   rollingUpdate:
                     description: The pace of a rolling update.
                     nullable: true
@@ -1731,13 +1974,17 @@ spec:
                       maxSurge:
                         default: 25%
                         description: How many clusters, or what percentage, may be added beyond the target number.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       maxUnavailable:
                         default: 25%
                         description: How many clusters, or what percentage, may be unavailable while they change.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       unavailablePeriodSeconds:
@@ -1758,10 +2005,29 @@ spec:
             required:
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: policy cannot be removed, since every cluster would then be picked; empty it instead
+              rule: has(self.policy) || !has(oldSelf.policy)
+            - message: strategy.type cannot leave External, since what no run has released would then roll out
+              rule: has(self.strategy) && self.strategy.type == 'External' || !(has(oldSelf.strategy) && oldSelf.strategy.type == 'External')
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1))
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              rule: (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1)) || !(!has(oldSelf.strategy) || !has(oldSelf.strategy.reportBackStrategy) || oldSelf.strategy.reportBackStrategy.type != 'Mirror' || !has(oldSelf.strategy.reportBackStrategy.destination) || oldSelf.strategy.reportBackStrategy.destination != 'OriginalResource' || has(oldSelf.policy) && oldSelf.policy.placementType != 'PickAll' && (!has(oldSelf.policy.numberOfClusters) || oldSelf.policy.numberOfClusters <= 1) && (!has(oldSelf.policy.clusterNames) || size(oldSelf.policy.clusterNames) <= 1))
+            - message: statusReportingScope NamespaceAccessible needs exactly one Namespace selector
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || (self.statusReportingScope != 'NamespaceAccessible' || self.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
+            - message: statusReportingScope NamespaceAccessible needs exactly one Namespace selector
+              rule: (self.statusReportingScope != 'NamespaceAccessible' || self.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace')) || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
+            - message: statusReportingScope is immutable; create another placement, and then delete this one
+              rule: self.statusReportingScope == oldSelf.statusReportingScope || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
+                description: How the placement stands over all of its clusters.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -1798,19 +2064,24 @@ spec:
                 nullable: true
                 type: string
               placementStatuses:
+                description: How it stands on each cluster.
                 items:
                   description: How a placement stands on one cluster.
                   properties:
                     applicableClusterResourceOverrides:
+                      description: The snapshots of the ClusterResourceOverrides that fit the cluster.
                       items:
                         type: string
                       type: array
                     applicableResourceOverrides:
+                      description: The snapshots of the ResourceOverrides that fit the cluster.
                       items:
                         properties:
                           name:
+                            description: Its name there.
                             type: string
                           namespace:
+                            description: The namespace that it is in.
                             type: string
                         required:
                         - name
@@ -1818,9 +2089,10 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      description: Empty in an entry that stands for a cluster which the placement lacks.
+                      description: The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
+                      description: Each step from being picked to being available.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -1853,47 +2125,60 @@ spec:
                         type: object
                       type: array
                     diffedPlacements:
+                      description: Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDiffedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has differed.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When these differences were seen.
                             format: date-time
                             type: string
                           observedDiffs:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -1901,10 +2186,12 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             nullable: true
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDiffedObservedTime
@@ -1915,47 +2202,60 @@ spec:
                         type: object
                       type: array
                     driftedPlacements:
+                      description: Up to 100 placed objects that were changed on the member.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDriftedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has had drift.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When this drift was seen.
                             format: date-time
                             type: string
                           observedDrifts:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -1963,9 +2263,11 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDriftedObservedTime
@@ -1977,10 +2279,11 @@ spec:
                         type: object
                       type: array
                     failedPlacements:
+                      description: Up to 100 objects that could not be applied, or are not available.
                       items:
                         properties:
                           condition:
-                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            description: What has failed, and why.
                             properties:
                               lastTransitionTime:
                                 description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
@@ -2010,27 +2313,36 @@ spec:
                             - type
                             type: object
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - condition
@@ -2040,35 +2352,46 @@ spec:
                         type: object
                       type: array
                     observedResourceIndex:
+                      description: The index of the resource snapshot that these conditions speak of.
                       nullable: true
                       type: string
                   type: object
                 type: array
               selectedResources:
+                description: The objects that it selects on the hub.
                 items:
                   properties:
                     envelope:
+                      description: The envelope that carries it, if one does.
                       nullable: true
                       properties:
                         name:
+                          description: The envelope's name.
                           type: string
                         namespace:
+                          description: The namespace of a ResourceEnvelope.
                           type: string
                         type:
                           default: ""
+                          description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                           type: string
                       required:
                       - name
                       type: object
                     group:
+                      description: The object's API group, which is empty for the core group.
                       type: string
                     kind:
+                      description: Its kind.
                       type: string
                     name:
+                      description: Its name.
                       type: string
                     namespace:
+                      description: Its namespace, if it has one.
                       type: string
                     version:
+                      description: Its API version within the group.
                       type: string
                   required:
                   - kind
@@ -2104,8 +2427,14 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterResourcePlacementSpec via `CustomResource`
+        description: Places cluster-scoped objects, and namespaces with what they hold.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Places cluster-scoped objects, and namespaces with what they hold.
             properties:
@@ -2129,7 +2458,7 @@ spec:
                                   description: The clusters that get the weight.
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -2139,24 +2468,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -2200,6 +2542,8 @@ spec:
                                       properties:
                                         name:
                                           description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          maxLength: 1024
+                                          pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                           type: string
                                         sortOrder:
                                           description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
@@ -2222,7 +2566,24 @@ spec:
                               - preference
                               - weight
                               type: object
+                            maxItems: 100
                             type: array
+                            x-kubernetes-validations:
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              rule: (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: a propertySelector belongs in a required term
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
+                            - message: a propertySelector belongs in a required term
+                              rule: (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector)))) || !(oldSelf.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
                           requiredDuringSchedulingIgnoredDuringExecution:
                             description: What a cluster must meet to be picked. One that stops meeting it stays picked.
                             nullable: true
@@ -2232,7 +2593,7 @@ spec:
                                 items:
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -2242,24 +2603,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -2272,6 +2646,8 @@ spec:
                                             properties:
                                               name:
                                                 description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                maxLength: 1024
+                                                pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                                 type: string
                                               operator:
                                                 description: How the cluster's value, on the left, compares with the given one.
@@ -2286,13 +2662,18 @@ spec:
                                               values:
                                                 description: One quantity, such as `"4"` or `16Gi`.
                                                 items:
+                                                  maxLength: 32
+                                                  pattern: ^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?1?[0-9])?$
                                                   type: string
+                                                maxItems: 1
+                                                minItems: 1
                                                 type: array
                                             required:
                                             - name
                                             - operator
                                             - values
                                             type: object
+                                          maxItems: 30
                                           type: array
                                       required:
                                       - matchExpressions
@@ -2317,6 +2698,22 @@ spec:
                                   type: object
                                 maxItems: 10
                                 type: array
+                                x-kubernetes-validations:
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: a propertySorter belongs in a preferred term
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.propertySorter))))
+                                - message: a propertySorter belongs in a preferred term
+                                  rule: (self.all(item0, (!has(item0.propertySorter)))) || !(oldSelf.all(item0, (!has(item0.propertySorter))))
                             required:
                             - clusterSelectorTerms
                             type: object
@@ -2325,9 +2722,17 @@ spec:
                   clusterNames:
                     description: For `PickFixed`.
                     items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a cluster is named twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a cluster is named twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
                   numberOfClusters:
                     description: For `PickN`.
                     format: int32
@@ -2342,9 +2747,6 @@ spec:
                     - PickN
                     - PickFixed
                     type: string
-                    x-kubernetes-validations:
-                    - message: placementType is immutable
-                      rule: self == oldSelf
                   tolerations:
                     description: The taints that a cluster may have and still be picked.
                     items:
@@ -2358,6 +2760,8 @@ spec:
                           type: string
                         key:
                           description: The taint's key. With none and `Exists`, every taint.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$
                           type: string
                         operator:
                           default: Equal
@@ -2368,10 +2772,28 @@ spec:
                           type: string
                         value:
                           description: For `Equal`.
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                           type: string
                       type: object
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a toleration is listed twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a toleration is listed twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
+                    - message: a toleration with the operator Exists takes no value
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Exists takes no value
+                      rule: (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == ''))) || !(oldSelf.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      rule: (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != ''))) || !(oldSelf.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
                   topologySpreadConstraints:
                     description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
@@ -2384,6 +2806,8 @@ spec:
                           type: integer
                         topologyKey:
                           description: The label. Each of its values is a domain.
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                           type: string
                         whenUnsatisfiable:
                           default: DoNotSchedule
@@ -2395,8 +2819,37 @@ spec:
                       required:
                       - topologyKey
                       type: object
+                    maxItems: 100
                     type: array
                 type: object
+                x-kubernetes-validations:
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || ((self.placementType == 'PickN') == has(self.numberOfClusters))
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  rule: ((self.placementType == 'PickN') == has(self.numberOfClusters)) || !((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters))
+                - message: clusterNames goes with placementType PickFixed alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0)
+                - message: clusterNames goes with placementType PickFixed alone
+                  rule: (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0) || !(oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0))
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  rule: (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0)) || !(oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0))
+                - message: placementType is immutable; create another placement, and then delete this one
+                  rule: self.placementType == oldSelf.placementType || !(((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters)) && (oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) && (oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0)))
               resourceSelectors:
                 description: "The objects to place: the union of these."
                 items:
@@ -2409,7 +2862,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -2419,24 +2872,37 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
                       type: object
                     name:
@@ -2461,6 +2927,27 @@ spec:
                 maxItems: 100
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  rule: (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == ''))) || !(oldSelf.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  rule: (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace'))) || !(oldSelf.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && oldSelf.exists_one(other, other.group == '' && other.kind == 'Namespace')))
               revisionHistoryLimit:
                 description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
@@ -2529,6 +3016,12 @@ spec:
                         - Never
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig))
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      rule: (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig)) || !(oldSelf.type == 'ServerSideApply' || !has(oldSelf.serverSideApplyConfig))
                   deleteStrategy:
                     description: What happens to the placed objects when the placement is deleted.
                     nullable: true
@@ -2547,6 +3040,9 @@ spec:
                     properties:
                       destination:
                         description: For `Mirror`, and so not used.
+                        enum:
+                        - OriginalResource
+                        - WorkAPI
                         nullable: true
                         type: string
                       type:
@@ -2557,6 +3053,12 @@ spec:
                         - Mirror
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type != 'Mirror' || has(self.destination))
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      rule: (self.type != 'Mirror' || has(self.destination)) || !(oldSelf.type != 'Mirror' || has(oldSelf.destination))
                   rollingUpdate:
                     description: The pace of a rolling update.
                     nullable: true
@@ -2564,13 +3066,17 @@ spec:
                       maxSurge:
                         default: 25%
                         description: How many clusters, or what percentage, may be added beyond the target number.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       maxUnavailable:
                         default: 25%
                         description: How many clusters, or what percentage, may be unavailable while they change.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       unavailablePeriodSeconds:
@@ -2591,10 +3097,29 @@ spec:
             required:
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: policy cannot be removed, since every cluster would then be picked; empty it instead
+              rule: has(self.policy) || !has(oldSelf.policy)
+            - message: strategy.type cannot leave External, since what no run has released would then roll out
+              rule: has(self.strategy) && self.strategy.type == 'External' || !(has(oldSelf.strategy) && oldSelf.strategy.type == 'External')
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1))
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              rule: (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1)) || !(!has(oldSelf.strategy) || !has(oldSelf.strategy.reportBackStrategy) || oldSelf.strategy.reportBackStrategy.type != 'Mirror' || !has(oldSelf.strategy.reportBackStrategy.destination) || oldSelf.strategy.reportBackStrategy.destination != 'OriginalResource' || has(oldSelf.policy) && oldSelf.policy.placementType != 'PickAll' && (!has(oldSelf.policy.numberOfClusters) || oldSelf.policy.numberOfClusters <= 1) && (!has(oldSelf.policy.clusterNames) || size(oldSelf.policy.clusterNames) <= 1))
+            - message: statusReportingScope NamespaceAccessible needs exactly one Namespace selector
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || (self.statusReportingScope != 'NamespaceAccessible' || self.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
+            - message: statusReportingScope NamespaceAccessible needs exactly one Namespace selector
+              rule: (self.statusReportingScope != 'NamespaceAccessible' || self.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace')) || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
+            - message: statusReportingScope is immutable; create another placement, and then delete this one
+              rule: self.statusReportingScope == oldSelf.statusReportingScope || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
+                description: How the placement stands over all of its clusters.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -2631,19 +3156,24 @@ spec:
                 nullable: true
                 type: string
               placementStatuses:
+                description: How it stands on each cluster.
                 items:
                   description: How a placement stands on one cluster.
                   properties:
                     applicableClusterResourceOverrides:
+                      description: The snapshots of the ClusterResourceOverrides that fit the cluster.
                       items:
                         type: string
                       type: array
                     applicableResourceOverrides:
+                      description: The snapshots of the ResourceOverrides that fit the cluster.
                       items:
                         properties:
                           name:
+                            description: Its name there.
                             type: string
                           namespace:
+                            description: The namespace that it is in.
                             type: string
                         required:
                         - name
@@ -2651,9 +3181,10 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      description: Empty in an entry that stands for a cluster which the placement lacks.
+                      description: The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
+                      description: Each step from being picked to being available.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -2686,47 +3217,60 @@ spec:
                         type: object
                       type: array
                     diffedPlacements:
+                      description: Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDiffedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has differed.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When these differences were seen.
                             format: date-time
                             type: string
                           observedDiffs:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -2734,10 +3278,12 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             nullable: true
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDiffedObservedTime
@@ -2748,47 +3294,60 @@ spec:
                         type: object
                       type: array
                     driftedPlacements:
+                      description: Up to 100 placed objects that were changed on the member.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDriftedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has had drift.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When this drift was seen.
                             format: date-time
                             type: string
                           observedDrifts:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -2796,9 +3355,11 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDriftedObservedTime
@@ -2810,10 +3371,11 @@ spec:
                         type: object
                       type: array
                     failedPlacements:
+                      description: Up to 100 objects that could not be applied, or are not available.
                       items:
                         properties:
                           condition:
-                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            description: What has failed, and why.
                             properties:
                               lastTransitionTime:
                                 description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
@@ -2843,27 +3405,36 @@ spec:
                             - type
                             type: object
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - condition
@@ -2873,35 +3444,46 @@ spec:
                         type: object
                       type: array
                     observedResourceIndex:
+                      description: The index of the resource snapshot that these conditions speak of.
                       nullable: true
                       type: string
                   type: object
                 type: array
               selectedResources:
+                description: The objects that it selects on the hub.
                 items:
                   properties:
                     envelope:
+                      description: The envelope that carries it, if one does.
                       nullable: true
                       properties:
                         name:
+                          description: The envelope's name.
                           type: string
                         namespace:
+                          description: The namespace of a ResourceEnvelope.
                           type: string
                         type:
                           default: ""
+                          description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                           type: string
                       required:
                       - name
                       type: object
                     group:
+                      description: The object's API group, which is empty for the core group.
                       type: string
                     kind:
+                      description: Its kind.
                       type: string
                     name:
+                      description: Its name.
                       type: string
                     namespace:
+                      description: Its namespace, if it has one.
                       type: string
                     version:
+                      description: Its API version within the group.
                       type: string
                   required:
                   - kind
@@ -2955,8 +3537,14 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ResourcePlacementSpec via `CustomResource`
+        description: Places objects of its own namespace.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Places objects of its own namespace.
             properties:
@@ -2980,7 +3568,7 @@ spec:
                                   description: The clusters that get the weight.
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -2990,24 +3578,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -3051,6 +3652,8 @@ spec:
                                       properties:
                                         name:
                                           description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          maxLength: 1024
+                                          pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                           type: string
                                         sortOrder:
                                           description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
@@ -3073,7 +3676,24 @@ spec:
                               - preference
                               - weight
                               type: object
+                            maxItems: 100
                             type: array
+                            x-kubernetes-validations:
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              rule: (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: a propertySelector belongs in a required term
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
+                            - message: a propertySelector belongs in a required term
+                              rule: (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector)))) || !(oldSelf.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
                           requiredDuringSchedulingIgnoredDuringExecution:
                             description: What a cluster must meet to be picked. One that stops meeting it stays picked.
                             nullable: true
@@ -3083,7 +3703,7 @@ spec:
                                 items:
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -3093,24 +3713,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -3123,6 +3756,8 @@ spec:
                                             properties:
                                               name:
                                                 description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                maxLength: 1024
+                                                pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                                 type: string
                                               operator:
                                                 description: How the cluster's value, on the left, compares with the given one.
@@ -3137,13 +3772,18 @@ spec:
                                               values:
                                                 description: One quantity, such as `"4"` or `16Gi`.
                                                 items:
+                                                  maxLength: 32
+                                                  pattern: ^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?1?[0-9])?$
                                                   type: string
+                                                maxItems: 1
+                                                minItems: 1
                                                 type: array
                                             required:
                                             - name
                                             - operator
                                             - values
                                             type: object
+                                          maxItems: 30
                                           type: array
                                       required:
                                       - matchExpressions
@@ -3168,6 +3808,22 @@ spec:
                                   type: object
                                 maxItems: 10
                                 type: array
+                                x-kubernetes-validations:
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: a propertySorter belongs in a preferred term
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.propertySorter))))
+                                - message: a propertySorter belongs in a preferred term
+                                  rule: (self.all(item0, (!has(item0.propertySorter)))) || !(oldSelf.all(item0, (!has(item0.propertySorter))))
                             required:
                             - clusterSelectorTerms
                             type: object
@@ -3176,9 +3832,17 @@ spec:
                   clusterNames:
                     description: For `PickFixed`.
                     items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a cluster is named twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a cluster is named twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
                   numberOfClusters:
                     description: For `PickN`.
                     format: int32
@@ -3193,9 +3857,6 @@ spec:
                     - PickN
                     - PickFixed
                     type: string
-                    x-kubernetes-validations:
-                    - message: placementType is immutable
-                      rule: self == oldSelf
                   tolerations:
                     description: The taints that a cluster may have and still be picked.
                     items:
@@ -3209,6 +3870,8 @@ spec:
                           type: string
                         key:
                           description: The taint's key. With none and `Exists`, every taint.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$
                           type: string
                         operator:
                           default: Equal
@@ -3219,10 +3882,28 @@ spec:
                           type: string
                         value:
                           description: For `Equal`.
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                           type: string
                       type: object
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a toleration is listed twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a toleration is listed twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
+                    - message: a toleration with the operator Exists takes no value
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Exists takes no value
+                      rule: (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == ''))) || !(oldSelf.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      rule: (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != ''))) || !(oldSelf.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
                   topologySpreadConstraints:
                     description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
@@ -3235,6 +3916,8 @@ spec:
                           type: integer
                         topologyKey:
                           description: The label. Each of its values is a domain.
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                           type: string
                         whenUnsatisfiable:
                           default: DoNotSchedule
@@ -3246,8 +3929,37 @@ spec:
                       required:
                       - topologyKey
                       type: object
+                    maxItems: 100
                     type: array
                 type: object
+                x-kubernetes-validations:
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || ((self.placementType == 'PickN') == has(self.numberOfClusters))
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  rule: ((self.placementType == 'PickN') == has(self.numberOfClusters)) || !((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters))
+                - message: clusterNames goes with placementType PickFixed alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0)
+                - message: clusterNames goes with placementType PickFixed alone
+                  rule: (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0) || !(oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0))
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  rule: (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0)) || !(oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0))
+                - message: placementType is immutable; create another placement, and then delete this one
+                  rule: self.placementType == oldSelf.placementType || !(((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters)) && (oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) && (oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0)))
               resourceSelectors:
                 description: "The objects to place: the union of these."
                 items:
@@ -3260,7 +3972,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -3270,24 +3982,37 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
                       type: object
                     name:
@@ -3312,6 +4037,27 @@ spec:
                 maxItems: 100
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  rule: (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == ''))) || !(oldSelf.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  rule: (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace'))) || !(oldSelf.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && oldSelf.exists_one(other, other.group == '' && other.kind == 'Namespace')))
               revisionHistoryLimit:
                 description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
@@ -3380,6 +4126,12 @@ spec:
                         - Never
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig))
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      rule: (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig)) || !(oldSelf.type == 'ServerSideApply' || !has(oldSelf.serverSideApplyConfig))
                   deleteStrategy:
                     description: What happens to the placed objects when the placement is deleted.
                     nullable: true
@@ -3398,6 +4150,9 @@ spec:
                     properties:
                       destination:
                         description: For `Mirror`, and so not used.
+                        enum:
+                        - OriginalResource
+                        - WorkAPI
                         nullable: true
                         type: string
                       type:
@@ -3408,6 +4163,12 @@ spec:
                         - Mirror
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type != 'Mirror' || has(self.destination))
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      rule: (self.type != 'Mirror' || has(self.destination)) || !(oldSelf.type != 'Mirror' || has(oldSelf.destination))
                   rollingUpdate:
                     description: The pace of a rolling update.
                     nullable: true
@@ -3415,13 +4176,17 @@ spec:
                       maxSurge:
                         default: 25%
                         description: How many clusters, or what percentage, may be added beyond the target number.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       maxUnavailable:
                         default: 25%
                         description: How many clusters, or what percentage, may be unavailable while they change.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       unavailablePeriodSeconds:
@@ -3442,10 +4207,22 @@ spec:
             required:
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: policy cannot be removed, since every cluster would then be picked; empty it instead
+              rule: has(self.policy) || !has(oldSelf.policy)
+            - message: strategy.type cannot leave External, since what no run has released would then roll out
+              rule: has(self.strategy) && self.strategy.type == 'External' || !(has(oldSelf.strategy) && oldSelf.strategy.type == 'External')
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1))
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              rule: (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1)) || !(!has(oldSelf.strategy) || !has(oldSelf.strategy.reportBackStrategy) || oldSelf.strategy.reportBackStrategy.type != 'Mirror' || !has(oldSelf.strategy.reportBackStrategy.destination) || oldSelf.strategy.reportBackStrategy.destination != 'OriginalResource' || has(oldSelf.policy) && oldSelf.policy.placementType != 'PickAll' && (!has(oldSelf.policy.numberOfClusters) || oldSelf.policy.numberOfClusters <= 1) && (!has(oldSelf.policy.clusterNames) || size(oldSelf.policy.clusterNames) <= 1))
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
+                description: How the placement stands over all of its clusters.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -3482,19 +4259,24 @@ spec:
                 nullable: true
                 type: string
               placementStatuses:
+                description: How it stands on each cluster.
                 items:
                   description: How a placement stands on one cluster.
                   properties:
                     applicableClusterResourceOverrides:
+                      description: The snapshots of the ClusterResourceOverrides that fit the cluster.
                       items:
                         type: string
                       type: array
                     applicableResourceOverrides:
+                      description: The snapshots of the ResourceOverrides that fit the cluster.
                       items:
                         properties:
                           name:
+                            description: Its name there.
                             type: string
                           namespace:
+                            description: The namespace that it is in.
                             type: string
                         required:
                         - name
@@ -3502,9 +4284,10 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      description: Empty in an entry that stands for a cluster which the placement lacks.
+                      description: The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
+                      description: Each step from being picked to being available.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -3537,47 +4320,60 @@ spec:
                         type: object
                       type: array
                     diffedPlacements:
+                      description: Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDiffedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has differed.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When these differences were seen.
                             format: date-time
                             type: string
                           observedDiffs:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -3585,10 +4381,12 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             nullable: true
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDiffedObservedTime
@@ -3599,47 +4397,60 @@ spec:
                         type: object
                       type: array
                     driftedPlacements:
+                      description: Up to 100 placed objects that were changed on the member.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDriftedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has had drift.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When this drift was seen.
                             format: date-time
                             type: string
                           observedDrifts:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -3647,9 +4458,11 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDriftedObservedTime
@@ -3661,10 +4474,11 @@ spec:
                         type: object
                       type: array
                     failedPlacements:
+                      description: Up to 100 objects that could not be applied, or are not available.
                       items:
                         properties:
                           condition:
-                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            description: What has failed, and why.
                             properties:
                               lastTransitionTime:
                                 description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
@@ -3694,27 +4508,36 @@ spec:
                             - type
                             type: object
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - condition
@@ -3724,35 +4547,46 @@ spec:
                         type: object
                       type: array
                     observedResourceIndex:
+                      description: The index of the resource snapshot that these conditions speak of.
                       nullable: true
                       type: string
                   type: object
                 type: array
               selectedResources:
+                description: The objects that it selects on the hub.
                 items:
                   properties:
                     envelope:
+                      description: The envelope that carries it, if one does.
                       nullable: true
                       properties:
                         name:
+                          description: The envelope's name.
                           type: string
                         namespace:
+                          description: The namespace of a ResourceEnvelope.
                           type: string
                         type:
                           default: ""
+                          description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                           type: string
                       required:
                       - name
                       type: object
                     group:
+                      description: The object's API group, which is empty for the core group.
                       type: string
                     kind:
+                      description: Its kind.
                       type: string
                     name:
+                      description: Its name.
                       type: string
                     namespace:
+                      description: Its namespace, if it has one.
                       type: string
                     version:
+                      description: Its API version within the group.
                       type: string
                   required:
                   - kind
@@ -3788,8 +4622,14 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ResourcePlacementSpec via `CustomResource`
+        description: Places objects of its own namespace.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Places objects of its own namespace.
             properties:
@@ -3813,7 +4653,7 @@ spec:
                                   description: The clusters that get the weight.
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -3823,24 +4663,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -3884,6 +4737,8 @@ spec:
                                       properties:
                                         name:
                                           description: Such as `resources.kubernetes-fleet.io/available-memory`.
+                                          maxLength: 1024
+                                          pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                           type: string
                                         sortOrder:
                                           description: "`Descending` gives the whole weight to the cluster with the most, and `Ascending` to the one with the least."
@@ -3906,7 +4761,24 @@ spec:
                               - preference
                               - weight
                               type: object
+                            maxItems: 100
                             type: array
+                            x-kubernetes-validations:
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                              rule: (self.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.preference) || !has(item0.preference.labelSelector) || !has(item0.preference.labelSelector.matchLabels) || (item0.preference.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.preference) || !has(item1.preference.labelSelector) || !has(item1.preference.labelSelector.matchExpressions) || item1.preference.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                            - message: a propertySelector belongs in a required term
+                              optionalOldSelf: true
+                              rule: oldSelf.hasValue() || (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
+                            - message: a propertySelector belongs in a required term
+                              rule: (self.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector)))) || !(oldSelf.all(item0, !has(item0.preference) || (!has(item0.preference.propertySelector))))
                           requiredDuringSchedulingIgnoredDuringExecution:
                             description: What a cluster must meet to be picked. One that stops meeting it stays picked.
                             nullable: true
@@ -3916,7 +4788,7 @@ spec:
                                 items:
                                   properties:
                                     labelSelector:
-                                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                      description: The labels that a cluster must have.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -3926,24 +4798,37 @@ spec:
                                             properties:
                                               key:
                                                 description: key is the label key that the selector applies to.
+                                                maxLength: 317
+                                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                                 type: string
                                               operator:
                                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
                                                 type: string
                                               values:
                                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                                 items:
+                                                  maxLength: 63
+                                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                   type: string
                                                 type: array
                                             required:
                                             - key
                                             - operator
                                             type: object
+                                          maxItems: 100
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            maxLength: 63
+                                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                             type: string
                                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                          maxProperties: 100
                                           type: object
                                       type: object
                                     propertySelector:
@@ -3956,6 +4841,8 @@ spec:
                                             properties:
                                               name:
                                                 description: Such as `kubernetes-fleet.io/node-count` or `resources.kubernetes-fleet.io/available-cpu`.
+                                                maxLength: 1024
+                                                pattern: ^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?(/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)*$
                                                 type: string
                                               operator:
                                                 description: How the cluster's value, on the left, compares with the given one.
@@ -3970,13 +4857,18 @@ spec:
                                               values:
                                                 description: One quantity, such as `"4"` or `16Gi`.
                                                 items:
+                                                  maxLength: 32
+                                                  pattern: ^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?1?[0-9])?$
                                                   type: string
+                                                maxItems: 1
+                                                minItems: 1
                                                 type: array
                                             required:
                                             - name
                                             - operator
                                             - values
                                             type: object
+                                          maxItems: 30
                                           type: array
                                       required:
                                       - matchExpressions
@@ -4001,6 +4893,22 @@ spec:
                                   type: object
                                 maxItems: 10
                                 type: array
+                                x-kubernetes-validations:
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                                - message: a propertySorter belongs in a preferred term
+                                  optionalOldSelf: true
+                                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.propertySorter))))
+                                - message: a propertySorter belongs in a preferred term
+                                  rule: (self.all(item0, (!has(item0.propertySorter)))) || !(oldSelf.all(item0, (!has(item0.propertySorter))))
                             required:
                             - clusterSelectorTerms
                             type: object
@@ -4009,9 +4917,17 @@ spec:
                   clusterNames:
                     description: For `PickFixed`.
                     items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a cluster is named twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a cluster is named twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
                   numberOfClusters:
                     description: For `PickN`.
                     format: int32
@@ -4026,9 +4942,6 @@ spec:
                     - PickN
                     - PickFixed
                     type: string
-                    x-kubernetes-validations:
-                    - message: placementType is immutable
-                      rule: self == oldSelf
                   tolerations:
                     description: The taints that a cluster may have and still be picked.
                     items:
@@ -4042,6 +4955,8 @@ spec:
                           type: string
                         key:
                           description: The taint's key. With none and `Exists`, every taint.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$
                           type: string
                         operator:
                           default: Equal
@@ -4052,10 +4967,28 @@ spec:
                           type: string
                         value:
                           description: For `Equal`.
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                           type: string
                       type: object
                     maxItems: 100
                     type: array
+                    x-kubernetes-validations:
+                    - message: a toleration is listed twice; remove one
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(one, self.exists_one(other, other == one)))
+                    - message: a toleration is listed twice; remove one
+                      rule: (self.all(one, self.exists_one(other, other == one))) || !(oldSelf.all(one, oldSelf.exists_one(other, other == one)))
+                    - message: a toleration with the operator Exists takes no value
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Exists takes no value
+                      rule: (self.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == ''))) || !(oldSelf.all(item0, (item0.operator != 'Exists' || !has(item0.value) || item0.value == '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
+                    - message: a toleration with the operator Equal needs a key; to tolerate every taint, use Exists
+                      rule: (self.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != ''))) || !(oldSelf.all(item0, (item0.operator != 'Equal' || has(item0.key) && item0.key != '')))
                   topologySpreadConstraints:
                     description: "For `PickN`: spreads the clusters over the values of a label."
                     items:
@@ -4068,6 +5001,8 @@ spec:
                           type: integer
                         topologyKey:
                           description: The label. Each of its values is a domain.
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                           type: string
                         whenUnsatisfiable:
                           default: DoNotSchedule
@@ -4079,8 +5014,37 @@ spec:
                       required:
                       - topologyKey
                       type: object
+                    maxItems: 100
                     type: array
                 type: object
+                x-kubernetes-validations:
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || ((self.placementType == 'PickN') == has(self.numberOfClusters))
+                - message: numberOfClusters goes with placementType PickN, which needs it
+                  rule: ((self.placementType == 'PickN') == has(self.numberOfClusters)) || !((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters))
+                - message: clusterNames goes with placementType PickFixed alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0)
+                - message: clusterNames goes with placementType PickFixed alone
+                  rule: (self.placementType == 'PickFixed' || !has(self.clusterNames) || size(self.clusterNames) == 0) || !(oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0)
+                - message: topologySpreadConstraints goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.topologySpreadConstraints) || size(self.topologySpreadConstraints) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: preferred affinity goes with placementType PickN alone
+                  rule: (self.placementType == 'PickN' || !has(self.affinity) || !has(self.affinity.clusterAffinity) || !has(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(self.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) || !(oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0)
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0))
+                - message: PickFixed picks by clusterNames, and takes no affinity and no tolerations
+                  rule: (self.placementType != 'PickFixed' || !has(self.affinity) && (!has(self.tolerations) || size(self.tolerations) == 0)) || !(oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0))
+                - message: placementType is immutable; create another placement, and then delete this one
+                  rule: self.placementType == oldSelf.placementType || !(((oldSelf.placementType == 'PickN') == has(oldSelf.numberOfClusters)) && (oldSelf.placementType == 'PickFixed' || !has(oldSelf.clusterNames) || size(oldSelf.clusterNames) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.topologySpreadConstraints) || size(oldSelf.topologySpreadConstraints) == 0) && (oldSelf.placementType == 'PickN' || !has(oldSelf.affinity) || !has(oldSelf.affinity.clusterAffinity) || !has(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) || size(oldSelf.affinity.clusterAffinity.preferredDuringSchedulingIgnoredDuringExecution) == 0) && (oldSelf.placementType != 'PickFixed' || !has(oldSelf.affinity) && (!has(oldSelf.tolerations) || size(oldSelf.tolerations) == 0)))
               resourceSelectors:
                 description: "The objects to place: the union of these."
                 items:
@@ -4093,7 +5057,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -4103,24 +5067,37 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
                       type: object
                     name:
@@ -4145,6 +5122,27 @@ spec:
                 maxItems: 100
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                  rule: (self.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))))) || !(oldSelf.all(item0, !has(item0.labelSelector) || !has(item0.labelSelector.matchLabels) || (item0.labelSelector.matchLabels.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                  rule: (self.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))) || !(oldSelf.all(item1, !has(item1.labelSelector) || !has(item1.labelSelector.matchExpressions) || item1.labelSelector.matchExpressions.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: a resource selector takes a name or a labelSelector, not both
+                  rule: (self.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == ''))) || !(oldSelf.all(item0, (!has(item0.labelSelector) || !has(item0.name) || item0.name == '')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace')))
+                - message: selectionScope NamespaceWithResourceSelectors needs one Namespace, by name, as the only Namespace selector
+                  rule: (self.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && self.exists_one(other, other.group == '' && other.kind == 'Namespace'))) || !(oldSelf.all(it, it.group != '' || it.kind != 'Namespace' || it.selectionScope != 'NamespaceWithResourceSelectors' || has(it.name) && it.name != '' && oldSelf.exists_one(other, other.group == '' && other.kind == 'Namespace')))
               revisionHistoryLimit:
                 description: How many revisions are kept, beside those that a cluster still needs. The default is 10.
                 format: int32
@@ -4213,6 +5211,12 @@ spec:
                         - Never
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig))
+                    - message: serverSideApplyConfig goes with the type ServerSideApply alone
+                      rule: (self.type == 'ServerSideApply' || !has(self.serverSideApplyConfig)) || !(oldSelf.type == 'ServerSideApply' || !has(oldSelf.serverSideApplyConfig))
                   deleteStrategy:
                     description: What happens to the placed objects when the placement is deleted.
                     nullable: true
@@ -4231,6 +5235,9 @@ spec:
                     properties:
                       destination:
                         description: For `Mirror`, and so not used.
+                        enum:
+                        - OriginalResource
+                        - WorkAPI
                         nullable: true
                         type: string
                       type:
@@ -4241,6 +5248,12 @@ spec:
                         - Mirror
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || (self.type != 'Mirror' || has(self.destination))
+                    - message: "Mirror needs a destination: OriginalResource or WorkAPI"
+                      rule: (self.type != 'Mirror' || has(self.destination)) || !(oldSelf.type != 'Mirror' || has(oldSelf.destination))
                   rollingUpdate:
                     description: The pace of a rolling update.
                     nullable: true
@@ -4248,13 +5261,17 @@ spec:
                       maxSurge:
                         default: 25%
                         description: How many clusters, or what percentage, may be added beyond the target number.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       maxUnavailable:
                         default: 25%
                         description: How many clusters, or what percentage, may be unavailable while they change.
-                        nullable: true
+                        maxLength: 9
+                        maximum: 2147483647.0
+                        minimum: 0.0
                         pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                         x-kubernetes-int-or-string: true
                       unavailablePeriodSeconds:
@@ -4275,10 +5292,22 @@ spec:
             required:
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: policy cannot be removed, since every cluster would then be picked; empty it instead
+              rule: has(self.policy) || !has(oldSelf.policy)
+            - message: strategy.type cannot leave External, since what no run has released would then roll out
+              rule: has(self.strategy) && self.strategy.type == 'External' || !(has(oldSelf.strategy) && oldSelf.strategy.type == 'External')
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1))
+            - message: "the destination OriginalResource holds one cluster's status: use PickFixed with one name, PickN with 1, or WorkAPI"
+              rule: (!has(self.strategy) || !has(self.strategy.reportBackStrategy) || self.strategy.reportBackStrategy.type != 'Mirror' || !has(self.strategy.reportBackStrategy.destination) || self.strategy.reportBackStrategy.destination != 'OriginalResource' || has(self.policy) && self.policy.placementType != 'PickAll' && (!has(self.policy.numberOfClusters) || self.policy.numberOfClusters <= 1) && (!has(self.policy.clusterNames) || size(self.policy.clusterNames) <= 1)) || !(!has(oldSelf.strategy) || !has(oldSelf.strategy.reportBackStrategy) || oldSelf.strategy.reportBackStrategy.type != 'Mirror' || !has(oldSelf.strategy.reportBackStrategy.destination) || oldSelf.strategy.reportBackStrategy.destination != 'OriginalResource' || has(oldSelf.policy) && oldSelf.policy.placementType != 'PickAll' && (!has(oldSelf.policy.numberOfClusters) || oldSelf.policy.numberOfClusters <= 1) && (!has(oldSelf.policy.clusterNames) || size(oldSelf.policy.clusterNames) <= 1))
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
+                description: How the placement stands over all of its clusters.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -4315,19 +5344,24 @@ spec:
                 nullable: true
                 type: string
               placementStatuses:
+                description: How it stands on each cluster.
                 items:
                   description: How a placement stands on one cluster.
                   properties:
                     applicableClusterResourceOverrides:
+                      description: The snapshots of the ClusterResourceOverrides that fit the cluster.
                       items:
                         type: string
                       type: array
                     applicableResourceOverrides:
+                      description: The snapshots of the ResourceOverrides that fit the cluster.
                       items:
                         properties:
                           name:
+                            description: Its name there.
                             type: string
                           namespace:
+                            description: The namespace that it is in.
                             type: string
                         required:
                         - name
@@ -4335,9 +5369,10 @@ spec:
                         type: object
                       type: array
                     clusterName:
-                      description: Empty in an entry that stands for a cluster which the placement lacks.
+                      description: The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
                       type: string
                     conditions:
+                      description: Each step from being picked to being available.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -4370,47 +5405,60 @@ spec:
                         type: object
                       type: array
                     diffedPlacements:
+                      description: Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDiffedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has differed.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When these differences were seen.
                             format: date-time
                             type: string
                           observedDiffs:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -4418,10 +5466,12 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             nullable: true
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDiffedObservedTime
@@ -4432,47 +5482,60 @@ spec:
                         type: object
                       type: array
                     driftedPlacements:
+                      description: Up to 100 placed objects that were changed on the member.
                       items:
                         properties:
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           firstDriftedObservedTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: Since when the object has had drift.
                             format: date-time
                             type: string
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           observationTime:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When this drift was seen.
                             format: date-time
                             type: string
                           observedDrifts:
                             default: []
+                            description: The fields that differ.
                             items:
                               properties:
                                 path:
+                                  description: The field, as a JSON pointer.
                                   type: string
                                 valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                                 valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
                                   nullable: true
                                   type: string
                               required:
@@ -4480,9 +5543,11 @@ spec:
                               type: object
                             type: array
                           targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
                             format: int64
                             type: integer
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - firstDriftedObservedTime
@@ -4494,10 +5559,11 @@ spec:
                         type: object
                       type: array
                     failedPlacements:
+                      description: Up to 100 objects that could not be applied, or are not available.
                       items:
                         properties:
                           condition:
-                            description: Condition contains details for one aspect of the current state of this API Resource.
+                            description: What has failed, and why.
                             properties:
                               lastTransitionTime:
                                 description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
@@ -4527,27 +5593,36 @@ spec:
                             - type
                             type: object
                           envelope:
+                            description: The envelope that carries it, if one does.
                             nullable: true
                             properties:
                               name:
+                                description: The envelope's name.
                                 type: string
                               namespace:
+                                description: The namespace of a ResourceEnvelope.
                                 type: string
                               type:
                                 default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                                 type: string
                             required:
                             - name
                             type: object
                           group:
+                            description: The object's API group, which is empty for the core group.
                             type: string
                           kind:
+                            description: Its kind.
                             type: string
                           name:
+                            description: Its name.
                             type: string
                           namespace:
+                            description: Its namespace, if it has one.
                             type: string
                           version:
+                            description: Its API version within the group.
                             type: string
                         required:
                         - condition
@@ -4557,35 +5632,46 @@ spec:
                         type: object
                       type: array
                     observedResourceIndex:
+                      description: The index of the resource snapshot that these conditions speak of.
                       nullable: true
                       type: string
                   type: object
                 type: array
               selectedResources:
+                description: The objects that it selects on the hub.
                 items:
                   properties:
                     envelope:
+                      description: The envelope that carries it, if one does.
                       nullable: true
                       properties:
                         name:
+                          description: The envelope's name.
                           type: string
                         namespace:
+                          description: The namespace of a ResourceEnvelope.
                           type: string
                         type:
                           default: ""
+                          description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
                           type: string
                       required:
                       - name
                       type: object
                     group:
+                      description: The object's API group, which is empty for the core group.
                       type: string
                     kind:
+                      description: Its kind.
                       type: string
                     name:
+                      description: Its name.
                       type: string
                     namespace:
+                      description: Its namespace, if it has one.
                       type: string
                     version:
+                      description: Its API version within the group.
                       type: string
                   required:
                   - kind
@@ -4625,7 +5711,7 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterResourceOverrideSpec via `CustomResource`
+        description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
         properties:
           spec:
             description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
@@ -4642,7 +5728,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -4691,9 +5777,17 @@ spec:
                   - kind
                   - version
                   type: object
+                  x-kubernetes-validations:
+                  - message: an override's selector needs a name
+                    rule: has(self.name) && self.name != ''
+                  - message: an override selects by name, and takes no labelSelector
+                    rule: "!has(self.labelSelector)"
                 maxItems: 20
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: a selector is listed twice; remove one
+                  rule: self.all(one, self.exists_one(other, other == one))
               placement:
                 description: With none, it serves every placement.
                 nullable: true
@@ -4711,6 +5805,9 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: placement.scope cannot be Namespaced here; for a ResourcePlacement, use a ResourceOverride
+                  rule: self.scope != 'Namespaced'
               policy:
                 description: What changes, on which clusters.
                 properties:
@@ -4727,7 +5824,7 @@ spec:
                               items:
                                 properties:
                                   labelSelector:
-                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    description: The labels that a cluster must have.
                                     nullable: true
                                     properties:
                                       matchExpressions:
@@ -4737,25 +5834,44 @@ spec:
                                           properties:
                                             key:
                                               description: key is the label key that the selector applies to.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                               type: string
                                             operator:
                                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
                                               type: string
                                             values:
                                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                               items:
+                                                maxLength: 63
+                                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                 type: string
                                               type: array
                                           required:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                        maxItems: 100
                                         type: array
                                       matchLabels:
                                         additionalProperties:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                           type: string
                                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        maxProperties: 100
                                         type: object
+                                        x-kubernetes-validations:
+                                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                          rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                                     type: object
                                   propertySelector:
                                     description: "In a placement's required term: what the cluster must report."
@@ -4810,6 +5926,9 @@ spec:
                                     - sortOrder
                                     type: object
                                 type: object
+                                x-kubernetes-validations:
+                                - message: an override's term needs a labelSelector, and takes no propertySelector or propertySorter
+                                  rule: has(self.labelSelector) && !has(self.propertySelector) && !has(self.propertySorter)
                               maxItems: 10
                               type: array
                           required:
@@ -4828,7 +5947,15 @@ spec:
                                 type: string
                               path:
                                 description: A JSON pointer, such as `/spec/replicas`.
+                                maxLength: 4096
                                 type: string
+                                x-kubernetes-validations:
+                                - message: the path must start with /, and have no empty segment
+                                  rule: self.matches(r'^(/\s*[^/\s][^/]*)+$')
+                                - message: apiVersion, kind and status cannot be overridden
+                                  rule: "!self.matches('^/(apiVersion|kind|status)(/|$)')"
+                                - message: of metadata, only labels and annotations can be overridden
+                                  rule: "!self.matches('^/metadata(/|$)') || self.matches('^/metadata/(labels|annotations)(/|$)')"
                               value:
                                 description: For `add` and `replace`. It may use `${MEMBER-CLUSTER-NAME}` and `${MEMBER-CLUSTER-LABEL-KEY-key}`.
                                 x-kubernetes-preserve-unknown-fields: true
@@ -4847,6 +5974,9 @@ spec:
                           - Delete
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - message: jsonPatchOverrides goes with overrideType JSONPatch, which needs it
+                        rule: (self.overrideType == 'JSONPatch') == has(self.jsonPatchOverrides)
                     maxItems: 20
                     minItems: 1
                     type: array
@@ -4857,6 +5987,9 @@ spec:
             - clusterResourceSelectors
             - policy
             type: object
+            x-kubernetes-validations:
+            - message: placement cannot be added or removed, since with none an override serves every placement; create another override
+              rule: has(self.placement) == has(oldSelf.placement)
         required:
         - spec
         title: ClusterResourceOverride
@@ -4870,7 +6003,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterResourceOverrideSpec via `CustomResource`
+        description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
         properties:
           spec:
             description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
@@ -4887,7 +6020,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -4936,9 +6069,17 @@ spec:
                   - kind
                   - version
                   type: object
+                  x-kubernetes-validations:
+                  - message: an override's selector needs a name
+                    rule: has(self.name) && self.name != ''
+                  - message: an override selects by name, and takes no labelSelector
+                    rule: "!has(self.labelSelector)"
                 maxItems: 20
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: a selector is listed twice; remove one
+                  rule: self.all(one, self.exists_one(other, other == one))
               placement:
                 description: With none, it serves every placement.
                 nullable: true
@@ -4956,6 +6097,9 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: placement.scope cannot be Namespaced here; for a ResourcePlacement, use a ResourceOverride
+                  rule: self.scope != 'Namespaced'
               policy:
                 description: What changes, on which clusters.
                 properties:
@@ -4972,7 +6116,7 @@ spec:
                               items:
                                 properties:
                                   labelSelector:
-                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    description: The labels that a cluster must have.
                                     nullable: true
                                     properties:
                                       matchExpressions:
@@ -4982,25 +6126,44 @@ spec:
                                           properties:
                                             key:
                                               description: key is the label key that the selector applies to.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                               type: string
                                             operator:
                                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
                                               type: string
                                             values:
                                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                               items:
+                                                maxLength: 63
+                                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                 type: string
                                               type: array
                                           required:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                        maxItems: 100
                                         type: array
                                       matchLabels:
                                         additionalProperties:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                           type: string
                                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        maxProperties: 100
                                         type: object
+                                        x-kubernetes-validations:
+                                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                          rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                                     type: object
                                   propertySelector:
                                     description: "In a placement's required term: what the cluster must report."
@@ -5055,6 +6218,9 @@ spec:
                                     - sortOrder
                                     type: object
                                 type: object
+                                x-kubernetes-validations:
+                                - message: an override's term needs a labelSelector, and takes no propertySelector or propertySorter
+                                  rule: has(self.labelSelector) && !has(self.propertySelector) && !has(self.propertySorter)
                               maxItems: 10
                               type: array
                           required:
@@ -5073,7 +6239,15 @@ spec:
                                 type: string
                               path:
                                 description: A JSON pointer, such as `/spec/replicas`.
+                                maxLength: 4096
                                 type: string
+                                x-kubernetes-validations:
+                                - message: the path must start with /, and have no empty segment
+                                  rule: self.matches(r'^(/\s*[^/\s][^/]*)+$')
+                                - message: apiVersion, kind and status cannot be overridden
+                                  rule: "!self.matches('^/(apiVersion|kind|status)(/|$)')"
+                                - message: of metadata, only labels and annotations can be overridden
+                                  rule: "!self.matches('^/metadata(/|$)') || self.matches('^/metadata/(labels|annotations)(/|$)')"
                               value:
                                 description: For `add` and `replace`. It may use `${MEMBER-CLUSTER-NAME}` and `${MEMBER-CLUSTER-LABEL-KEY-key}`.
                                 x-kubernetes-preserve-unknown-fields: true
@@ -5092,6 +6266,9 @@ spec:
                           - Delete
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - message: jsonPatchOverrides goes with overrideType JSONPatch, which needs it
+                        rule: (self.overrideType == 'JSONPatch') == has(self.jsonPatchOverrides)
                     maxItems: 20
                     minItems: 1
                     type: array
@@ -5102,6 +6279,9 @@ spec:
             - clusterResourceSelectors
             - policy
             type: object
+            x-kubernetes-validations:
+            - message: placement cannot be added or removed, since with none an override serves every placement; create another override
+              rule: has(self.placement) == has(oldSelf.placement)
         required:
         - spec
         title: ClusterResourceOverride
@@ -5115,7 +6295,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterResourceOverrideSpec via `CustomResource`
+        description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
         properties:
           spec:
             description: Adjusts cluster-scoped objects, or a namespace and all that it holds.
@@ -5132,7 +6312,7 @@ spec:
                       description: Such as `Namespace`.
                       type: string
                     labelSelector:
-                      description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                      description: The objects with these labels, in place of a `name`.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -5181,9 +6361,17 @@ spec:
                   - kind
                   - version
                   type: object
+                  x-kubernetes-validations:
+                  - message: an override's selector needs a name
+                    rule: has(self.name) && self.name != ''
+                  - message: an override selects by name, and takes no labelSelector
+                    rule: "!has(self.labelSelector)"
                 maxItems: 20
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: a selector is listed twice; remove one
+                  rule: self.all(one, self.exists_one(other, other == one))
               placement:
                 description: With none, it serves every placement.
                 nullable: true
@@ -5201,6 +6389,9 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: placement.scope cannot be Namespaced here; for a ResourcePlacement, use a ResourceOverride
+                  rule: self.scope != 'Namespaced'
               policy:
                 description: What changes, on which clusters.
                 properties:
@@ -5217,7 +6408,7 @@ spec:
                               items:
                                 properties:
                                   labelSelector:
-                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    description: The labels that a cluster must have.
                                     nullable: true
                                     properties:
                                       matchExpressions:
@@ -5227,25 +6418,44 @@ spec:
                                           properties:
                                             key:
                                               description: key is the label key that the selector applies to.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                               type: string
                                             operator:
                                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
                                               type: string
                                             values:
                                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                               items:
+                                                maxLength: 63
+                                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                 type: string
                                               type: array
                                           required:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                        maxItems: 100
                                         type: array
                                       matchLabels:
                                         additionalProperties:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                           type: string
                                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        maxProperties: 100
                                         type: object
+                                        x-kubernetes-validations:
+                                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                          rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                                     type: object
                                   propertySelector:
                                     description: "In a placement's required term: what the cluster must report."
@@ -5300,6 +6510,9 @@ spec:
                                     - sortOrder
                                     type: object
                                 type: object
+                                x-kubernetes-validations:
+                                - message: an override's term needs a labelSelector, and takes no propertySelector or propertySorter
+                                  rule: has(self.labelSelector) && !has(self.propertySelector) && !has(self.propertySorter)
                               maxItems: 10
                               type: array
                           required:
@@ -5318,7 +6531,15 @@ spec:
                                 type: string
                               path:
                                 description: A JSON pointer, such as `/spec/replicas`.
+                                maxLength: 4096
                                 type: string
+                                x-kubernetes-validations:
+                                - message: the path must start with /, and have no empty segment
+                                  rule: self.matches(r'^(/\s*[^/\s][^/]*)+$')
+                                - message: apiVersion, kind and status cannot be overridden
+                                  rule: "!self.matches('^/(apiVersion|kind|status)(/|$)')"
+                                - message: of metadata, only labels and annotations can be overridden
+                                  rule: "!self.matches('^/metadata(/|$)') || self.matches('^/metadata/(labels|annotations)(/|$)')"
                               value:
                                 description: For `add` and `replace`. It may use `${MEMBER-CLUSTER-NAME}` and `${MEMBER-CLUSTER-LABEL-KEY-key}`.
                                 x-kubernetes-preserve-unknown-fields: true
@@ -5337,6 +6558,9 @@ spec:
                           - Delete
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - message: jsonPatchOverrides goes with overrideType JSONPatch, which needs it
+                        rule: (self.overrideType == 'JSONPatch') == has(self.jsonPatchOverrides)
                     maxItems: 20
                     minItems: 1
                     type: array
@@ -5347,6 +6571,9 @@ spec:
             - clusterResourceSelectors
             - policy
             type: object
+            x-kubernetes-validations:
+            - message: placement cannot be added or removed, since with none an override serves every placement; create another override
+              rule: has(self.placement) == has(oldSelf.placement)
         required:
         - spec
         title: ClusterResourceOverride
@@ -5376,7 +6603,7 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ResourceOverrideSpec via `CustomResource`
+        description: Adjusts objects of its own namespace.
         properties:
           spec:
             description: Adjusts objects of its own namespace.
@@ -5395,6 +6622,9 @@ spec:
                     - Cluster
                     - Namespaced
                     type: string
+                    x-kubernetes-validations:
+                    - message: placement.scope is immutable; create another override
+                      rule: self == oldSelf
                 required:
                 - name
                 type: object
@@ -5414,7 +6644,7 @@ spec:
                               items:
                                 properties:
                                   labelSelector:
-                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    description: The labels that a cluster must have.
                                     nullable: true
                                     properties:
                                       matchExpressions:
@@ -5424,25 +6654,44 @@ spec:
                                           properties:
                                             key:
                                               description: key is the label key that the selector applies to.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                               type: string
                                             operator:
                                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
                                               type: string
                                             values:
                                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                               items:
+                                                maxLength: 63
+                                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                 type: string
                                               type: array
                                           required:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                        maxItems: 100
                                         type: array
                                       matchLabels:
                                         additionalProperties:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                           type: string
                                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        maxProperties: 100
                                         type: object
+                                        x-kubernetes-validations:
+                                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                          rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                                     type: object
                                   propertySelector:
                                     description: "In a placement's required term: what the cluster must report."
@@ -5497,6 +6746,9 @@ spec:
                                     - sortOrder
                                     type: object
                                 type: object
+                                x-kubernetes-validations:
+                                - message: an override's term needs a labelSelector, and takes no propertySelector or propertySorter
+                                  rule: has(self.labelSelector) && !has(self.propertySelector) && !has(self.propertySorter)
                               maxItems: 10
                               type: array
                           required:
@@ -5515,7 +6767,15 @@ spec:
                                 type: string
                               path:
                                 description: A JSON pointer, such as `/spec/replicas`.
+                                maxLength: 4096
                                 type: string
+                                x-kubernetes-validations:
+                                - message: the path must start with /, and have no empty segment
+                                  rule: self.matches(r'^(/\s*[^/\s][^/]*)+$')
+                                - message: apiVersion, kind and status cannot be overridden
+                                  rule: "!self.matches('^/(apiVersion|kind|status)(/|$)')"
+                                - message: of metadata, only labels and annotations can be overridden
+                                  rule: "!self.matches('^/metadata(/|$)') || self.matches('^/metadata/(labels|annotations)(/|$)')"
                               value:
                                 description: For `add` and `replace`. It may use `${MEMBER-CLUSTER-NAME}` and `${MEMBER-CLUSTER-LABEL-KEY-key}`.
                                 x-kubernetes-preserve-unknown-fields: true
@@ -5534,6 +6794,9 @@ spec:
                           - Delete
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - message: jsonPatchOverrides goes with overrideType JSONPatch, which needs it
+                        rule: (self.overrideType == 'JSONPatch') == has(self.jsonPatchOverrides)
                     maxItems: 20
                     minItems: 1
                     type: array
@@ -5562,13 +6825,22 @@ spec:
                   - name
                   - version
                   type: object
+                  x-kubernetes-validations:
+                  - message: an override's selector needs a name
+                    rule: has(self.name) && self.name != ''
                 maxItems: 20
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: a selector is listed twice; remove one
+                  rule: self.all(one, self.exists_one(other, other == one))
             required:
             - policy
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: placement cannot be added or removed, since with none an override serves every placement; create another override
+              rule: has(self.placement) == has(oldSelf.placement)
         required:
         - spec
         title: ResourceOverride
@@ -5582,7 +6854,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ResourceOverrideSpec via `CustomResource`
+        description: Adjusts objects of its own namespace.
         properties:
           spec:
             description: Adjusts objects of its own namespace.
@@ -5601,6 +6873,9 @@ spec:
                     - Cluster
                     - Namespaced
                     type: string
+                    x-kubernetes-validations:
+                    - message: placement.scope is immutable; create another override
+                      rule: self == oldSelf
                 required:
                 - name
                 type: object
@@ -5620,7 +6895,7 @@ spec:
                               items:
                                 properties:
                                   labelSelector:
-                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    description: The labels that a cluster must have.
                                     nullable: true
                                     properties:
                                       matchExpressions:
@@ -5630,25 +6905,44 @@ spec:
                                           properties:
                                             key:
                                               description: key is the label key that the selector applies to.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                               type: string
                                             operator:
                                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
                                               type: string
                                             values:
                                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                               items:
+                                                maxLength: 63
+                                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                 type: string
                                               type: array
                                           required:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                        maxItems: 100
                                         type: array
                                       matchLabels:
                                         additionalProperties:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                           type: string
                                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        maxProperties: 100
                                         type: object
+                                        x-kubernetes-validations:
+                                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                          rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                                     type: object
                                   propertySelector:
                                     description: "In a placement's required term: what the cluster must report."
@@ -5703,6 +6997,9 @@ spec:
                                     - sortOrder
                                     type: object
                                 type: object
+                                x-kubernetes-validations:
+                                - message: an override's term needs a labelSelector, and takes no propertySelector or propertySorter
+                                  rule: has(self.labelSelector) && !has(self.propertySelector) && !has(self.propertySorter)
                               maxItems: 10
                               type: array
                           required:
@@ -5721,7 +7018,15 @@ spec:
                                 type: string
                               path:
                                 description: A JSON pointer, such as `/spec/replicas`.
+                                maxLength: 4096
                                 type: string
+                                x-kubernetes-validations:
+                                - message: the path must start with /, and have no empty segment
+                                  rule: self.matches(r'^(/\s*[^/\s][^/]*)+$')
+                                - message: apiVersion, kind and status cannot be overridden
+                                  rule: "!self.matches('^/(apiVersion|kind|status)(/|$)')"
+                                - message: of metadata, only labels and annotations can be overridden
+                                  rule: "!self.matches('^/metadata(/|$)') || self.matches('^/metadata/(labels|annotations)(/|$)')"
                               value:
                                 description: For `add` and `replace`. It may use `${MEMBER-CLUSTER-NAME}` and `${MEMBER-CLUSTER-LABEL-KEY-key}`.
                                 x-kubernetes-preserve-unknown-fields: true
@@ -5740,6 +7045,9 @@ spec:
                           - Delete
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - message: jsonPatchOverrides goes with overrideType JSONPatch, which needs it
+                        rule: (self.overrideType == 'JSONPatch') == has(self.jsonPatchOverrides)
                     maxItems: 20
                     minItems: 1
                     type: array
@@ -5768,13 +7076,22 @@ spec:
                   - name
                   - version
                   type: object
+                  x-kubernetes-validations:
+                  - message: an override's selector needs a name
+                    rule: has(self.name) && self.name != ''
                 maxItems: 20
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: a selector is listed twice; remove one
+                  rule: self.all(one, self.exists_one(other, other == one))
             required:
             - policy
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: placement cannot be added or removed, since with none an override serves every placement; create another override
+              rule: has(self.placement) == has(oldSelf.placement)
         required:
         - spec
         title: ResourceOverride
@@ -5788,7 +7105,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ResourceOverrideSpec via `CustomResource`
+        description: Adjusts objects of its own namespace.
         properties:
           spec:
             description: Adjusts objects of its own namespace.
@@ -5807,6 +7124,9 @@ spec:
                     - Cluster
                     - Namespaced
                     type: string
+                    x-kubernetes-validations:
+                    - message: placement.scope is immutable; create another override
+                      rule: self == oldSelf
                 required:
                 - name
                 type: object
@@ -5826,7 +7146,7 @@ spec:
                               items:
                                 properties:
                                   labelSelector:
-                                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                                    description: The labels that a cluster must have.
                                     nullable: true
                                     properties:
                                       matchExpressions:
@@ -5836,25 +7156,44 @@ spec:
                                           properties:
                                             key:
                                               description: key is the label key that the selector applies to.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                               type: string
                                             operator:
                                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
                                               type: string
                                             values:
                                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                               items:
+                                                maxLength: 63
+                                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                                 type: string
                                               type: array
                                           required:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                        maxItems: 100
                                         type: array
                                       matchLabels:
                                         additionalProperties:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                           type: string
                                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                        maxProperties: 100
                                         type: object
+                                        x-kubernetes-validations:
+                                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                                          rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                                     type: object
                                   propertySelector:
                                     description: "In a placement's required term: what the cluster must report."
@@ -5909,6 +7248,9 @@ spec:
                                     - sortOrder
                                     type: object
                                 type: object
+                                x-kubernetes-validations:
+                                - message: an override's term needs a labelSelector, and takes no propertySelector or propertySorter
+                                  rule: has(self.labelSelector) && !has(self.propertySelector) && !has(self.propertySorter)
                               maxItems: 10
                               type: array
                           required:
@@ -5927,7 +7269,15 @@ spec:
                                 type: string
                               path:
                                 description: A JSON pointer, such as `/spec/replicas`.
+                                maxLength: 4096
                                 type: string
+                                x-kubernetes-validations:
+                                - message: the path must start with /, and have no empty segment
+                                  rule: self.matches(r'^(/\s*[^/\s][^/]*)+$')
+                                - message: apiVersion, kind and status cannot be overridden
+                                  rule: "!self.matches('^/(apiVersion|kind|status)(/|$)')"
+                                - message: of metadata, only labels and annotations can be overridden
+                                  rule: "!self.matches('^/metadata(/|$)') || self.matches('^/metadata/(labels|annotations)(/|$)')"
                               value:
                                 description: For `add` and `replace`. It may use `${MEMBER-CLUSTER-NAME}` and `${MEMBER-CLUSTER-LABEL-KEY-key}`.
                                 x-kubernetes-preserve-unknown-fields: true
@@ -5946,6 +7296,9 @@ spec:
                           - Delete
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - message: jsonPatchOverrides goes with overrideType JSONPatch, which needs it
+                        rule: (self.overrideType == 'JSONPatch') == has(self.jsonPatchOverrides)
                     maxItems: 20
                     minItems: 1
                     type: array
@@ -5974,13 +7327,22 @@ spec:
                   - name
                   - version
                   type: object
+                  x-kubernetes-validations:
+                  - message: an override's selector needs a name
+                    rule: has(self.name) && self.name != ''
                 maxItems: 20
                 minItems: 1
                 type: array
+                x-kubernetes-validations:
+                - message: a selector is listed twice; remove one
+                  rule: self.all(one, self.exists_one(other, other == one))
             required:
             - policy
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: placement cannot be added or removed, since with none an override serves every placement; create another override
+              rule: has(self.placement) == has(oldSelf.placement)
         required:
         - spec
         title: ResourceOverride
@@ -6012,6 +7374,7 @@ spec:
             additionalProperties:
               type: object
               x-kubernetes-preserve-unknown-fields: true
+            description: Whole objects, under any keys.
             maxProperties: 50
             minProperties: 1
             type: object
@@ -6045,6 +7408,7 @@ spec:
             additionalProperties:
               type: object
               x-kubernetes-preserve-unknown-fields: true
+            description: Whole objects, under any keys.
             maxProperties: 50
             minProperties: 1
             type: object
@@ -6082,12 +7446,13 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for WorkSpec via `CustomResource`
+        description: The objects that one member is to hold.
         properties:
           spec:
             description: The objects that one member is to hold.
             properties:
               applyStrategy:
+                description: How the objects are written, and what happens to drift and to objects that were there first.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -6137,6 +7502,7 @@ spec:
                     type: string
                 type: object
               reportBackStrategy:
+                description: Whether the objects' status is copied to the hub.
                 nullable: true
                 properties:
                   destination:
@@ -6153,8 +7519,10 @@ spec:
                 type: object
               workload:
                 default: {}
+                description: What the member is to hold.
                 properties:
                   manifests:
+                    description: Whole objects, as overrides and policies have rendered them for this member.
                     items:
                       type: object
                       x-kubernetes-embedded-resource: true
@@ -6163,10 +7531,12 @@ spec:
                 type: object
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
                 default: []
+                description: How the Work stands as a whole.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -6199,10 +7569,12 @@ spec:
                   type: object
                 type: array
               manifestConditions:
+                description: How each object stands.
                 items:
                   properties:
                     conditions:
                       default: []
+                      description: Whether it is applied and available, or has been compared.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -6239,23 +7611,27 @@ spec:
                       nullable: true
                       properties:
                         firstDiffedObservedTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: Since when the object has differed.
                           format: date-time
                           type: string
                         observationTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: When these differences were seen.
                           format: date-time
                           type: string
                         observedDiffs:
                           default: []
+                          description: The fields that differ.
                           items:
                             properties:
                               path:
+                                description: The field, as a JSON pointer.
                                 type: string
                               valueInHub:
+                                description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                               valueInMember:
+                                description: Its value on the member, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                             required:
@@ -6263,6 +7639,7 @@ spec:
                             type: object
                           type: array
                         observedInMemberClusterGeneration:
+                          description: The object's generation when it was compared.
                           format: int64
                           nullable: true
                           type: integer
@@ -6275,23 +7652,27 @@ spec:
                       nullable: true
                       properties:
                         firstDriftedObservedTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: Since when the object has had drift.
                           format: date-time
                           type: string
                         observationTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: When this drift was seen.
                           format: date-time
                           type: string
                         observedDrifts:
                           default: []
+                          description: The fields that differ.
                           items:
                             properties:
                               path:
+                                description: The field, as a JSON pointer.
                                 type: string
                               valueInHub:
+                                description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                               valueInMember:
+                                description: Its value on the member, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                             required:
@@ -6299,6 +7680,7 @@ spec:
                             type: object
                           type: array
                         observedInMemberClusterGeneration:
+                          description: The object's generation when it was compared.
                           format: int64
                           type: integer
                       required:
@@ -6307,22 +7689,30 @@ spec:
                       - observedInMemberClusterGeneration
                       type: object
                     identifier:
+                      description: Which object this is.
                       properties:
                         group:
+                          description: Its API group, which is empty for the core group.
                           type: string
                         kind:
+                          description: Its kind.
                           type: string
                         name:
+                          description: Its name.
                           type: string
                         namespace:
+                          description: Its namespace, if it has one.
                           type: string
                         ordinal:
                           default: 0
+                          description: The object's position among the Work's manifests, from 0.
                           format: int64
                           type: integer
                         resource:
+                          description: Its kind's name in URLs, such as `deployments`.
                           type: string
                         version:
+                          description: Its API version within the group.
                           type: string
                       type: object
                   required:
@@ -6351,12 +7741,13 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for WorkSpec via `CustomResource`
+        description: The objects that one member is to hold.
         properties:
           spec:
             description: The objects that one member is to hold.
             properties:
               applyStrategy:
+                description: How the objects are written, and what happens to drift and to objects that were there first.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -6406,6 +7797,7 @@ spec:
                     type: string
                 type: object
               reportBackStrategy:
+                description: Whether the objects' status is copied to the hub.
                 nullable: true
                 properties:
                   destination:
@@ -6422,8 +7814,10 @@ spec:
                 type: object
               workload:
                 default: {}
+                description: What the member is to hold.
                 properties:
                   manifests:
+                    description: Whole objects, as overrides and policies have rendered them for this member.
                     items:
                       type: object
                       x-kubernetes-embedded-resource: true
@@ -6432,10 +7826,12 @@ spec:
                 type: object
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
                 default: []
+                description: How the Work stands as a whole.
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -6468,10 +7864,12 @@ spec:
                   type: object
                 type: array
               manifestConditions:
+                description: How each object stands.
                 items:
                   properties:
                     conditions:
                       default: []
+                      description: Whether it is applied and available, or has been compared.
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -6508,23 +7906,27 @@ spec:
                       nullable: true
                       properties:
                         firstDiffedObservedTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: Since when the object has differed.
                           format: date-time
                           type: string
                         observationTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: When these differences were seen.
                           format: date-time
                           type: string
                         observedDiffs:
                           default: []
+                          description: The fields that differ.
                           items:
                             properties:
                               path:
+                                description: The field, as a JSON pointer.
                                 type: string
                               valueInHub:
+                                description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                               valueInMember:
+                                description: Its value on the member, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                             required:
@@ -6532,6 +7934,7 @@ spec:
                             type: object
                           type: array
                         observedInMemberClusterGeneration:
+                          description: The object's generation when it was compared.
                           format: int64
                           nullable: true
                           type: integer
@@ -6544,23 +7947,27 @@ spec:
                       nullable: true
                       properties:
                         firstDriftedObservedTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: Since when the object has had drift.
                           format: date-time
                           type: string
                         observationTime:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: When this drift was seen.
                           format: date-time
                           type: string
                         observedDrifts:
                           default: []
+                          description: The fields that differ.
                           items:
                             properties:
                               path:
+                                description: The field, as a JSON pointer.
                                 type: string
                               valueInHub:
+                                description: Its value in the manifest, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                               valueInMember:
+                                description: Its value on the member, if it has one there. A Secret's is redacted.
                                 nullable: true
                                 type: string
                             required:
@@ -6568,6 +7975,7 @@ spec:
                             type: object
                           type: array
                         observedInMemberClusterGeneration:
+                          description: The object's generation when it was compared.
                           format: int64
                           type: integer
                       required:
@@ -6576,22 +7984,30 @@ spec:
                       - observedInMemberClusterGeneration
                       type: object
                     identifier:
+                      description: Which object this is.
                       properties:
                         group:
+                          description: Its API group, which is empty for the core group.
                           type: string
                         kind:
+                          description: Its kind.
                           type: string
                         name:
+                          description: Its name.
                           type: string
                         namespace:
+                          description: Its namespace, if it has one.
                           type: string
                         ordinal:
                           default: 0
+                          description: The object's position among the Work's manifests, from 0.
                           format: int64
                           type: integer
                         resource:
+                          description: Its kind's name in URLs, such as `deployments`.
                           type: string
                         version:
+                          description: Its API version within the group.
                           type: string
                       type: object
                   required:
@@ -6632,7 +8048,7 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterStrategySpec via `CustomResource`
+        description: The stages for runs of ClusterResourcePlacements.
         properties:
           spec:
             description: The stages for runs of ClusterResourcePlacements.
@@ -6653,14 +8069,21 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 2
                       type: array
+                      x-kubernetes-validations:
+                      - message: the two tasks are of one type; remove one
+                        rule: size(self) != 2 || self[0].type != self[1].type
                     beforeStageTasks:
                       description: An approval that the stage needs before it opens.
                       items:
@@ -6673,12 +8096,18 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: only an Approval can come before a stage
+                          rule: self.type == 'Approval'
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 1
                       type: array
                     labelSelector:
@@ -6692,46 +8121,72 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                            rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     maxConcurrency:
                       default: 1
                       description: How many clusters, or what percentage of the stage, may change at once.
-                      nullable: true
+                      maxLength: 4
+                      maximum: 2147483647.0
+                      minimum: 1.0
                       pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                     name:
-                      description: Unique within the strategy.
+                      description: Small letters and digits. It is unique within the strategy.
                       maxLength: 63
                       pattern: ^[a-z0-9]+$
                       type: string
                     sortingLabelKey:
                       description: Clusters start in the order of this label's integer value, and then of their names.
+                      maxLength: 317
                       nullable: true
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                   required:
                   - name
                   type: object
                 maxItems: 31
                 type: array
+                x-kubernetes-validations:
+                - message: two stages have the same name; rename one
+                  rule: self.all(one, self.exists_one(other, other.name == one.name))
             required:
             - stages
             type: object
@@ -6748,7 +8203,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterStrategySpec via `CustomResource`
+        description: The stages for runs of ClusterResourcePlacements.
         properties:
           spec:
             description: The stages for runs of ClusterResourcePlacements.
@@ -6769,14 +8224,21 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 2
                       type: array
+                      x-kubernetes-validations:
+                      - message: the two tasks are of one type; remove one
+                        rule: size(self) != 2 || self[0].type != self[1].type
                     beforeStageTasks:
                       description: An approval that the stage needs before it opens.
                       items:
@@ -6789,12 +8251,18 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: only an Approval can come before a stage
+                          rule: self.type == 'Approval'
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 1
                       type: array
                     labelSelector:
@@ -6808,46 +8276,72 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                            rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     maxConcurrency:
                       default: 1
                       description: How many clusters, or what percentage of the stage, may change at once.
-                      nullable: true
+                      maxLength: 4
+                      maximum: 2147483647.0
+                      minimum: 1.0
                       pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                     name:
-                      description: Unique within the strategy.
+                      description: Small letters and digits. It is unique within the strategy.
                       maxLength: 63
                       pattern: ^[a-z0-9]+$
                       type: string
                     sortingLabelKey:
                       description: Clusters start in the order of this label's integer value, and then of their names.
+                      maxLength: 317
                       nullable: true
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                   required:
                   - name
                   type: object
                 maxItems: 31
                 type: array
+                x-kubernetes-validations:
+                - message: two stages have the same name; rename one
+                  rule: self.all(one, self.exists_one(other, other.name == one.name))
             required:
             - stages
             type: object
@@ -6864,7 +8358,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterStrategySpec via `CustomResource`
+        description: The stages for runs of ClusterResourcePlacements.
         properties:
           spec:
             description: The stages for runs of ClusterResourcePlacements.
@@ -6885,14 +8379,21 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 2
                       type: array
+                      x-kubernetes-validations:
+                      - message: the two tasks are of one type; remove one
+                        rule: size(self) != 2 || self[0].type != self[1].type
                     beforeStageTasks:
                       description: An approval that the stage needs before it opens.
                       items:
@@ -6905,12 +8406,18 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: only an Approval can come before a stage
+                          rule: self.type == 'Approval'
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 1
                       type: array
                     labelSelector:
@@ -6924,46 +8431,72 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                            rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     maxConcurrency:
                       default: 1
                       description: How many clusters, or what percentage of the stage, may change at once.
-                      nullable: true
+                      maxLength: 4
+                      maximum: 2147483647.0
+                      minimum: 1.0
                       pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                     name:
-                      description: Unique within the strategy.
+                      description: Small letters and digits. It is unique within the strategy.
                       maxLength: 63
                       pattern: ^[a-z0-9]+$
                       type: string
                     sortingLabelKey:
                       description: Clusters start in the order of this label's integer value, and then of their names.
+                      maxLength: 317
                       nullable: true
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                   required:
                   - name
                   type: object
                 maxItems: 31
                 type: array
+                x-kubernetes-validations:
+                - message: two stages have the same name; rename one
+                  rule: self.all(one, self.exists_one(other, other.name == one.name))
             required:
             - stages
             type: object
@@ -6998,7 +8531,7 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedStrategySpec via `CustomResource`
+        description: The stages for runs of the ResourcePlacements in its namespace.
         properties:
           spec:
             description: The stages for runs of the ResourcePlacements in its namespace.
@@ -7019,14 +8552,21 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 2
                       type: array
+                      x-kubernetes-validations:
+                      - message: the two tasks are of one type; remove one
+                        rule: size(self) != 2 || self[0].type != self[1].type
                     beforeStageTasks:
                       description: An approval that the stage needs before it opens.
                       items:
@@ -7039,12 +8579,18 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: only an Approval can come before a stage
+                          rule: self.type == 'Approval'
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 1
                       type: array
                     labelSelector:
@@ -7058,46 +8604,72 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                            rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     maxConcurrency:
                       default: 1
                       description: How many clusters, or what percentage of the stage, may change at once.
-                      nullable: true
+                      maxLength: 4
+                      maximum: 2147483647.0
+                      minimum: 1.0
                       pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                     name:
-                      description: Unique within the strategy.
+                      description: Small letters and digits. It is unique within the strategy.
                       maxLength: 63
                       pattern: ^[a-z0-9]+$
                       type: string
                     sortingLabelKey:
                       description: Clusters start in the order of this label's integer value, and then of their names.
+                      maxLength: 317
                       nullable: true
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                   required:
                   - name
                   type: object
                 maxItems: 31
                 type: array
+                x-kubernetes-validations:
+                - message: two stages have the same name; rename one
+                  rule: self.all(one, self.exists_one(other, other.name == one.name))
             required:
             - stages
             type: object
@@ -7114,7 +8686,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedStrategySpec via `CustomResource`
+        description: The stages for runs of the ResourcePlacements in its namespace.
         properties:
           spec:
             description: The stages for runs of the ResourcePlacements in its namespace.
@@ -7135,14 +8707,21 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 2
                       type: array
+                      x-kubernetes-validations:
+                      - message: the two tasks are of one type; remove one
+                        rule: size(self) != 2 || self[0].type != self[1].type
                     beforeStageTasks:
                       description: An approval that the stage needs before it opens.
                       items:
@@ -7155,12 +8734,18 @@ spec:
                             type: string
                           waitTime:
                             description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
+                            maxLength: 64
                             nullable: true
-                            pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
+                            pattern: ^((0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?[hms])+$
                             type: string
                         required:
                         - type
                         type: object
+                        x-kubernetes-validations:
+                        - message: only an Approval can come before a stage
+                          rule: self.type == 'Approval'
+                        - message: waitTime goes with the type TimedWait, which needs it
+                          rule: (self.type == 'TimedWait') == has(self.waitTime)
                       maxItems: 1
                       type: array
                     labelSelector:
@@ -7174,46 +8759,72 @@ spec:
                             properties:
                               key:
                                 description: key is the label key that the selector applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                                 items:
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                   type: string
                                 type: array
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                              rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                          maxItems: 100
                           type: array
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                             type: string
                           description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 100
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                            rule: self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     maxConcurrency:
                       default: 1
                       description: How many clusters, or what percentage of the stage, may change at once.
-                      nullable: true
+                      maxLength: 4
+                      maximum: 2147483647.0
+                      minimum: 1.0
                       pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                     name:
-                      description: Unique within the strategy.
+                      description: Small letters and digits. It is unique within the strategy.
                       maxLength: 63
                       pattern: ^[a-z0-9]+$
                       type: string
                     sortingLabelKey:
                       description: Clusters start in the order of this label's integer value, and then of their names.
+                      maxLength: 317
                       nullable: true
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                       type: string
                   required:
                   - name
                   type: object
                 maxItems: 31
                 type: array
+                x-kubernetes-validations:
+                - message: two stages have the same name; rename one
+                  rule: self.all(one, self.exists_one(other, other.name == one.name))
             required:
             - stages
             type: object
@@ -7263,8 +8874,14 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterRunSpec via `CustomResource`
+        description: Releases one revision of a ClusterResourcePlacement in stages.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Releases one revision of a ClusterResourcePlacement in stages.
             properties:
@@ -7272,12 +8889,18 @@ spec:
                 description: The placement to release.
                 maxLength: 255
                 type: string
+                x-kubernetes-validations:
+                - message: placementName is immutable; create another run
+                  rule: self == oldSelf
               resourceSnapshotIndex:
                 description: The index of the resource snapshot to release. With none, what the hub holds now.
                 type: string
               stagedRolloutStrategyName:
                 description: The strategy whose stages the run goes through.
                 type: string
+                x-kubernetes-validations:
+                - message: stagedRolloutStrategyName is immutable; create another run
+                  rule: self == oldSelf
               state:
                 default: Initialize
                 description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
@@ -7286,14 +8909,22 @@ spec:
                 - Run
                 - Stop
                 type: string
+                x-kubernetes-validations:
+                - message: state goes from Initialize to Run, and then between Run and Stop
+                  rule: self == 'Run' || (self == 'Initialize') == (oldSelf == 'Initialize')
             required:
             - placementName
             - stagedRolloutStrategyName
             type: object
+            x-kubernetes-validations:
+            - message: resourceSnapshotIndex is immutable; create another run
+              rule: "(has(self.resourceSnapshotIndex) ? self.resourceSnapshotIndex : '') == (has(oldSelf.resourceSnapshotIndex) ? oldSelf.resourceSnapshotIndex : '')"
           status:
+            description: What was last observed.
             nullable: true
             properties:
               appliedStrategy:
+                description: The apply strategy that it releases with the objects.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -7343,6 +8974,7 @@ spec:
                     type: string
                 type: object
               conditions:
+                description: "`Initialized`, `Progressing` and `Succeeded`."
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -7375,15 +9007,19 @@ spec:
                   type: object
                 type: array
               deletionStageStatus:
+                description: The last stage, which withdraws the placement from clusters that are no longer picked.
                 nullable: true
                 properties:
                   afterStageTaskStatus:
+                    description: How the approval and the timed wait after it stand.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -7416,6 +9052,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -7425,12 +9062,15 @@ spec:
                       type: object
                     type: array
                   beforeStageTaskStatus:
+                    description: How the approval before it stands.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -7463,6 +9103,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -7473,16 +9114,20 @@ spec:
                     type: array
                   clusters:
                     default: []
+                    description: Its clusters, in the order in which they start.
                     items:
                       properties:
                         clusterName:
                           default: ""
+                          description: The MemberCluster's name.
                           type: string
                         clusterResourceOverrideSnapshots:
+                          description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                           items:
                             type: string
                           type: array
                         conditions:
+                          description: "`Started` and `Succeeded`."
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -7515,11 +9160,14 @@ spec:
                             type: object
                           type: array
                         resourceOverrideSnapshots:
+                          description: The snapshots of the ResourceOverrides that the cluster gets.
                           items:
                             properties:
                               name:
+                                description: Its name there.
                                 type: string
                               namespace:
+                                description: The namespace that it is in.
                                 type: string
                             required:
                             - name
@@ -7529,6 +9177,7 @@ spec:
                       type: object
                     type: array
                   conditions:
+                    description: "`Progressing` and `Succeeded`."
                     items:
                       description: Condition contains details for one aspect of the current state of this API Resource.
                       properties:
@@ -7561,15 +9210,16 @@ spec:
                       type: object
                     type: array
                   endTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When its clusters and its tasks were done.
                     format: date-time
                     nullable: true
                     type: string
                   stageName:
                     default: ""
+                    description: The stage's name.
                     type: string
                   startTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When it opened.
                     format: date-time
                     nullable: true
                     type: string
@@ -7580,9 +9230,11 @@ spec:
                 nullable: true
                 type: integer
               policySnapshotIndexUsed:
+                description: The index of the placement's scheduling policy snapshot when the run was planned.
                 nullable: true
                 type: string
               resourceSnapshotIndexUsed:
+                description: The index of the resource snapshot that the run releases.
                 nullable: true
                 type: string
               stagedUpdateStrategySnapshot:
@@ -7606,7 +9258,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -7626,7 +9277,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -7668,12 +9318,9 @@ spec:
                           default: 1
                           description: How many clusters, or what percentage of the stage, may change at once.
                           nullable: true
-                          pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
                         name:
-                          description: Unique within the strategy.
-                          maxLength: 63
-                          pattern: ^[a-z0-9]+$
+                          description: Small letters and digits. It is unique within the strategy.
                           type: string
                         sortingLabelKey:
                           description: Clusters start in the order of this label's integer value, and then of their names.
@@ -7688,15 +9335,19 @@ spec:
                 - stages
                 type: object
               stagesStatus:
+                description: How each stage stands, in their order.
                 items:
                   properties:
                     afterStageTaskStatus:
+                      description: How the approval and the timed wait after it stand.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -7729,6 +9380,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -7738,12 +9390,15 @@ spec:
                         type: object
                       type: array
                     beforeStageTaskStatus:
+                      description: How the approval before it stands.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -7776,6 +9431,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -7786,16 +9442,20 @@ spec:
                       type: array
                     clusters:
                       default: []
+                      description: Its clusters, in the order in which they start.
                       items:
                         properties:
                           clusterName:
                             default: ""
+                            description: The MemberCluster's name.
                             type: string
                           clusterResourceOverrideSnapshots:
+                            description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                             items:
                               type: string
                             type: array
                           conditions:
+                            description: "`Started` and `Succeeded`."
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -7828,11 +9488,14 @@ spec:
                               type: object
                             type: array
                           resourceOverrideSnapshots:
+                            description: The snapshots of the ResourceOverrides that the cluster gets.
                             items:
                               properties:
                                 name:
+                                  description: Its name there.
                                   type: string
                                 namespace:
+                                  description: The namespace that it is in.
                                   type: string
                               required:
                               - name
@@ -7842,6 +9505,7 @@ spec:
                         type: object
                       type: array
                     conditions:
+                      description: "`Progressing` and `Succeeded`."
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -7874,15 +9538,16 @@ spec:
                         type: object
                       type: array
                     endTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When its clusters and its tasks were done.
                       format: date-time
                       nullable: true
                       type: string
                     stageName:
                       default: ""
+                      description: The stage's name.
                       type: string
                     startTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it opened.
                       format: date-time
                       nullable: true
                       type: string
@@ -7919,8 +9584,14 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterRunSpec via `CustomResource`
+        description: Releases one revision of a ClusterResourcePlacement in stages.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Releases one revision of a ClusterResourcePlacement in stages.
             properties:
@@ -7928,12 +9599,18 @@ spec:
                 description: The placement to release.
                 maxLength: 255
                 type: string
+                x-kubernetes-validations:
+                - message: placementName is immutable; create another run
+                  rule: self == oldSelf
               resourceSnapshotIndex:
                 description: The index of the resource snapshot to release. With none, what the hub holds now.
                 type: string
               stagedRolloutStrategyName:
                 description: The strategy whose stages the run goes through.
                 type: string
+                x-kubernetes-validations:
+                - message: stagedRolloutStrategyName is immutable; create another run
+                  rule: self == oldSelf
               state:
                 default: Initialize
                 description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
@@ -7942,14 +9619,22 @@ spec:
                 - Run
                 - Stop
                 type: string
+                x-kubernetes-validations:
+                - message: state goes from Initialize to Run, and then between Run and Stop
+                  rule: self == 'Run' || (self == 'Initialize') == (oldSelf == 'Initialize')
             required:
             - placementName
             - stagedRolloutStrategyName
             type: object
+            x-kubernetes-validations:
+            - message: resourceSnapshotIndex is immutable; create another run
+              rule: "(has(self.resourceSnapshotIndex) ? self.resourceSnapshotIndex : '') == (has(oldSelf.resourceSnapshotIndex) ? oldSelf.resourceSnapshotIndex : '')"
           status:
+            description: What was last observed.
             nullable: true
             properties:
               appliedStrategy:
+                description: The apply strategy that it releases with the objects.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -7999,6 +9684,7 @@ spec:
                     type: string
                 type: object
               conditions:
+                description: "`Initialized`, `Progressing` and `Succeeded`."
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -8031,15 +9717,19 @@ spec:
                   type: object
                 type: array
               deletionStageStatus:
+                description: The last stage, which withdraws the placement from clusters that are no longer picked.
                 nullable: true
                 properties:
                   afterStageTaskStatus:
+                    description: How the approval and the timed wait after it stand.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -8072,6 +9762,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -8081,12 +9772,15 @@ spec:
                       type: object
                     type: array
                   beforeStageTaskStatus:
+                    description: How the approval before it stands.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -8119,6 +9813,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -8129,16 +9824,20 @@ spec:
                     type: array
                   clusters:
                     default: []
+                    description: Its clusters, in the order in which they start.
                     items:
                       properties:
                         clusterName:
                           default: ""
+                          description: The MemberCluster's name.
                           type: string
                         clusterResourceOverrideSnapshots:
+                          description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                           items:
                             type: string
                           type: array
                         conditions:
+                          description: "`Started` and `Succeeded`."
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -8171,11 +9870,14 @@ spec:
                             type: object
                           type: array
                         resourceOverrideSnapshots:
+                          description: The snapshots of the ResourceOverrides that the cluster gets.
                           items:
                             properties:
                               name:
+                                description: Its name there.
                                 type: string
                               namespace:
+                                description: The namespace that it is in.
                                 type: string
                             required:
                             - name
@@ -8185,6 +9887,7 @@ spec:
                       type: object
                     type: array
                   conditions:
+                    description: "`Progressing` and `Succeeded`."
                     items:
                       description: Condition contains details for one aspect of the current state of this API Resource.
                       properties:
@@ -8217,15 +9920,16 @@ spec:
                       type: object
                     type: array
                   endTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When its clusters and its tasks were done.
                     format: date-time
                     nullable: true
                     type: string
                   stageName:
                     default: ""
+                    description: The stage's name.
                     type: string
                   startTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When it opened.
                     format: date-time
                     nullable: true
                     type: string
@@ -8236,9 +9940,11 @@ spec:
                 nullable: true
                 type: integer
               policySnapshotIndexUsed:
+                description: The index of the placement's scheduling policy snapshot when the run was planned.
                 nullable: true
                 type: string
               resourceSnapshotIndexUsed:
+                description: The index of the resource snapshot that the run releases.
                 nullable: true
                 type: string
               stagedUpdateStrategySnapshot:
@@ -8262,7 +9968,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -8282,7 +9987,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -8324,12 +10028,9 @@ spec:
                           default: 1
                           description: How many clusters, or what percentage of the stage, may change at once.
                           nullable: true
-                          pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
                         name:
-                          description: Unique within the strategy.
-                          maxLength: 63
-                          pattern: ^[a-z0-9]+$
+                          description: Small letters and digits. It is unique within the strategy.
                           type: string
                         sortingLabelKey:
                           description: Clusters start in the order of this label's integer value, and then of their names.
@@ -8344,15 +10045,19 @@ spec:
                 - stages
                 type: object
               stagesStatus:
+                description: How each stage stands, in their order.
                 items:
                   properties:
                     afterStageTaskStatus:
+                      description: How the approval and the timed wait after it stand.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -8385,6 +10090,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -8394,12 +10100,15 @@ spec:
                         type: object
                       type: array
                     beforeStageTaskStatus:
+                      description: How the approval before it stands.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -8432,6 +10141,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -8442,16 +10152,20 @@ spec:
                       type: array
                     clusters:
                       default: []
+                      description: Its clusters, in the order in which they start.
                       items:
                         properties:
                           clusterName:
                             default: ""
+                            description: The MemberCluster's name.
                             type: string
                           clusterResourceOverrideSnapshots:
+                            description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                             items:
                               type: string
                             type: array
                           conditions:
+                            description: "`Started` and `Succeeded`."
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -8484,11 +10198,14 @@ spec:
                               type: object
                             type: array
                           resourceOverrideSnapshots:
+                            description: The snapshots of the ResourceOverrides that the cluster gets.
                             items:
                               properties:
                                 name:
+                                  description: Its name there.
                                   type: string
                                 namespace:
+                                  description: The namespace that it is in.
                                   type: string
                               required:
                               - name
@@ -8498,6 +10215,7 @@ spec:
                         type: object
                       type: array
                     conditions:
+                      description: "`Progressing` and `Succeeded`."
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -8530,15 +10248,16 @@ spec:
                         type: object
                       type: array
                     endTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When its clusters and its tasks were done.
                       format: date-time
                       nullable: true
                       type: string
                     stageName:
                       default: ""
+                      description: The stage's name.
                       type: string
                     startTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it opened.
                       format: date-time
                       nullable: true
                       type: string
@@ -8575,8 +10294,14 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterRunSpec via `CustomResource`
+        description: Releases one revision of a ClusterResourcePlacement in stages.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Releases one revision of a ClusterResourcePlacement in stages.
             properties:
@@ -8584,12 +10309,18 @@ spec:
                 description: The placement to release.
                 maxLength: 255
                 type: string
+                x-kubernetes-validations:
+                - message: placementName is immutable; create another run
+                  rule: self == oldSelf
               resourceSnapshotIndex:
                 description: The index of the resource snapshot to release. With none, what the hub holds now.
                 type: string
               stagedRolloutStrategyName:
                 description: The strategy whose stages the run goes through.
                 type: string
+                x-kubernetes-validations:
+                - message: stagedRolloutStrategyName is immutable; create another run
+                  rule: self == oldSelf
               state:
                 default: Initialize
                 description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
@@ -8598,14 +10329,22 @@ spec:
                 - Run
                 - Stop
                 type: string
+                x-kubernetes-validations:
+                - message: state goes from Initialize to Run, and then between Run and Stop
+                  rule: self == 'Run' || (self == 'Initialize') == (oldSelf == 'Initialize')
             required:
             - placementName
             - stagedRolloutStrategyName
             type: object
+            x-kubernetes-validations:
+            - message: resourceSnapshotIndex is immutable; create another run
+              rule: "(has(self.resourceSnapshotIndex) ? self.resourceSnapshotIndex : '') == (has(oldSelf.resourceSnapshotIndex) ? oldSelf.resourceSnapshotIndex : '')"
           status:
+            description: What was last observed.
             nullable: true
             properties:
               appliedStrategy:
+                description: The apply strategy that it releases with the objects.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -8655,6 +10394,7 @@ spec:
                     type: string
                 type: object
               conditions:
+                description: "`Initialized`, `Progressing` and `Succeeded`."
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -8687,15 +10427,19 @@ spec:
                   type: object
                 type: array
               deletionStageStatus:
+                description: The last stage, which withdraws the placement from clusters that are no longer picked.
                 nullable: true
                 properties:
                   afterStageTaskStatus:
+                    description: How the approval and the timed wait after it stand.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -8728,6 +10472,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -8737,12 +10482,15 @@ spec:
                       type: object
                     type: array
                   beforeStageTaskStatus:
+                    description: How the approval before it stands.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -8775,6 +10523,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -8785,16 +10534,20 @@ spec:
                     type: array
                   clusters:
                     default: []
+                    description: Its clusters, in the order in which they start.
                     items:
                       properties:
                         clusterName:
                           default: ""
+                          description: The MemberCluster's name.
                           type: string
                         clusterResourceOverrideSnapshots:
+                          description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                           items:
                             type: string
                           type: array
                         conditions:
+                          description: "`Started` and `Succeeded`."
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -8827,11 +10580,14 @@ spec:
                             type: object
                           type: array
                         resourceOverrideSnapshots:
+                          description: The snapshots of the ResourceOverrides that the cluster gets.
                           items:
                             properties:
                               name:
+                                description: Its name there.
                                 type: string
                               namespace:
+                                description: The namespace that it is in.
                                 type: string
                             required:
                             - name
@@ -8841,6 +10597,7 @@ spec:
                       type: object
                     type: array
                   conditions:
+                    description: "`Progressing` and `Succeeded`."
                     items:
                       description: Condition contains details for one aspect of the current state of this API Resource.
                       properties:
@@ -8873,15 +10630,16 @@ spec:
                       type: object
                     type: array
                   endTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When its clusters and its tasks were done.
                     format: date-time
                     nullable: true
                     type: string
                   stageName:
                     default: ""
+                    description: The stage's name.
                     type: string
                   startTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When it opened.
                     format: date-time
                     nullable: true
                     type: string
@@ -8892,9 +10650,11 @@ spec:
                 nullable: true
                 type: integer
               policySnapshotIndexUsed:
+                description: The index of the placement's scheduling policy snapshot when the run was planned.
                 nullable: true
                 type: string
               resourceSnapshotIndexUsed:
+                description: The index of the resource snapshot that the run releases.
                 nullable: true
                 type: string
               stagedUpdateStrategySnapshot:
@@ -8918,7 +10678,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -8938,7 +10697,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -8980,12 +10738,9 @@ spec:
                           default: 1
                           description: How many clusters, or what percentage of the stage, may change at once.
                           nullable: true
-                          pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
                         name:
-                          description: Unique within the strategy.
-                          maxLength: 63
-                          pattern: ^[a-z0-9]+$
+                          description: Small letters and digits. It is unique within the strategy.
                           type: string
                         sortingLabelKey:
                           description: Clusters start in the order of this label's integer value, and then of their names.
@@ -9000,15 +10755,19 @@ spec:
                 - stages
                 type: object
               stagesStatus:
+                description: How each stage stands, in their order.
                 items:
                   properties:
                     afterStageTaskStatus:
+                      description: How the approval and the timed wait after it stand.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -9041,6 +10800,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -9050,12 +10810,15 @@ spec:
                         type: object
                       type: array
                     beforeStageTaskStatus:
+                      description: How the approval before it stands.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -9088,6 +10851,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -9098,16 +10862,20 @@ spec:
                       type: array
                     clusters:
                       default: []
+                      description: Its clusters, in the order in which they start.
                       items:
                         properties:
                           clusterName:
                             default: ""
+                            description: The MemberCluster's name.
                             type: string
                           clusterResourceOverrideSnapshots:
+                            description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                             items:
                               type: string
                             type: array
                           conditions:
+                            description: "`Started` and `Succeeded`."
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -9140,11 +10908,14 @@ spec:
                               type: object
                             type: array
                           resourceOverrideSnapshots:
+                            description: The snapshots of the ResourceOverrides that the cluster gets.
                             items:
                               properties:
                                 name:
+                                  description: Its name there.
                                   type: string
                                 namespace:
+                                  description: The namespace that it is in.
                                   type: string
                               required:
                               - name
@@ -9154,6 +10925,7 @@ spec:
                         type: object
                       type: array
                     conditions:
+                      description: "`Progressing` and `Succeeded`."
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -9186,15 +10958,16 @@ spec:
                         type: object
                       type: array
                     endTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When its clusters and its tasks were done.
                       format: date-time
                       nullable: true
                       type: string
                     stageName:
                       default: ""
+                      description: The stage's name.
                       type: string
                     startTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it opened.
                       format: date-time
                       nullable: true
                       type: string
@@ -9249,8 +11022,14 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedRunSpec via `CustomResource`
+        description: Releases one revision of a ResourcePlacement in stages.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Releases one revision of a ResourcePlacement in stages.
             properties:
@@ -9258,12 +11037,18 @@ spec:
                 description: The placement to release.
                 maxLength: 255
                 type: string
+                x-kubernetes-validations:
+                - message: placementName is immutable; create another run
+                  rule: self == oldSelf
               resourceSnapshotIndex:
                 description: The index of the resource snapshot to release. With none, what the hub holds now.
                 type: string
               stagedRolloutStrategyName:
                 description: The strategy whose stages the run goes through.
                 type: string
+                x-kubernetes-validations:
+                - message: stagedRolloutStrategyName is immutable; create another run
+                  rule: self == oldSelf
               state:
                 default: Initialize
                 description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
@@ -9272,14 +11057,22 @@ spec:
                 - Run
                 - Stop
                 type: string
+                x-kubernetes-validations:
+                - message: state goes from Initialize to Run, and then between Run and Stop
+                  rule: self == 'Run' || (self == 'Initialize') == (oldSelf == 'Initialize')
             required:
             - placementName
             - stagedRolloutStrategyName
             type: object
+            x-kubernetes-validations:
+            - message: resourceSnapshotIndex is immutable; create another run
+              rule: "(has(self.resourceSnapshotIndex) ? self.resourceSnapshotIndex : '') == (has(oldSelf.resourceSnapshotIndex) ? oldSelf.resourceSnapshotIndex : '')"
           status:
+            description: What was last observed.
             nullable: true
             properties:
               appliedStrategy:
+                description: The apply strategy that it releases with the objects.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -9329,6 +11122,7 @@ spec:
                     type: string
                 type: object
               conditions:
+                description: "`Initialized`, `Progressing` and `Succeeded`."
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -9361,15 +11155,19 @@ spec:
                   type: object
                 type: array
               deletionStageStatus:
+                description: The last stage, which withdraws the placement from clusters that are no longer picked.
                 nullable: true
                 properties:
                   afterStageTaskStatus:
+                    description: How the approval and the timed wait after it stand.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -9402,6 +11200,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -9411,12 +11210,15 @@ spec:
                       type: object
                     type: array
                   beforeStageTaskStatus:
+                    description: How the approval before it stands.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -9449,6 +11251,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -9459,16 +11262,20 @@ spec:
                     type: array
                   clusters:
                     default: []
+                    description: Its clusters, in the order in which they start.
                     items:
                       properties:
                         clusterName:
                           default: ""
+                          description: The MemberCluster's name.
                           type: string
                         clusterResourceOverrideSnapshots:
+                          description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                           items:
                             type: string
                           type: array
                         conditions:
+                          description: "`Started` and `Succeeded`."
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -9501,11 +11308,14 @@ spec:
                             type: object
                           type: array
                         resourceOverrideSnapshots:
+                          description: The snapshots of the ResourceOverrides that the cluster gets.
                           items:
                             properties:
                               name:
+                                description: Its name there.
                                 type: string
                               namespace:
+                                description: The namespace that it is in.
                                 type: string
                             required:
                             - name
@@ -9515,6 +11325,7 @@ spec:
                       type: object
                     type: array
                   conditions:
+                    description: "`Progressing` and `Succeeded`."
                     items:
                       description: Condition contains details for one aspect of the current state of this API Resource.
                       properties:
@@ -9547,15 +11358,16 @@ spec:
                       type: object
                     type: array
                   endTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When its clusters and its tasks were done.
                     format: date-time
                     nullable: true
                     type: string
                   stageName:
                     default: ""
+                    description: The stage's name.
                     type: string
                   startTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When it opened.
                     format: date-time
                     nullable: true
                     type: string
@@ -9566,9 +11378,11 @@ spec:
                 nullable: true
                 type: integer
               policySnapshotIndexUsed:
+                description: The index of the placement's scheduling policy snapshot when the run was planned.
                 nullable: true
                 type: string
               resourceSnapshotIndexUsed:
+                description: The index of the resource snapshot that the run releases.
                 nullable: true
                 type: string
               stagedUpdateStrategySnapshot:
@@ -9592,7 +11406,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -9612,7 +11425,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -9654,12 +11466,9 @@ spec:
                           default: 1
                           description: How many clusters, or what percentage of the stage, may change at once.
                           nullable: true
-                          pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
                         name:
-                          description: Unique within the strategy.
-                          maxLength: 63
-                          pattern: ^[a-z0-9]+$
+                          description: Small letters and digits. It is unique within the strategy.
                           type: string
                         sortingLabelKey:
                           description: Clusters start in the order of this label's integer value, and then of their names.
@@ -9674,15 +11483,19 @@ spec:
                 - stages
                 type: object
               stagesStatus:
+                description: How each stage stands, in their order.
                 items:
                   properties:
                     afterStageTaskStatus:
+                      description: How the approval and the timed wait after it stand.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -9715,6 +11528,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -9724,12 +11538,15 @@ spec:
                         type: object
                       type: array
                     beforeStageTaskStatus:
+                      description: How the approval before it stands.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -9762,6 +11579,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -9772,16 +11590,20 @@ spec:
                       type: array
                     clusters:
                       default: []
+                      description: Its clusters, in the order in which they start.
                       items:
                         properties:
                           clusterName:
                             default: ""
+                            description: The MemberCluster's name.
                             type: string
                           clusterResourceOverrideSnapshots:
+                            description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                             items:
                               type: string
                             type: array
                           conditions:
+                            description: "`Started` and `Succeeded`."
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -9814,11 +11636,14 @@ spec:
                               type: object
                             type: array
                           resourceOverrideSnapshots:
+                            description: The snapshots of the ResourceOverrides that the cluster gets.
                             items:
                               properties:
                                 name:
+                                  description: Its name there.
                                   type: string
                                 namespace:
+                                  description: The namespace that it is in.
                                   type: string
                               required:
                               - name
@@ -9828,6 +11653,7 @@ spec:
                         type: object
                       type: array
                     conditions:
+                      description: "`Progressing` and `Succeeded`."
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -9860,15 +11686,16 @@ spec:
                         type: object
                       type: array
                     endTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When its clusters and its tasks were done.
                       format: date-time
                       nullable: true
                       type: string
                     stageName:
                       default: ""
+                      description: The stage's name.
                       type: string
                     startTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it opened.
                       format: date-time
                       nullable: true
                       type: string
@@ -9905,8 +11732,14 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedRunSpec via `CustomResource`
+        description: Releases one revision of a ResourcePlacement in stages.
         properties:
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
           spec:
             description: Releases one revision of a ResourcePlacement in stages.
             properties:
@@ -9914,12 +11747,18 @@ spec:
                 description: The placement to release.
                 maxLength: 255
                 type: string
+                x-kubernetes-validations:
+                - message: placementName is immutable; create another run
+                  rule: self == oldSelf
               resourceSnapshotIndex:
                 description: The index of the resource snapshot to release. With none, what the hub holds now.
                 type: string
               stagedRolloutStrategyName:
                 description: The strategy whose stages the run goes through.
                 type: string
+                x-kubernetes-validations:
+                - message: stagedRolloutStrategyName is immutable; create another run
+                  rule: self == oldSelf
               state:
                 default: Initialize
                 description: "`Initialize` plans the run, `Run` carries it out, and `Stop` starts no further cluster."
@@ -9928,14 +11767,22 @@ spec:
                 - Run
                 - Stop
                 type: string
+                x-kubernetes-validations:
+                - message: state goes from Initialize to Run, and then between Run and Stop
+                  rule: self == 'Run' || (self == 'Initialize') == (oldSelf == 'Initialize')
             required:
             - placementName
             - stagedRolloutStrategyName
             type: object
+            x-kubernetes-validations:
+            - message: resourceSnapshotIndex is immutable; create another run
+              rule: "(has(self.resourceSnapshotIndex) ? self.resourceSnapshotIndex : '') == (has(oldSelf.resourceSnapshotIndex) ? oldSelf.resourceSnapshotIndex : '')"
           status:
+            description: What was last observed.
             nullable: true
             properties:
               appliedStrategy:
+                description: The apply strategy that it releases with the objects.
                 nullable: true
                 properties:
                   allowCoOwnership:
@@ -9985,6 +11832,7 @@ spec:
                     type: string
                 type: object
               conditions:
+                description: "`Initialized`, `Progressing` and `Succeeded`."
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -10017,15 +11865,19 @@ spec:
                   type: object
                 type: array
               deletionStageStatus:
+                description: The last stage, which withdraws the placement from clusters that are no longer picked.
                 nullable: true
                 properties:
                   afterStageTaskStatus:
+                    description: How the approval and the timed wait after it stand.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -10058,6 +11910,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -10067,12 +11920,15 @@ spec:
                       type: object
                     type: array
                   beforeStageTaskStatus:
+                    description: How the approval before it stands.
                     items:
                       properties:
                         approvalRequestName:
+                          description: "For `Approval`: the request to approve."
                           nullable: true
                           type: string
                         conditions:
+                          description: Whether the request was created and approved, or the wait has ended.
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -10105,6 +11961,7 @@ spec:
                             type: object
                           type: array
                         type:
+                          description: "`Approval` or `TimedWait`."
                           enum:
                           - TimedWait
                           - Approval
@@ -10115,16 +11972,20 @@ spec:
                     type: array
                   clusters:
                     default: []
+                    description: Its clusters, in the order in which they start.
                     items:
                       properties:
                         clusterName:
                           default: ""
+                          description: The MemberCluster's name.
                           type: string
                         clusterResourceOverrideSnapshots:
+                          description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                           items:
                             type: string
                           type: array
                         conditions:
+                          description: "`Started` and `Succeeded`."
                           items:
                             description: Condition contains details for one aspect of the current state of this API Resource.
                             properties:
@@ -10157,11 +12018,14 @@ spec:
                             type: object
                           type: array
                         resourceOverrideSnapshots:
+                          description: The snapshots of the ResourceOverrides that the cluster gets.
                           items:
                             properties:
                               name:
+                                description: Its name there.
                                 type: string
                               namespace:
+                                description: The namespace that it is in.
                                 type: string
                             required:
                             - name
@@ -10171,6 +12035,7 @@ spec:
                       type: object
                     type: array
                   conditions:
+                    description: "`Progressing` and `Succeeded`."
                     items:
                       description: Condition contains details for one aspect of the current state of this API Resource.
                       properties:
@@ -10203,15 +12068,16 @@ spec:
                       type: object
                     type: array
                   endTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When its clusters and its tasks were done.
                     format: date-time
                     nullable: true
                     type: string
                   stageName:
                     default: ""
+                    description: The stage's name.
                     type: string
                   startTime:
-                    description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                    description: When it opened.
                     format: date-time
                     nullable: true
                     type: string
@@ -10222,9 +12088,11 @@ spec:
                 nullable: true
                 type: integer
               policySnapshotIndexUsed:
+                description: The index of the placement's scheduling policy snapshot when the run was planned.
                 nullable: true
                 type: string
               resourceSnapshotIndexUsed:
+                description: The index of the resource snapshot that the run releases.
                 nullable: true
                 type: string
               stagedUpdateStrategySnapshot:
@@ -10248,7 +12116,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -10268,7 +12135,6 @@ spec:
                               waitTime:
                                 description: "For `TimedWait`: how long the stage must stay healthy, such as `1h30m`."
                                 nullable: true
-                                pattern: ^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$
                                 type: string
                             required:
                             - type
@@ -10310,12 +12176,9 @@ spec:
                           default: 1
                           description: How many clusters, or what percentage of the stage, may change at once.
                           nullable: true
-                          pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
                         name:
-                          description: Unique within the strategy.
-                          maxLength: 63
-                          pattern: ^[a-z0-9]+$
+                          description: Small letters and digits. It is unique within the strategy.
                           type: string
                         sortingLabelKey:
                           description: Clusters start in the order of this label's integer value, and then of their names.
@@ -10330,15 +12193,19 @@ spec:
                 - stages
                 type: object
               stagesStatus:
+                description: How each stage stands, in their order.
                 items:
                   properties:
                     afterStageTaskStatus:
+                      description: How the approval and the timed wait after it stand.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -10371,6 +12238,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -10380,12 +12248,15 @@ spec:
                         type: object
                       type: array
                     beforeStageTaskStatus:
+                      description: How the approval before it stands.
                       items:
                         properties:
                           approvalRequestName:
+                            description: "For `Approval`: the request to approve."
                             nullable: true
                             type: string
                           conditions:
+                            description: Whether the request was created and approved, or the wait has ended.
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -10418,6 +12289,7 @@ spec:
                               type: object
                             type: array
                           type:
+                            description: "`Approval` or `TimedWait`."
                             enum:
                             - TimedWait
                             - Approval
@@ -10428,16 +12300,20 @@ spec:
                       type: array
                     clusters:
                       default: []
+                      description: Its clusters, in the order in which they start.
                       items:
                         properties:
                           clusterName:
                             default: ""
+                            description: The MemberCluster's name.
                             type: string
                           clusterResourceOverrideSnapshots:
+                            description: The snapshots of the ClusterResourceOverrides that the cluster gets.
                             items:
                               type: string
                             type: array
                           conditions:
+                            description: "`Started` and `Succeeded`."
                             items:
                               description: Condition contains details for one aspect of the current state of this API Resource.
                               properties:
@@ -10470,11 +12346,14 @@ spec:
                               type: object
                             type: array
                           resourceOverrideSnapshots:
+                            description: The snapshots of the ResourceOverrides that the cluster gets.
                             items:
                               properties:
                                 name:
+                                  description: Its name there.
                                   type: string
                                 namespace:
+                                  description: The namespace that it is in.
                                   type: string
                               required:
                               - name
@@ -10484,6 +12363,7 @@ spec:
                         type: object
                       type: array
                     conditions:
+                      description: "`Progressing` and `Succeeded`."
                       items:
                         description: Condition contains details for one aspect of the current state of this API Resource.
                         properties:
@@ -10516,15 +12396,16 @@ spec:
                         type: object
                       type: array
                     endTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When its clusters and its tasks were done.
                       format: date-time
                       nullable: true
                       type: string
                     stageName:
                       default: ""
+                      description: The stage's name.
                       type: string
                     startTime:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When it opened.
                       format: date-time
                       nullable: true
                       type: string
@@ -10573,7 +12454,7 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterApprovalSpec via `CustomResource`
+        description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
         properties:
           spec:
             description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
@@ -10582,12 +12463,17 @@ spec:
                 description: The run's name.
                 type: string
               targetStage:
+                description: The name of the stage that the approval comes before or after.
                 type: string
             required:
             - parentStageRollout
             - targetStage
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; to approve, run leeway rollout approve
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -10648,7 +12534,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterApprovalSpec via `CustomResource`
+        description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
         properties:
           spec:
             description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
@@ -10657,12 +12543,17 @@ spec:
                 description: The run's name.
                 type: string
               targetStage:
+                description: The name of the stage that the approval comes before or after.
                 type: string
             required:
             - parentStageRollout
             - targetStage
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; to approve, run leeway rollout approve
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -10723,7 +12614,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterApprovalSpec via `CustomResource`
+        description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
         properties:
           spec:
             description: Asks for the approval of one stage of a ClusterStagedUpdateRun.
@@ -10732,12 +12623,17 @@ spec:
                 description: The run's name.
                 type: string
               targetStage:
+                description: The name of the stage that the approval comes before or after.
                 type: string
             required:
             - parentStageRollout
             - targetStage
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; to approve, run leeway rollout approve
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -10816,7 +12712,7 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedApprovalSpec via `CustomResource`
+        description: Asks for the approval of one stage of a StagedUpdateRun.
         properties:
           spec:
             description: Asks for the approval of one stage of a StagedUpdateRun.
@@ -10825,12 +12721,17 @@ spec:
                 description: The run's name.
                 type: string
               targetStage:
+                description: The name of the stage that the approval comes before or after.
                 type: string
             required:
             - parentStageRollout
             - targetStage
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; to approve, run leeway rollout approve
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -10891,7 +12792,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedApprovalSpec via `CustomResource`
+        description: Asks for the approval of one stage of a StagedUpdateRun.
         properties:
           spec:
             description: Asks for the approval of one stage of a StagedUpdateRun.
@@ -10900,12 +12801,17 @@ spec:
                 description: The run's name.
                 type: string
               targetStage:
+                description: The name of the stage that the approval comes before or after.
                 type: string
             required:
             - parentStageRollout
             - targetStage
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; to approve, run leeway rollout approve
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -10987,22 +12893,28 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for EvictionSpec via `CustomResource`
+        description: Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
         properties:
           spec:
             description: Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
             properties:
               clusterName:
                 description: The MemberCluster's name. Unless it is tainted, the placement may pick it again.
+                maxLength: 255
                 type: string
               placementName:
                 description: The ClusterResourcePlacement's name.
+                maxLength: 255
                 type: string
             required:
             - clusterName
             - placementName
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; create another eviction
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -11066,22 +12978,28 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for EvictionSpec via `CustomResource`
+        description: Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
         properties:
           spec:
             description: Asks, once, for a ClusterResourcePlacement to be taken off one cluster.
             properties:
               clusterName:
                 description: The MemberCluster's name. Unless it is tainted, the placement may pick it again.
+                maxLength: 255
                 type: string
               placementName:
                 description: The ClusterResourcePlacement's name.
+                maxLength: 255
                 type: string
             required:
             - clusterName
             - placementName
             type: object
+            x-kubernetes-validations:
+            - message: spec is immutable; create another eviction
+              rule: self == oldSelf
           status:
+            description: What was last observed.
             nullable: true
             properties:
               conditions:
@@ -11151,20 +13069,31 @@ spec:
     name: v1beta1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for DisruptionBudget via `CustomResource`
+        description: Limits evictions and drains of the ClusterResourcePlacement of the same name. With neither field, it allows none.
         properties:
           spec:
             description: Limits evictions and drains of the ClusterResourcePlacement of the same name. With neither field, it allows none.
             properties:
               maxUnavailable:
                 description: "For `PickN`: how many of its `numberOfClusters`, or what percentage, may be unavailable after an eviction."
+                maxLength: 4
+                maximum: 2147483647.0
+                minimum: 0.0
                 nullable: true
+                pattern: ^(100|[0-9]{1,2})%$
                 x-kubernetes-int-or-string: true
               minAvailable:
                 description: How many clusters must be available after an eviction. For `PickN` it may be a percentage of `numberOfClusters`.
+                maxLength: 4
+                maximum: 2147483647.0
+                minimum: 0.0
                 nullable: true
+                pattern: ^(100|[0-9]{1,2})%$
                 x-kubernetes-int-or-string: true
             type: object
+            x-kubernetes-validations:
+            - message: give maxUnavailable or minAvailable, not both
+              rule: "!has(self.maxUnavailable) || !has(self.minAvailable)"
         required:
         - spec
         title: ClusterResourcePlacementDisruptionBudget
@@ -11178,20 +13107,31 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for DisruptionBudget via `CustomResource`
+        description: Limits evictions and drains of the ClusterResourcePlacement of the same name. With neither field, it allows none.
         properties:
           spec:
             description: Limits evictions and drains of the ClusterResourcePlacement of the same name. With neither field, it allows none.
             properties:
               maxUnavailable:
                 description: "For `PickN`: how many of its `numberOfClusters`, or what percentage, may be unavailable after an eviction."
+                maxLength: 4
+                maximum: 2147483647.0
+                minimum: 0.0
                 nullable: true
+                pattern: ^(100|[0-9]{1,2})%$
                 x-kubernetes-int-or-string: true
               minAvailable:
                 description: How many clusters must be available after an eviction. For `PickN` it may be a percentage of `numberOfClusters`.
+                maxLength: 4
+                maximum: 2147483647.0
+                minimum: 0.0
                 nullable: true
+                pattern: ^(100|[0-9]{1,2})%$
                 x-kubernetes-int-or-string: true
             type: object
+            x-kubernetes-validations:
+            - message: give maxUnavailable or minAvailable, not both
+              rule: "!has(self.maxUnavailable) || !has(self.minAvailable)"
         required:
         - spec
         title: ClusterResourcePlacementDisruptionBudget
@@ -11222,14 +13162,18 @@ spec:
         description: The objects that a placement selected, before overrides and without Secret values.
         properties:
           spec:
+            description: The objects that a placement selected, before overrides and without Secret values.
             properties:
               selectedResources:
+                description: The objects, or this snapshot's share of them.
                 items:
+                  description: One whole object.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11245,14 +13189,18 @@ spec:
         description: The objects that a placement selected, before overrides and without Secret values.
         properties:
           spec:
+            description: The objects that a placement selected, before overrides and without Secret values.
             properties:
               selectedResources:
+                description: The objects, or this snapshot's share of them.
                 items:
+                  description: One whole object.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11285,14 +13233,18 @@ spec:
         description: The objects that a placement selected, before overrides and without Secret values.
         properties:
           spec:
+            description: The objects that a placement selected, before overrides and without Secret values.
             properties:
               selectedResources:
+                description: The objects, or this snapshot's share of them.
                 items:
+                  description: One whole object.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11326,15 +13278,19 @@ spec:
         description: A placement's scheduling policy, and in its status the clusters that it picked.
         properties:
           spec:
+            description: A placement's scheduling policy, and in its status the clusters that it picked.
             properties:
               policy:
+                description: The placement's `spec.policy`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               policyHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11350,15 +13306,19 @@ spec:
         description: A placement's scheduling policy, and in its status the clusters that it picked.
         properties:
           spec:
+            description: A placement's scheduling policy, and in its status the clusters that it picked.
             properties:
               policy:
+                description: The placement's `spec.policy`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               policyHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11392,15 +13352,19 @@ spec:
         description: A placement's scheduling policy, and in its status the clusters that it picked.
         properties:
           spec:
+            description: A placement's scheduling policy, and in its status the clusters that it picked.
             properties:
               policy:
+                description: The placement's `spec.policy`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               policyHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11433,15 +13397,19 @@ spec:
         description: One version of an override, without Secret values.
         properties:
           spec:
+            description: One version of an override, without Secret values.
             properties:
               overrideHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
               overrideSpec:
+                description: The override's `spec`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11457,15 +13425,19 @@ spec:
         description: One version of an override, without Secret values.
         properties:
           spec:
+            description: One version of an override, without Secret values.
             properties:
               overrideHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
               overrideSpec:
+                description: The override's `spec`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11481,15 +13453,19 @@ spec:
         description: One version of an override, without Secret values.
         properties:
           spec:
+            description: One version of an override, without Secret values.
             properties:
               overrideHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
               overrideSpec:
+                description: The override's `spec`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11522,15 +13498,19 @@ spec:
         description: One version of an override, without Secret values.
         properties:
           spec:
+            description: One version of an override, without Secret values.
             properties:
               overrideHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
               overrideSpec:
+                description: The override's `spec`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11546,15 +13526,19 @@ spec:
         description: One version of an override, without Secret values.
         properties:
           spec:
+            description: One version of an override, without Secret values.
             properties:
               overrideHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
               overrideSpec:
+                description: The override's `spec`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11570,15 +13554,19 @@ spec:
         description: One version of an override, without Secret values.
         properties:
           spec:
+            description: One version of an override, without Secret values.
             properties:
               overrideHash:
+                description: Differs between two versions.
                 format: byte
                 type: string
               overrideSpec:
+                description: The override's `spec`.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
             type: object
           status:
+            description: "For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -11622,7 +13610,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for WasmPolicySpec via `CustomResource`
+        description: A sandboxed policy that takes part in rendering, drift, takeover or removal.
         properties:
           spec:
             description: A sandboxed policy that takes part in rendering, drift, takeover or removal.
@@ -11634,26 +13622,36 @@ spec:
                   fuel:
                     description: Roughly, Wasm instructions.
                     format: int64
+                    maximum: 100000000000.0
+                    minimum: 1.0
                     nullable: true
                     type: integer
                   logKiB:
                     description: What it may print.
                     format: int64
+                    maximum: 1024.0
+                    minimum: 1.0
                     nullable: true
                     type: integer
                   memoryMiB:
                     description: All of the component's memories together.
                     format: int64
+                    maximum: 1024.0
+                    minimum: 1.0
                     nullable: true
                     type: integer
                   outputMiB:
                     description: The size of its answer.
                     format: int64
+                    maximum: 128.0
+                    minimum: 1.0
                     nullable: true
                     type: integer
                   timeoutSeconds:
                     description: Running time, including any that the policy sleeps.
                     format: int64
+                    maximum: 60.0
+                    minimum: 1.0
                     nullable: true
                     type: integer
                 type: object
@@ -11662,7 +13660,7 @@ spec:
                 nullable: true
                 properties:
                   clusters:
-                    description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                    description: The labels that a cluster must have.
                     nullable: true
                     properties:
                       matchExpressions:
@@ -11672,25 +13670,50 @@ spec:
                           properties:
                             key:
                               description: key is the label key that the selector applies to.
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$
                               type: string
                             operator:
                               description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
                               type: string
                             values:
                               description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
                               items:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                                 type: string
                               type: array
                           required:
                           - key
                           - operator
                           type: object
+                        maxItems: 100
                         type: array
+                        x-kubernetes-validations:
+                        - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                          optionalOldSelf: true
+                          rule: oldSelf.hasValue() || (self.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))
+                        - message: in matchExpressions, In and NotIn need values, and Exists and DoesNotExist take none
+                          rule: (self.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0)))) || !(oldSelf.all(item0, ((item0.operator in ['In', 'NotIn']) == (has(item0.values) && size(item0.values) > 0))))
                       matchLabels:
                         additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
                           type: string
                         description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        maxProperties: 100
                         type: object
+                        x-kubernetes-validations:
+                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                          optionalOldSelf: true
+                          rule: oldSelf.hasValue() || (self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))
+                        - message: each key of matchLabels must be a label's key, such as region or example.com/tier
+                          rule: (self.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'))) || !(oldSelf.all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')))
                     type: object
                   placements:
                     description: "`NAME` for a ClusterResourcePlacement, `NAMESPACE/NAME` for a ResourcePlacement."
@@ -11723,7 +13746,14 @@ spec:
                 type: string
               module:
                 description: "`builtin:NAME`, `file:NAME.wasm`, `configmap:NAME/KEY` or `oci://REF@sha256:DIGEST`."
+                maxLength: 4096
                 type: string
+                x-kubernetes-validations:
+                - message: module must be builtin:NAME, file:NAME.wasm, configmap:NAME/KEY or oci://REF@sha256:DIGEST
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || (self.matches('^(builtin:.+|file:.+|configmap:[^/]+/.+|(oci://.+@)?sha256:[0-9a-f]{64})$'))
+                - message: module must be builtin:NAME, file:NAME.wasm, configmap:NAME/KEY or oci://REF@sha256:DIGEST
+                  rule: (self.matches('^(builtin:.+|file:.+|configmap:[^/]+/.+|(oci://.+@)?sha256:[0-9a-f]{64})$')) || !(oldSelf.matches('^(builtin:.+|file:.+|configmap:[^/]+/.+|(oci://.+@)?sha256:[0-9a-f]{64})$'))
               order:
                 default: 0
                 description: Policies run after `fleet`, by ascending order and then by name.
@@ -11746,6 +13776,7 @@ spec:
             - module
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               active:
@@ -11787,7 +13818,7 @@ spec:
                     nullable: true
                     properties:
                       clusters:
-                        description: A label selector is a label query over a set of resources. The result of matchLabels and matchExpressions are ANDed. An empty label selector matches all objects. A null label selector matches no objects.
+                        description: The labels that a cluster must have.
                         nullable: true
                         properties:
                           matchExpressions:
@@ -11871,6 +13902,7 @@ spec:
                 - module
                 type: object
               conditions:
+                description: "`Ready` says how the last load went."
                 items:
                   description: Condition contains details for one aspect of the current state of this API Resource.
                   properties:
@@ -11903,6 +13935,7 @@ spec:
                   type: object
                 type: array
               hooks:
+                description: The hooks that the version in force exports.
                 items:
                   type: string
                 type: array
@@ -11912,10 +13945,12 @@ spec:
                 properties:
                   clusters:
                     default: 0
+                    description: The clusters on which it would have changed an object.
                     format: int64
                     type: integer
                   clustersNow:
                     default: 0
+                    description: The clusters on which it would change one at this moment.
                     format: int64
                     type: integer
                   objects:
@@ -11930,13 +13965,17 @@ spec:
                     type: integer
                   samples:
                     default: []
+                    description: Ten of the changes, with failures first.
                     items:
                       properties:
                         change:
+                          description: What the policy would have done.
                           type: string
                         cluster:
+                          description: The MemberCluster's name.
                           type: string
                         object:
+                          description: The object's kind, namespace and name.
                           type: string
                       required:
                       - change
@@ -11991,7 +14030,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for Schedule via `CustomResource`
+        description: |-
+          The hub's record of one placement. Only the hub writes it. It is cluster-scoped, so that no right in a namespace
+          reaches it.
         properties:
           spec:
             description: |-
@@ -12008,6 +14049,7 @@ spec:
                       description: The start of its MemberCluster's UID. Another member of the same name has to qualify for itself.
                       type: string
                     pickedBecause:
+                      description: Why it was picked.
                       enum:
                       - Named
                       - Matched
@@ -12015,7 +14057,7 @@ spec:
                       - Found
                       type: string
                     removals:
-                      description: What the guard against mass removals remembers of one placement on one cluster.
+                      description: What the guard against mass removals remembers of it.
                       properties:
                         approved:
                           description: The last approval that was used. It goes into the next token, so that no token comes twice.
@@ -12051,6 +14093,7 @@ spec:
                           type: integer
                       type: object
                     state:
+                      description: Whether it is picked, and whether it has the placement's Works.
                       enum:
                       - Scheduled
                       - Bound
@@ -12090,6 +14133,7 @@ spec:
                           format: date-time
                           type: string
                         strategy:
+                          description: The apply strategy that its Works have.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         unreadyOn:
@@ -12107,6 +14151,7 @@ spec:
                       - since
                       type: object
                     unpickedBecause:
+                      description: Why it is no longer picked, which decides what may be deleted there.
                       nullable: true
                       type: string
                   required:
@@ -12124,6 +14169,7 @@ spec:
                   description: Objects that left the selection together and for one reason.
                   properties:
                     deletesVolumes:
+                      description: Whether they carried `leeway.dev/delete-volumes`.
                       type: boolean
                     objects:
                       additionalProperties:
@@ -12165,9 +14211,11 @@ spec:
                 items:
                   properties:
                     applyStrategy:
+                      description: The apply strategy that it releases with the revision.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     clusterCount:
+                      description: How many clusters the placement asked for then, or -1 for `PickAll`.
                       format: int64
                       type: integer
                     goesBack:
@@ -12186,26 +14234,32 @@ spec:
                         type: string
                       type: array
                     name:
+                      description: The run's name.
                       type: string
                     policyIndex:
+                      description: The index of the scheduling policy's snapshot when it was planned.
                       format: int64
                       type: integer
                     problem:
                       description: Why it has failed.
                       type: string
                     revision:
+                      description: The revision that it releases.
                       format: int64
                       type: integer
                     stages:
+                      description: In the order in which they run.
                       items:
                         properties:
                           after:
+                            description: How the approval after it stands.
                             enum:
                             - NotAsked
                             - Asked
                             - Given
                             type: string
                           before:
+                            description: How the approval before it stands.
                             enum:
                             - NotAsked
                             - Asked
@@ -12218,11 +14272,12 @@ spec:
                               type: string
                             type: array
                           ended:
-                            description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                            description: When its clusters and its tasks were done.
                             format: date-time
                             nullable: true
                             type: string
                           hasWaited:
+                            description: Whether its timed wait has ended.
                             type: boolean
                           healthySince:
                             description: Since when its clusters have all been ready, while its timed wait lasts.
@@ -12235,8 +14290,10 @@ spec:
                             nullable: true
                             type: string
                           skipsTasks:
+                            description: Whether it has no waits or approvals, since it releases nothing new.
                             type: boolean
                           spec:
+                            description: The stage as its strategy had it when the run was planned.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                           wasEmptied:
@@ -12247,6 +14304,7 @@ spec:
                         type: object
                       type: array
                     state:
+                      description: Whether it has started or ended.
                       enum:
                       - Planned
                       - Succeeded
@@ -12254,6 +14312,7 @@ spec:
                       - Started
                       type: string
                     strategyName:
+                      description: The strategy that its stages came from.
                       type: string
                     uid:
                       description: Empty until the hub has seen the run that it creates.
@@ -12271,16 +14330,20 @@ spec:
                   type: object
                 type: array
               placement:
+                description: The placement that this is the record of.
                 properties:
                   name:
+                    description: The placement's name.
                     type: string
                   namespace:
+                    description: Only a ResourcePlacement has one.
                     nullable: true
                     type: string
                 required:
                 - name
                 type: object
               placementUID:
+                description: Its UID, which tells it from an earlier placement of that name.
                 type: string
               policy:
                 description: The placement's policy when clusters were last picked.
@@ -12296,7 +14359,7 @@ spec:
                 items:
                   properties:
                     created:
-                      description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                      description: When the hub cut it.
                       format: date-time
                       type: string
                     digest:
@@ -12318,6 +14381,7 @@ spec:
                             type: string
                           type: array
                         strategy:
+                          description: The apply strategy that it was released with.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       type: object
@@ -12350,7 +14414,7 @@ spec:
                   type: object
                 type: array
               rollback:
-                description: An earlier revision that is delivered in place of the latest.
+                description: The earlier revision that is delivered in place of the latest, if one is.
                 nullable: true
                 properties:
                   cause:
@@ -12358,8 +14422,10 @@ spec:
                     nullable: true
                     properties:
                       cluster:
+                        description: The cluster on which it failed.
                         type: string
                       failure:
+                        description: How it failed there.
                         type: string
                       revision:
                         description: The revision that failed.
@@ -12371,6 +14437,7 @@ spec:
                     - revision
                     type: object
                   to:
+                    description: The revision's number.
                     format: int64
                     type: integer
                 required:
@@ -12381,9 +14448,11 @@ spec:
                 nullable: true
                 properties:
                   applyStrategy:
+                    description: The apply strategy that it releases with the revision.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   clusterCount:
+                    description: How many clusters the placement asked for then, or -1 for `PickAll`.
                     format: int64
                     type: integer
                   goesBack:
@@ -12402,26 +14471,32 @@ spec:
                       type: string
                     type: array
                   name:
+                    description: The run's name.
                     type: string
                   policyIndex:
+                    description: The index of the scheduling policy's snapshot when it was planned.
                     format: int64
                     type: integer
                   problem:
                     description: Why it has failed.
                     type: string
                   revision:
+                    description: The revision that it releases.
                     format: int64
                     type: integer
                   stages:
+                    description: In the order in which they run.
                     items:
                       properties:
                         after:
+                          description: How the approval after it stands.
                           enum:
                           - NotAsked
                           - Asked
                           - Given
                           type: string
                         before:
+                          description: How the approval before it stands.
                           enum:
                           - NotAsked
                           - Asked
@@ -12434,11 +14509,12 @@ spec:
                             type: string
                           type: array
                         ended:
-                          description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                          description: When its clusters and its tasks were done.
                           format: date-time
                           nullable: true
                           type: string
                         hasWaited:
+                          description: Whether its timed wait has ended.
                           type: boolean
                         healthySince:
                           description: Since when its clusters have all been ready, while its timed wait lasts.
@@ -12451,8 +14527,10 @@ spec:
                           nullable: true
                           type: string
                         skipsTasks:
+                          description: Whether it has no waits or approvals, since it releases nothing new.
                           type: boolean
                         spec:
+                          description: The stage as its strategy had it when the run was planned.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         wasEmptied:
@@ -12463,6 +14541,7 @@ spec:
                       type: object
                     type: array
                   state:
+                    description: Whether it has started or ended.
                     enum:
                     - Planned
                     - Succeeded
@@ -12470,6 +14549,7 @@ spec:
                     - Started
                     type: string
                   strategyName:
+                    description: The strategy that its stages came from.
                     type: string
                   uid:
                     description: Empty until the hub has seen the run that it creates.
@@ -12529,7 +14609,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for ClusterEntrySpec via `CustomResource`
+        description: One revision of a ClusterResourcePlacement.
         properties:
           spec:
             description: One revision of a ClusterResourcePlacement.
@@ -12541,18 +14621,22 @@ spec:
                 type: integer
               changes:
                 default: []
+                description: What it added, changed and removed.
                 items:
                   properties:
                     fields:
+                      description: "For `Changed`: the fields that differ."
                       items:
                         properties:
                           from:
+                            description: The value before, if there was one.
                             nullable: true
                             type: string
                           path:
                             description: A JSON pointer.
                             type: string
                           to:
+                            description: The value after, if there is one.
                             nullable: true
                             type: string
                         required:
@@ -12569,6 +14653,7 @@ spec:
                       description: An object, an override or a policy.
                       type: string
                     type:
+                      description: "`Added`, `Changed` or `Removed`."
                       enum:
                       - Added
                       - Changed
@@ -12580,13 +14665,14 @@ spec:
                   type: object
                 type: array
               created:
-                description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                description: When the hub cut it.
                 format: date-time
                 type: string
               digest:
                 description: Names its content.
                 type: string
               number:
+                description: Counts from 1 for each placement.
                 format: int64
                 type: integer
               omitted:
@@ -12596,6 +14682,7 @@ spec:
                 minimum: 0.0
                 type: integer
               placement:
+                description: The placement's name.
                 type: string
               resourceIndex:
                 description: The index of the resource snapshot that shows its objects.
@@ -12609,6 +14696,7 @@ spec:
             - resourceIndex
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               clusters:
@@ -12663,7 +14751,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Auto-generated derived type for NamespacedEntrySpec via `CustomResource`
+        description: One revision of a ResourcePlacement.
         properties:
           spec:
             description: One revision of a ResourcePlacement.
@@ -12675,18 +14763,22 @@ spec:
                 type: integer
               changes:
                 default: []
+                description: What it added, changed and removed.
                 items:
                   properties:
                     fields:
+                      description: "For `Changed`: the fields that differ."
                       items:
                         properties:
                           from:
+                            description: The value before, if there was one.
                             nullable: true
                             type: string
                           path:
                             description: A JSON pointer.
                             type: string
                           to:
+                            description: The value after, if there is one.
                             nullable: true
                             type: string
                         required:
@@ -12703,6 +14795,7 @@ spec:
                       description: An object, an override or a policy.
                       type: string
                     type:
+                      description: "`Added`, `Changed` or `Removed`."
                       enum:
                       - Added
                       - Changed
@@ -12714,13 +14807,14 @@ spec:
                   type: object
                 type: array
               created:
-                description: Time is a wrapper around time.Time which supports correct marshaling to YAML and JSON.  Wrappers are provided for many of the factory methods that the time package offers.
+                description: When the hub cut it.
                 format: date-time
                 type: string
               digest:
                 description: Names its content.
                 type: string
               number:
+                description: Counts from 1 for each placement.
                 format: int64
                 type: integer
               omitted:
@@ -12730,6 +14824,7 @@ spec:
                 minimum: 0.0
                 type: integer
               placement:
+                description: The placement's name.
                 type: string
               resourceIndex:
                 description: The index of the resource snapshot that shows its objects.
@@ -12743,6 +14838,7 @@ spec:
             - resourceIndex
             type: object
           status:
+            description: What was last observed.
             nullable: true
             properties:
               clusters:

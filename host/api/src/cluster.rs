@@ -72,7 +72,9 @@ pub enum TaintEffect {
 #[kube(status = "MemberStatus", shortname = "imc", category = "fleet", category = "fleet-cluster")]
 #[serde(rename_all = "camelCase")]
 pub struct InternalMemberClusterSpec {
+    /// What the hub asks of the agent.
     pub state: MemberState,
+    /// How often the agent reports.
     #[serde(default = "one_minute")]
     #[schemars(range(min = 1, max = 600))]
     pub heartbeat_period_seconds: i32,
@@ -87,12 +89,16 @@ pub enum MemberState {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct MemberStatus {
+    /// Whether the member has joined, and is healthy.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
+    /// What each of its agents last reported.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agent_status: Vec<AgentStatus>,
+    /// By name: what property selectors and sorters read, such as `kubernetes-fleet.io/node-count`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, Property>,
+    /// Its CPU and memory, which the properties under `resources.kubernetes-fleet.io/` read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_usage: Option<ResourceUsage>,
     /// The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
@@ -159,10 +165,13 @@ impl MemberStatus {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentStatus {
+    /// `MemberAgent` for the agent that applies Works.
     #[serde(rename = "type")]
     pub agent_type: String,
+    /// Whether the agent has joined, and can reach its cluster.
     #[serde(default)]
     pub conditions: Vec<Condition>,
+    /// When it last reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_received_heartbeat: Option<Time>,
 }
@@ -235,7 +244,9 @@ pub mod membership {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Property {
+    /// A quantity, for a property that is selected or sorted by.
     pub value: String,
+    /// When it was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observation_time: Option<Time>,
 }

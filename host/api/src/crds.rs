@@ -1,11 +1,17 @@
 //! The CustomResourceDefinitions, generated from the types.
 
+mod forms;
+mod rules;
+mod schema;
+
+pub use forms::words_for;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
-    CustomResourceColumnDefinition, CustomResourceDefinition,
+    CustomResourceColumnDefinition, CustomResourceDefinition, JSONSchemaProps,
 };
 use kube::CustomResourceExt;
 use serde_json::json;
 
+use self::schema::Schema;
 use crate::cluster::{InternalMemberCluster, MemberCluster};
 use crate::eviction::{ClusterResourcePlacementDisruptionBudget, ClusterResourcePlacementEviction};
 use crate::history::{ClusterPlacementRevision, PlacementRevision};
@@ -106,6 +112,30 @@ pub fn own() -> Vec<CustomResourceDefinition> {
     ]
 }
 
+/// The CRD of a kind that users write, in its stored version. It is quicker than [`for_hub`], which generates them all.
+pub fn of_written(kind: &str) -> Option<CustomResourceDefinition> {
+    let generate = match kind {
+        envelope::CLUSTER_SCOPED => return Some(envelope_crd(kind, "Cluster")),
+        envelope::NAMESPACED => return Some(envelope_crd(kind, "Namespaced")),
+        "MemberCluster" => served::<MemberCluster>,
+        "ClusterResourcePlacement" => served::<ClusterResourcePlacement>,
+        "ResourcePlacement" => served::<ResourcePlacement>,
+        "ClusterResourceOverride" => served::<ClusterResourceOverride>,
+        "ResourceOverride" => served::<ResourceOverride>,
+        "ClusterStagedUpdateStrategy" => served::<ClusterStagedUpdateStrategy>,
+        "StagedUpdateStrategy" => served::<StagedUpdateStrategy>,
+        "ClusterStagedUpdateRun" => served::<ClusterStagedUpdateRun>,
+        "StagedUpdateRun" => served::<StagedUpdateRun>,
+        "ClusterApprovalRequest" => served::<ClusterApprovalRequest>,
+        "ApprovalRequest" => served::<ApprovalRequest>,
+        "ClusterResourcePlacementEviction" => served::<ClusterResourcePlacementEviction>,
+        "ClusterResourcePlacementDisruptionBudget" => served::<ClusterResourcePlacementDisruptionBudget>,
+        "WasmPolicy" => served::<WasmPolicy>,
+        _ => return None,
+    };
+    Some(generate(&[], Vec::new()))
+}
+
 /// Only the hub writes these, so one write may as well carry the status.
 fn history<K: CustomResourceExt>() -> CustomResourceDefinition {
     let columns = vec![
@@ -130,13 +160,29 @@ fn served<K: CustomResourceExt>(
 ) -> CustomResourceDefinition {
     let mut crd = K::crd();
     columns.push(column("Age", "date", ".metadata.creationTimestamp"));
-    crd.spec.versions[0].additional_printer_columns = Some(columns);
+    let stored = &mut crd.spec.versions[0];
+    stored.additional_printer_columns = Some(columns);
+    let has_status = stored.subresources.as_ref().is_some_and(|subresources| subresources.status.is_some());
+    let root = stored.schema.as_mut().and_then(|it| it.open_api_v3_schema.as_mut()).expect("the derive gives a schema");
+    describe(root);
+    rules::add(&crd.spec.names.kind, &mut Schema { root, has_status });
     for name in other_versions {
         let mut version = crd.spec.versions[0].clone();
         (version.name, version.storage) = ((*name).to_owned(), false);
         crd.spec.versions.push(version);
     }
     crd
+}
+
+/// The derive puts the kind's description on `spec`, and none on `status`.
+fn describe(root: &mut JSONSchemaProps) {
+    let fields = root.properties.get_or_insert_default();
+    if let Some(spec) = fields.get("spec") {
+        root.description.clone_from(&spec.description);
+    }
+    if let Some(status) = fields.get_mut("status") {
+        status.description.get_or_insert_with(|| "What was last observed.".into());
+    }
 }
 
 fn column(name: &str, kind: &str, path: &str) -> CustomResourceColumnDefinition {
@@ -166,6 +212,7 @@ fn envelope_crd(kind: &str, scope: &str) -> CustomResourceDefinition {
                 "type": "object",
                 "required": ["data"],
                 "properties": {"data": {
+                    "description": "Whole objects, under any keys.",
                     "type": "object",
                     "minProperties": 1,
                     "maxProperties": envelope::MOST_OBJECTS,

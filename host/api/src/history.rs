@@ -35,16 +35,20 @@ pub struct Entry {
 #[derive(Clone, Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EntrySpec {
+    /// The placement's name.
     pub placement: String,
+    /// Counts from 1 for each placement.
     pub number: i64,
     /// Names its content.
     pub digest: String,
+    /// When the hub cut it.
     pub created: Time,
     /// The index of the resource snapshot that shows its objects.
     pub resource_index: i64,
     /// The revision that the changes are against. With none, all that it has counts as added.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base: Option<i64>,
+    /// What it added, changed and removed.
     #[serde(default)]
     pub changes: Vec<Change>,
     /// How many more changes there are than fit.
@@ -56,8 +60,10 @@ pub struct EntrySpec {
 pub struct Change {
     /// An object, an override or a policy.
     pub subject: String,
+    /// `Added`, `Changed` or `Removed`.
     #[serde(rename = "type")]
     pub change_type: ChangeType,
+    /// For `Changed`: the fields that differ.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FieldChange>,
     /// How many more fields have changed than fit.
@@ -76,8 +82,10 @@ pub enum ChangeType {
 pub struct FieldChange {
     /// A JSON pointer.
     pub path: String,
+    /// The value before, if there was one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
+    /// The value after, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
 }

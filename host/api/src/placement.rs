@@ -73,8 +73,10 @@ impl From<ResourcePlacement> for Placement {
 
 #[derive(Clone, Debug, Deserialize, Eq, Hash, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct PlacementId {
+    /// Only a ResourcePlacement has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    /// The placement's name.
     pub name: String,
 }
 
@@ -177,7 +179,6 @@ pub enum StatusReportingScope {
 #[serde(default, rename_all = "camelCase")]
 pub struct PlacementPolicy {
     /// `PickAll` picks every cluster that qualifies, `PickN` the best `numberOfClusters`, and `PickFixed` those named.
-    #[schemars(extend("x-kubernetes-validations" = [{"rule": "self == oldSelf", "message": "placementType is immutable"}]))]
     pub placement_type: PlacementType,
     /// For `PickFixed`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -305,10 +306,13 @@ pub enum TolerationOperator {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PlacementStatus {
+    /// How the placement stands over all of its clusters.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
+    /// The objects that it selects on the hub.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub selected_resources: Vec<ResourceIdentifier>,
+    /// How it stands on each cluster.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub placement_statuses: Vec<ClusterStatus>,
     /// The index of the resource snapshot that the conditions speak of.
@@ -320,50 +324,68 @@ pub struct PlacementStatus {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterStatus {
-    /// Empty in an entry that stands for a cluster which the placement lacks.
+    /// The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub cluster_name: String,
+    /// Each step from being picked to being available.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
+    /// The snapshots of the ClusterResourceOverrides that fit the cluster.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub applicable_cluster_resource_overrides: Vec<String>,
+    /// The snapshots of the ResourceOverrides that fit the cluster.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub applicable_resource_overrides: Vec<NamespacedName>,
+    /// Up to 100 objects that could not be applied, or are not available.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failed_placements: Vec<FailedPlacement>,
+    /// Up to 100 placed objects that were changed on the member.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub drifted_placements: Vec<DriftedPlacement>,
+    /// Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diffed_placements: Vec<DiffedPlacement>,
+    /// The index of the resource snapshot that these conditions speak of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_resource_index: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct NamespacedName {
+    /// The namespace that it is in.
     pub namespace: String,
+    /// Its name there.
     pub name: String,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct ResourceIdentifier {
+    /// The object's API group, which is empty for the core group.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub group: String,
+    /// Its API version within the group.
     pub version: String,
+    /// Its kind.
     pub kind: String,
+    /// Its namespace, if it has one.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub namespace: String,
+    /// Its name.
     pub name: String,
+    /// The envelope that carries it, if one does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub envelope: Option<EnvelopeIdentifier>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct EnvelopeIdentifier {
+    /// `ResourceEnvelope` or `ClusterResourceEnvelope`.
     #[serde(default, rename = "type")]
     pub kind: String,
+    /// The namespace of a ResourceEnvelope.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub namespace: String,
+    /// The envelope's name.
     pub name: String,
 }
 
@@ -371,6 +393,7 @@ pub struct EnvelopeIdentifier {
 pub struct FailedPlacement {
     #[serde(flatten)]
     pub resource: ResourceIdentifier,
+    /// What has failed, and why.
     pub condition: Condition,
 }
 
@@ -379,9 +402,13 @@ pub struct FailedPlacement {
 pub struct DriftedPlacement {
     #[serde(flatten)]
     pub resource: ResourceIdentifier,
+    /// When this drift was seen.
     pub observation_time: Time,
+    /// Since when the object has had drift.
     pub first_drifted_observed_time: Time,
+    /// The object's generation on the member when it was compared.
     pub target_cluster_observed_generation: i64,
+    /// The fields that differ.
     #[serde(default)]
     pub observed_drifts: Vec<PatchDetail>,
 }
@@ -391,10 +418,14 @@ pub struct DriftedPlacement {
 pub struct DiffedPlacement {
     #[serde(flatten)]
     pub resource: ResourceIdentifier,
+    /// When these differences were seen.
     pub observation_time: Time,
+    /// Since when the object has differed.
     pub first_diffed_observed_time: Time,
+    /// The object's generation on the member when it was compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target_cluster_observed_generation: Option<i64>,
+    /// The fields that differ.
     #[serde(default)]
     pub observed_diffs: Vec<PatchDetail>,
 }

@@ -42,6 +42,7 @@ pub struct WasmPolicySpec {
     /// Whether it sees Secret values, and not masks.
     #[serde(default)]
     pub read_secrets: bool,
+    /// The budget of one call, where it differs from the default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limits: Option<PolicyLimits>,
 }
@@ -52,6 +53,7 @@ pub struct Match {
     /// `NAME` for a ClusterResourcePlacement, `NAMESPACE/NAME` for a ResourcePlacement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub placements: Option<Vec<String>>,
+    /// The labels that a cluster must have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clusters: Option<LabelSelector>,
     /// The kinds of object, of which one must fit.
@@ -107,11 +109,13 @@ pub struct PolicyLimits {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct WasmPolicyStatus {
+    /// `Ready` says how the last load went.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
     /// The version in force: the last that loaded, with its module pinned by digest. It outlasts a restart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub active: Option<WasmPolicySpec>,
+    /// The hooks that the version in force exports.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hooks: Vec<String>,
     /// In `Shadow` mode: what enforcing it would have changed since its spec or its module last changed.
@@ -129,17 +133,23 @@ pub struct ShadowStatus {
     pub since: Option<Time>,
     /// An object counts once for each cluster on which it would have changed.
     pub objects: i64,
+    /// The clusters on which it would have changed an object.
     pub clusters: i64,
     /// Those of the objects that it would change at this moment.
     pub objects_now: i64,
+    /// The clusters on which it would change one at this moment.
     pub clusters_now: i64,
+    /// Ten of the changes, with failures first.
     pub samples: Vec<ShadowSample>,
 }
 
 #[derive(Clone, Debug, Deserialize, Eq, JsonSchema, PartialEq, Serialize)]
 pub struct ShadowSample {
+    /// The MemberCluster's name.
     pub cluster: String,
+    /// The object's kind, namespace and name.
     pub object: String,
+    /// What the policy would have done.
     pub change: String,
 }
 

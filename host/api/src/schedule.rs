@@ -21,7 +21,9 @@ use crate::strategy::ApplyStrategy;
 #[kube(group = "leeway.dev", version = "v1alpha1", kind = "PlacementSchedule", category = "fleet")]
 #[serde(rename_all = "camelCase")]
 pub struct Schedule {
+    /// The placement that this is the record of.
     pub placement: PlacementId,
+    /// Its UID, which tells it from an earlier placement of that name.
     #[serde(rename = "placementUID")]
     pub placement_uid: String,
     /// The placement's policy when clusters were last picked.
@@ -44,6 +46,7 @@ pub struct Schedule {
     /// The objects that have left the selection, and that some cluster may still have.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub departures: Vec<Departures>,
+    /// The earlier revision that is delivered in place of the latest, if one is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rollback: Option<Rollback>,
     /// The staged run that started last, whether or not it has ended.
@@ -96,6 +99,7 @@ impl Schedule {
 /// An earlier revision that is delivered in place of the latest.
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct Rollback {
+    /// The revision's number.
     pub to: i64,
     /// None if a user asked for it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -106,7 +110,9 @@ pub struct Rollback {
 pub struct RollbackCause {
     /// The revision that failed.
     pub revision: i64,
+    /// The cluster on which it failed.
     pub cluster: String,
+    /// How it failed there.
     pub failure: String,
 }
 
@@ -119,6 +125,7 @@ pub struct RevisionRef {
     pub digest: String,
     /// The index of the resource snapshot that shows its objects. A change to overrides or policies alone keeps it.
     pub resource_index: i64,
+    /// When the hub cut it.
     pub created: Time,
     /// The stored modules of its policies.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -147,6 +154,7 @@ pub struct Good {
     /// Whether it passed an approval only by changing no cluster. It may give a new one what nobody has seen.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lacks_approval: bool,
+    /// The apply strategy that it was released with.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "FreeForm")]
     pub strategy: ApplyStrategy,
@@ -155,10 +163,12 @@ pub struct Good {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ClusterEntry {
+    /// Whether it is picked, and whether it has the placement's Works.
     pub state: ClusterState,
     /// The start of its MemberCluster's UID. Another member of the same name has to qualify for itself.
     #[serde(rename = "memberUID")]
     pub member_uid: String,
+    /// Why it was picked.
     pub picked_because: PickReason,
     /// What `PickN` made of it then.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -169,12 +179,14 @@ pub struct ClusterEntry {
     /// A hash of the affinity, spread and names that it qualified under. While those stay, it is not judged again.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub criteria_hash: String,
+    /// Why it is no longer picked, which decides what may be deleted there.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub unpicked_because: Option<Reason>,
     /// What the rollout has let it have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
+    /// What the guard against mass removals remembers of it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub removals: History,
 }
@@ -239,6 +251,7 @@ pub struct Target {
     /// Of what the revision rendered for this cluster. Changed labels give another, which has to be rolled out.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub digest: String,
+    /// The apply strategy that its Works have.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "FreeForm")]
     pub strategy: ApplyStrategy,
@@ -277,6 +290,7 @@ pub struct Departures {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub reason: Option<Reason>,
+    /// Whether they carried `leeway.dev/delete-volumes`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deletes_volumes: bool,
     /// Whether they were deleted on the hub. A rollback changes their `reason`, and not this.

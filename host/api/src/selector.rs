@@ -19,6 +19,7 @@ pub struct ResourceSelector {
     /// One object. With none, all that fit `labelSelector`.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
+    /// The objects with these labels, in place of a `name`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label_selector: Option<LabelSelector>,
     /// For a Namespace: how much of its contents goes with it.
@@ -52,6 +53,7 @@ pub struct ClusterSelector {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ClusterSelectorTerm {
+    /// The labels that a cluster must have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label_selector: Option<LabelSelector>,
     /// In a placement's required term: what the cluster must report.

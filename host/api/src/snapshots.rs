@@ -26,23 +26,31 @@ impl SnapshotKind {
     }
 
     fn schema(self) -> Value {
-        let anything = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let hash = json!({"type": "string", "format": "byte"});
+        let anything =
+            |about: &str| json!({"description": about, "type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        let hash = json!({"description": "Differs between two versions.", "type": "string", "format": "byte"});
         let (description, spec) = match self {
             Self::Resource => (
                 "The objects that a placement selected, before overrides and without Secret values.",
-                json!({"selectedResources": {"type": "array", "items": anything}}),
+                json!({"selectedResources": {
+                    "description": "The objects, or this snapshot's share of them.",
+                    "type": "array",
+                    "items": anything("One whole object."),
+                }}),
             ),
             Self::SchedulingPolicy => (
                 "A placement's scheduling policy, and in its status the clusters that it picked.",
-                json!({"policy": anything, "policyHash": hash}),
+                json!({"policy": anything("The placement's `spec.policy`."), "policyHash": hash}),
             ),
             Self::Override => (
                 "One version of an override, without Secret values.",
-                json!({"overrideSpec": anything, "overrideHash": hash}),
+                json!({"overrideSpec": anything("The override's `spec`."), "overrideHash": hash}),
             ),
         };
-        let properties = json!({"spec": {"type": "object", "properties": spec}, "status": anything});
+        let properties = json!({
+            "spec": {"description": description, "type": "object", "properties": spec},
+            "status": anything("For a scheduling policy: why each cluster was or was not picked, in `targetClusters`."),
+        });
         json!({"description": description, "type": "object", "required": ["spec"], "properties": properties})
     }
 }

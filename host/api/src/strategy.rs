@@ -42,10 +42,8 @@ pub enum RolloutType {
 #[serde(default, rename_all = "camelCase")]
 pub struct RollingUpdate {
     /// How many clusters, or what percentage, may be unavailable while they change.
-    #[schemars(extend("pattern" = "^((100|[0-9]{1,2})%|[0-9]+)$"))]
     pub max_unavailable: IntOrString,
     /// How many clusters, or what percentage, may be added beyond the target number.
-    #[schemars(extend("pattern" = "^((100|[0-9]{1,2})%|[0-9]+)$"))]
     pub max_surge: IntOrString,
     /// How long to wait on a cluster that holds objects whose availability cannot be tracked.
     #[schemars(range(min = 0))]

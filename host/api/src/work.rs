@@ -44,16 +44,20 @@ pub const NOT_TAKEN_OVER: &str = "NotTakenOver";
 #[kube(status = "WorkStatus", category = "fleet", category = "fleet-placement")]
 #[serde(rename_all = "camelCase")]
 pub struct WorkSpec {
+    /// What the member is to hold.
     #[serde(default)]
     pub workload: Workload,
+    /// How the objects are written, and what happens to drift and to objects that were there first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub apply_strategy: Option<ApplyStrategy>,
+    /// Whether the objects' status is copied to the hub.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report_back_strategy: Option<ReportBackStrategy>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, Serialize)]
 pub struct Workload {
+    /// Whole objects, as overrides and policies have rendered them for this member.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub manifests: Vec<Manifest>,
 }
@@ -80,7 +84,9 @@ impl JsonSchema for Manifest {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct WorkStatus {
+    /// How the Work stands as a whole.
     pub conditions: Vec<Condition>,
+    /// How each object stands.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub manifest_conditions: Vec<ManifestCondition>,
 }
@@ -88,7 +94,9 @@ pub struct WorkStatus {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ManifestCondition {
+    /// Which object this is.
     pub identifier: Identifier,
+    /// Whether it is applied and available, or has been compared.
     #[serde(default)]
     pub conditions: Vec<Condition>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,17 +108,24 @@ pub struct ManifestCondition {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default)]
 pub struct Identifier {
+    /// The object's position among the Work's manifests, from 0.
     pub ordinal: i64,
+    /// Its API group, which is empty for the core group.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub group: String,
+    /// Its API version within the group.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub version: String,
+    /// Its kind.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub kind: String,
+    /// Its kind's name in URLs, such as `deployments`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub resource: String,
+    /// Its namespace, if it has one.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub namespace: String,
+    /// Its name.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
 }
@@ -125,9 +140,13 @@ impl Identifier {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DriftDetails {
+    /// When this drift was seen.
     pub observation_time: Time,
+    /// Since when the object has had drift.
     pub first_drifted_observed_time: Time,
+    /// The object's generation when it was compared.
     pub observed_in_member_cluster_generation: i64,
+    /// The fields that differ.
     #[serde(default)]
     pub observed_drifts: Vec<PatchDetail>,
 }
@@ -136,10 +155,14 @@ pub struct DriftDetails {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DiffDetails {
+    /// When these differences were seen.
     pub observation_time: Time,
+    /// Since when the object has differed.
     pub first_diffed_observed_time: Time,
+    /// The object's generation when it was compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_in_member_cluster_generation: Option<i64>,
+    /// The fields that differ.
     #[serde(default)]
     pub observed_diffs: Vec<PatchDetail>,
 }
@@ -147,9 +170,12 @@ pub struct DiffDetails {
 #[derive(Clone, Debug, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PatchDetail {
+    /// The field, as a JSON pointer.
     pub path: String,
+    /// Its value in the manifest, if it has one there. A Secret's is redacted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value_in_hub: Option<String>,
+    /// Its value on the member, if it has one there. A Secret's is redacted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value_in_member: Option<String>,
 }
@@ -160,7 +186,9 @@ pub struct PatchDetail {
 #[kube(status = "AppliedWorkStatus", category = "fleet", category = "fleet-placement")]
 #[serde(rename_all = "camelCase")]
 pub struct AppliedWorkSpec {
+    /// The Work's name.
     pub work_name: String,
+    /// The Work's namespace on the hub.
     pub work_namespace: String,
 }
 
@@ -175,6 +203,7 @@ pub struct AppliedWorkStatus {
 pub struct AppliedResource {
     #[serde(flatten)]
     pub identifier: Identifier,
+    /// Its UID on the member, once it has been written.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub uid: String,
 }

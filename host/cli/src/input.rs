@@ -1,9 +1,11 @@
 //! Reads `-f`: from files to documents, to objects, to the fleet that they describe.
 
+mod admission;
 pub mod documents;
 mod fleet;
 mod generators;
 pub mod objects;
+mod schema;
 pub mod strict;
 mod warnings;
 mod yaml;

@@ -29,7 +29,9 @@ impl Controls {
             |key| read(placement, key, "a revision's number", |text| text.parse::<i64>().ok().filter(|it| *it > 0));
         let name = |text: &str| Some(text.to_owned()).filter(|it| !it.is_empty());
         let staged_strategy = read(placement, keys::STAGED_STRATEGY, "a strategy's name", name)?;
-        let deadline = read(placement, keys::PROGRESS_DEADLINE, "a duration such as 15m", duration)?;
+        let deadline = read(placement, keys::PROGRESS_DEADLINE, "a duration such as 15m or 1h30m", |text| {
+            hours_minutes_seconds(text).filter(SignedDuration::is_positive)
+        })?;
         Ok(Self {
             is_staged: staged_strategy.is_some() || placement.spec.strategy().rollout_type == RolloutType::External,
             staged_strategy,
@@ -50,6 +52,18 @@ pub fn refresh(placement: &Placement) -> u64 {
 /// None unless it is positive.
 pub fn duration(text: &str) -> Option<SignedDuration> {
     text.parse().ok().filter(SignedDuration::is_positive)
+}
+
+/// A duration as Kubernetes writes one, such as `1h30m`. Its parts may come in any order, and it may be zero.
+pub fn hours_minutes_seconds(text: &str) -> Option<SignedDuration> {
+    let part = |part: &str| {
+        let number = part.strip_suffix(['h', 'm', 's'])?;
+        let is_plain = number.chars().all(|digit| digit.is_ascii_digit() || digit == '.');
+        if is_plain { part.parse::<SignedDuration>().ok() } else { None }
+    };
+    let mut parts = text.split_inclusive(['h', 'm', 's']).map(part);
+    let first = parts.next()??;
+    parts.try_fold(first, |sum, part| sum.checked_add(part?))
 }
 
 fn read<T>(
@@ -89,6 +103,13 @@ mod tests {
             let problem = with(key, value).unwrap_err();
             assert!(problem.contains(key) && problem.ends_with(&format!("{value:?}")), "{problem}");
         }
+    }
+
+    #[test]
+    fn a_duration_is_the_sum_of_its_parts() {
+        let seconds = |text| hours_minutes_seconds(text).map(|it| it.as_secs());
+        assert_eq!(["0s", "30m1h", "1.5h30m"].map(seconds), [Some(0), Some(5400), Some(7200)]);
+        assert_eq!(["", "h", "1", "1d", "-1h", "1h 1m", "5ms"].map(seconds), [None; 7]);
     }
 
     #[test]

@@ -12,6 +12,7 @@ use crate::strategy::ApplyStrategy;
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunRecord {
+    /// The run's name.
     pub name: String,
     /// Empty until the hub has seen the run that it creates.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -19,21 +20,28 @@ pub struct RunRecord {
     /// Whether the hub started it, for `leeway.dev/staged-strategy`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_automatic: bool,
+    /// Whether it has started or ended.
     pub state: RecordState,
     /// Why it has failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub problem: String,
+    /// The revision that it releases.
     pub revision: i64,
     /// The latest revision when it started. Only a later one makes the hub start a run in its place.
     pub latest: i64,
     /// Whether some cluster had a later revision when it started.
     #[serde(default, skip_serializing_if = "is_default")]
     pub goes_back: bool,
+    /// The strategy that its stages came from.
     pub strategy_name: String,
+    /// The apply strategy that it releases with the revision.
     #[schemars(with = "FreeForm")]
     pub apply_strategy: ApplyStrategy,
+    /// The index of the scheduling policy's snapshot when it was planned.
     pub policy_index: i64,
+    /// How many clusters the placement asked for then, or -1 for `PickAll`.
     pub cluster_count: i64,
+    /// In the order in which they run.
     pub stages: Vec<StageRecord>,
     /// The clusters that its last stage withdraws.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -70,16 +78,19 @@ impl RunRecord {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StageRecord {
+    /// The stage as its strategy had it when the run was planned.
     #[schemars(with = "FreeForm")]
     pub spec: StageSpec,
     /// In the order in which they start.
     #[serde(default)]
     pub clusters: Vec<String>,
+    /// Whether it has no waits or approvals, since it releases nothing new.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skips_tasks: bool,
     /// Whether all of its clusters left while it was open. It then opens again only with another.
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_emptied: bool,
+    /// How the approval before it stands.
     #[serde(default, skip_serializing_if = "is_default")]
     pub before: ApprovalState,
     /// From this moment its clusters may get the revision.
@@ -88,10 +99,13 @@ pub struct StageRecord {
     /// Since when its clusters have all been ready, while its timed wait lasts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub healthy_since: Option<Time>,
+    /// Whether its timed wait has ended.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_waited: bool,
+    /// How the approval after it stands.
     #[serde(default, skip_serializing_if = "is_default")]
     pub after: ApprovalState,
+    /// When its clusters and its tasks were done.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ended: Option<Time>,
 }

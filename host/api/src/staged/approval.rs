@@ -55,6 +55,7 @@ impl Approval {
 pub struct ApprovalSpec {
     /// The run's name.
     pub parent_stage_rollout: String,
+    /// The name of the stage that the approval comes before or after.
     pub target_stage: String,
 }
 

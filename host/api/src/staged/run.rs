@@ -89,22 +89,28 @@ pub enum RunState {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RunStatus {
+    /// The index of the placement's scheduling policy snapshot when the run was planned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_snapshot_index_used: Option<String>,
     /// How many clusters the placement asked for, or -1 for `PickAll`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_observed_cluster_count: Option<i64>,
+    /// The index of the resource snapshot that the run releases.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_snapshot_index_used: Option<String>,
+    /// The apply strategy that it releases with the objects.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub applied_strategy: Option<ApplyStrategy>,
     /// The strategy as it was when the run was planned. Later edits do not reach the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub staged_update_strategy_snapshot: Option<StrategySpec>,
+    /// How each stage stands, in their order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages_status: Vec<StageStatus>,
+    /// The last stage, which withdraws the placement from clusters that are no longer picked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deletion_stage_status: Option<StageStatus>,
+    /// `Initialized`, `Progressing` and `Succeeded`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
 }
@@ -112,16 +118,23 @@ pub struct RunStatus {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct StageStatus {
+    /// The stage's name.
     pub stage_name: String,
+    /// Its clusters, in the order in which they start.
     pub clusters: Vec<ClusterUpdate>,
+    /// How the approval before it stands.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before_stage_task_status: Vec<TaskStatus>,
+    /// How the approval and the timed wait after it stand.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after_stage_task_status: Vec<TaskStatus>,
+    /// When it opened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_time: Option<Time>,
+    /// When its clusters and its tasks were done.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_time: Option<Time>,
+    /// `Progressing` and `Succeeded`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
 }
@@ -129,11 +142,15 @@ pub struct StageStatus {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterUpdate {
+    /// The MemberCluster's name.
     pub cluster_name: String,
+    /// The snapshots of the ResourceOverrides that the cluster gets.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub resource_override_snapshots: Vec<NamespacedName>,
+    /// The snapshots of the ClusterResourceOverrides that the cluster gets.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cluster_resource_override_snapshots: Vec<String>,
+    /// `Started` and `Succeeded`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
 }
@@ -141,10 +158,13 @@ pub struct ClusterUpdate {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TaskStatus {
+    /// `Approval` or `TimedWait`.
     #[serde(rename = "type")]
     pub task_type: TaskType,
+    /// For `Approval`: the request to approve.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_request_name: Option<String>,
+    /// Whether the request was created and approved, or the wait has ended.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
 }

@@ -38,8 +38,7 @@ pub struct StrategySpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StageSpec {
-    /// Unique within the strategy.
-    #[schemars(length(max = 63), pattern("^[a-z0-9]+$"))]
+    /// Small letters and digits. It is unique within the strategy.
     pub name: String,
     /// The picked clusters that are in the stage. With none it has no cluster, and with `{}` all.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +48,6 @@ pub struct StageSpec {
     pub sorting_label_key: Option<String>,
     /// How many clusters, or what percentage of the stage, may change at once.
     #[serde(default = "one")]
-    #[schemars(extend("pattern" = "^(100|[1-9][0-9]?)%$"))]
     pub max_concurrency: IntOrString,
     /// An approval that the stage needs before it opens.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -73,7 +71,6 @@ pub struct Task {
     pub task_type: TaskType,
     /// For `TimedWait`: how long the stage must stay healthy, such as `1h30m`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(pattern(r"^(?:(?:0|[1-9][0-9]*)(\.[0-9]+)?(?:s|m|h))+$"))]
     pub wait_time: Option<String>,
 }
 

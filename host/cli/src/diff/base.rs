@@ -53,7 +53,7 @@ fn read(args: &Args, warnings: &Warnings) -> Result<(Preview, Preview)> {
     preview::require_members(&new)?;
     // A change that mends what the base is warned of must pass `--strict`.
     let unheard = Warnings::silent();
-    let mut base = Fleet::read(&base_paths(&args.base)?, input, &unheard).context("in the base")?;
+    let mut base = Fleet::read_stored(&base_paths(&args.base)?, input, &unheard).context("in the base")?;
     ensure!(
         !base.members.is_empty() || (base.objects.is_empty() && base.placements.is_empty()),
         "the base has objects but no MemberCluster; give it the members too, or give /dev/null if there were none"

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use leeway_api::cluster::MemberCluster;
 use leeway_api::envelope::{self, Envelope};
+use leeway_api::eviction::{ClusterResourcePlacementDisruptionBudget, ClusterResourcePlacementEviction};
 use leeway_api::overrides::{ClusterResourceOverride, Override, ResourceOverride};
 use leeway_api::placement::{ClusterResourcePlacement, Placement, ResourcePlacement};
 use leeway_api::policy::WasmPolicy;
-use leeway_api::staged::{ClusterStagedUpdateStrategy, StagedUpdateStrategy};
-use leeway_api::{CLUSTER_GROUP, Kind, LEEWAY_GROUP, PLACEMENT_GROUP};
+use leeway_api::staged::{Approval, Run, Strategy};
+use leeway_api::{CLUSTER_GROUP, Kind, LEEWAY_GROUP, PLACEMENT_GROUP, crds};
 use leeway_engine::{kinds, validate, warnings};
 use serde::de::DeserializeOwned;
 
-use super::documents;
 use super::objects::{self, Entry, Scopes};
 use super::strict::{self, Problem};
-use super::{Args, Origin, Warnings};
+use super::{Args, Origin, Warnings, admission, documents, schema};
 
 const SERVED: [&str; 3] = ["v1beta1", "v1", "v1alpha1"];
 
@@ -37,6 +37,10 @@ const WRITTEN: [(&str, &[&str]); 3] = [
             "StagedUpdateStrategy",
             "ClusterStagedUpdateRun",
             "StagedUpdateRun",
+            "ClusterApprovalRequest",
+            "ApprovalRequest",
+            "ClusterResourcePlacementEviction",
+            "ClusterResourcePlacementDisruptionBudget",
         ],
     ),
 ];
@@ -51,10 +55,20 @@ pub struct Fleet {
     /// All that is not the fleet's own.
     pub objects: Vec<Entry>,
     pub scopes: Scopes,
+    /// The objects of the kinds in [`WRITTEN`].
+    written: Vec<Entry>,
 }
 
 impl Fleet {
+    /// Reads what is to be applied to a hub, and refuses what the hub would.
     pub fn read(paths: &[PathBuf], args: &Args, warnings: &Warnings) -> Result<Self> {
+        let fleet = Self::read_stored(paths, args, warnings)?;
+        fleet.written.iter().try_for_each(|entry| admission::check(entry, &fleet.placements))?;
+        Ok(fleet)
+    }
+
+    /// Reads what a hub holds already, which may be older than a rule.
+    pub fn read_stored(paths: &[PathBuf], args: &Args, warnings: &Warnings) -> Result<Self> {
         let objects = objects::flatten(documents::read(paths, args.recursive, warnings)?)?;
         let mut fleet = Self { scopes: Scopes::of(&objects), ..Self::default() };
         for entry in objects::settle(objects, &fleet.scopes, &args.namespace)? {
@@ -67,6 +81,9 @@ impl Fleet {
 
     fn add(&mut self, entry: Entry, warnings: &Warnings) -> Result<()> {
         let id = entry.object.id();
+        if WRITTEN.iter().any(|(group, names)| *group == id.kind.group && names.contains(&id.kind.name.as_str())) {
+            self.written.push(entry.clone());
+        }
         match (id.kind.group.as_str(), id.kind.name.as_str()) {
             (CLUSTER_GROUP, "MemberCluster") => self.members.push(strictly(&entry, &SERVED[..2])?),
             (PLACEMENT_GROUP, "ClusterResourcePlacement") => {
@@ -82,21 +99,27 @@ impl Fleet {
                 self.overrides.push(strictly::<ResourceOverride>(&entry, &SERVED)?.into())
             }
             (LEEWAY_GROUP, "WasmPolicy") => self.policies.push((strictly(&entry, &SERVED[2..])?, entry.origin)),
-            // Stages decide when a cluster gets a revision, and not what it gets.
-            (PLACEMENT_GROUP, "ClusterStagedUpdateStrategy") => {
-                strictly::<ClusterStagedUpdateStrategy>(&entry, &SERVED)?;
+            // These decide when a cluster gets or loses a revision, and not what is in it.
+            (PLACEMENT_GROUP, "ClusterStagedUpdateStrategy") => drop(strictly::<Strategy>(&entry, &SERVED)?),
+            (PLACEMENT_GROUP, "StagedUpdateStrategy") => drop(strictly::<Strategy>(&entry, &SERVED[..2])?),
+            (PLACEMENT_GROUP, "ClusterStagedUpdateRun") => drop(strictly::<Run>(&entry, &SERVED)?),
+            (PLACEMENT_GROUP, "StagedUpdateRun") => drop(strictly::<Run>(&entry, &SERVED[..2])?),
+            (PLACEMENT_GROUP, "ClusterApprovalRequest") => drop(strictly::<Approval>(&entry, &SERVED)?),
+            (PLACEMENT_GROUP, "ApprovalRequest") => drop(strictly::<Approval>(&entry, &SERVED[..2])?),
+            (PLACEMENT_GROUP, "ClusterResourcePlacementEviction") => {
+                strictly::<ClusterResourcePlacementEviction>(&entry, &["v1beta1", "v1alpha1"])?;
             }
-            (PLACEMENT_GROUP, "StagedUpdateStrategy") => {
-                strictly::<StagedUpdateStrategy>(&entry, &SERVED[..2])?;
+            (PLACEMENT_GROUP, "ClusterResourcePlacementDisruptionBudget") => {
+                strictly::<ClusterResourcePlacementDisruptionBudget>(&entry, &["v1beta1", "v1alpha1"])?;
             }
-            (PLACEMENT_GROUP, "ClusterStagedUpdateRun" | "StagedUpdateRun") => {}
-            (PLACEMENT_GROUP | CLUSTER_GROUP, "Work" | "AppliedWork" | "InternalMemberCluster") => {
+            _ if kinds::is_fleets_own(&id.kind) && is_known(&id.kind) => {
                 warnings.add(format_args!("{}: {id} is a hub's own bookkeeping, and is passed over", entry.origin));
             }
             _ if kinds::is_fleets_own(&id.kind) => {
                 let of_its_group = WRITTEN.iter().filter(|(group, _)| *group == id.kind.group);
-                let known: String = of_its_group.map(|(_, names)| format!("; it has {}", names.join(", "))).collect();
-                bail!("{}: Leeway does not implement the kind {}{known}", entry.origin, id.kind)
+                let known: String =
+                    of_its_group.map(|(_, names)| format!("; its group has {}", names.join(", "))).collect();
+                bail!("{}: there is no kind {}{known}", entry.origin, id.kind)
             }
             _ => {
                 if kinds::seems_misspelt(&id.kind) {
@@ -127,12 +150,22 @@ impl Fleet {
     }
 }
 
+/// Whether a hub or a member of Leeway's or KubeFleet's has the kind.
+fn is_known(kind: &Kind) -> bool {
+    ["AppliedWork", "ClusterResourceBinding", "ResourceBinding"].iter().any(|name| kind.is(PLACEMENT_GROUP, name))
+        || crds::for_hub().iter().any(|crd| kind.is(&crd.spec.group, &crd.spec.names.kind))
+}
+
 /// The one WasmPolicy among a file's objects.
 pub fn policy_in(file: &Path) -> Result<WasmPolicy> {
     let mut entries = objects::flatten(documents::read_file(file)?)?;
     entries.retain(|entry| entry.object.id().kind == Kind::new(LEEWAY_GROUP, "WasmPolicy"));
     match &entries[..] {
-        [entry] => strictly(entry, &SERVED[2..]),
+        [entry] => {
+            let policy = strictly(entry, &SERVED[2..])?;
+            admission::check(entry, &[])?;
+            Ok(policy)
+        }
         _ => bail!("{} must have one WasmPolicy, and has {}", file.display(), entries.len()),
     }
 }
@@ -146,7 +179,13 @@ fn strictly<T: DeserializeOwned>(entry: &Entry, versions: &[&str]) -> Result<T> 
         versions.join(" or ")
     );
 
-    strict::deserialize(&entry.value(), &["apiVersion", "kind", "status"]).map_err(|mut problem| {
+    let mut object = entry.value();
+    // Of the status that a file has, only a member's is read: it stands for what the member would report.
+    if let Some(fields) = object.as_object_mut().filter(|_| id.kind.name != "MemberCluster") {
+        fields.remove("status");
+    }
+    schema::fill_in(&id.kind, &mut object);
+    strict::deserialize(&object, &["apiVersion", "kind", "status"]).map_err(|mut problem| {
         // The message might quote a Secret that an envelope holds, or a patch to one that was written as text.
         match &mut problem {
             Problem::Invalid(message) if envelope::is_envelope(&id.kind) => {

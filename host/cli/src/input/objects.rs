@@ -19,6 +19,7 @@ const LARGEST_OBJECT: usize = 3 << 20;
 const MOST_NESTED_LISTS: usize = 4;
 
 /// An object of the input.
+#[derive(Clone)]
 pub struct Entry {
     pub object: Object,
     pub origin: Origin,

@@ -12,17 +12,23 @@ use super::Origin;
 pub enum Problem {
     /// The keys that lead to the field.
     Unknown(Vec<String>),
+    /// The keys that lead to a field, and the rule that it breaks.
+    Refused(Vec<String>, String),
     Invalid(String),
 }
 
 impl Problem {
     /// The error for a user, where `subject` starts at `origin`.
     pub fn at(self, origin: &Origin, subject: impl Display) -> anyhow::Error {
+        let at = |keys: &[String]| origin.at_key(keys.iter().filter(|key| !key.starts_with('[')).map(String::as_str));
+        let path = |keys: &[String]| keys.join(".").replace(".[", "[");
         match self {
             Self::Invalid(message) => anyhow!("{origin}: {subject}: {message}"),
-            Self::Unknown(keys) => {
-                let names = keys.iter().filter(|key| !key.starts_with('[')).map(String::as_str);
-                anyhow!("{}: {subject}: unknown field {}", origin.at_key(names), keys.join(".").replace(".[", "["))
+            Self::Unknown(keys) => anyhow!("{}: {subject}: unknown field {}", at(&keys), path(&keys)),
+            // A search by key cannot tell one item of a list from the next.
+            Self::Refused(keys, message) => {
+                let outside_lists = keys.split(|key| key.starts_with('[')).next().unwrap_or_default();
+                anyhow!("{}: {subject}: {}: {message}", at(outside_lists), path(&keys))
             }
         }
     }

@@ -19,7 +19,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let Component { name, module, spec, .. } = args.module.open(&policies::loader(Arc::new(policies::PrintLogs))?)?;
-    let request = json!({"settings": spec.and_then(|spec| spec.settings).unwrap_or_default()}).to_string();
+    let settings = spec.and_then(|spec| spec.settings).unwrap_or_default();
+    let has_settings = !settings.0.is_empty();
+    let request = json!({"settings": settings}).to_string();
     let described = module.call::<Describe>(request.as_bytes(), &Limits::default()).result;
     let mut out = std::io::stdout().lock();
     // A policy gives its own name only once it has accepted some settings.
@@ -31,6 +33,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
                 writeln!(out, "reads:    {} {}", one_line(&kind.api_version), one_line(&kind.kind))?;
             }
         }
+        Err(Failure::Refused(cause)) if has_settings => writeln!(out, "settings: refused ({})", one_line(&cause))?,
+        Err(failure) if has_settings => writeln!(out, "settings: with these, it {}", one_line(&failure.to_string()))?,
         Err(Failure::Refused(cause)) => writeln!(out, "settings: required ({})", one_line(&cause))?,
         Err(failure) => writeln!(out, "settings: with none, it {}", one_line(&failure.to_string()))?,
     }

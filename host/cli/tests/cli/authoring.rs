@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use leeway_tests::{Ran, checkout, guest};
 
-use crate::support::Folder;
+use crate::support::{Folder, wasm_policy};
 
 const LANGUAGES: [(&str, &str, &str); 4] = [
     ("rust", "src/lib.rs", "rustc was not found; install Rust"),
@@ -82,6 +82,13 @@ fn inspect_takes_a_required_setting_for_no_failure() {
     let printed = Folder::new().run("policy inspect builtin:images").exits(0).never_says("failed").out;
     let opening = "name:     images\nhooks:    describe, render\nsettings: required (missing field `rules`)\n";
     assert!(printed.starts_with(opening), "{printed}");
+}
+
+#[test]
+fn inspect_says_that_a_policys_own_settings_are_refused() {
+    let policy = wasm_policy("mirror", serde_json::json!({"module": "builtin:images", "settings": {"rules": 1}}));
+    let ran = Folder::new().with("policy.yaml", policy).run("policy inspect policy.yaml");
+    ran.exits(0).prints("settings: refused (").never_says("required");
 }
 
 #[test]

@@ -35,6 +35,19 @@ Changes on 40 of 40 clusters: 1 object changed.
 }
 
 #[test]
+fn a_change_that_mends_what_a_hub_would_now_refuse_can_be_compared() {
+    let taint = json!({"key": "full", "effect": "NoSchedule"});
+    let tainted = |taints: Value| {
+        let mut member = member("full", "eu");
+        member["spec"]["taints"] = taints;
+        Tree::of(1).with([deployment(), member])
+    };
+    let (twice, once) = (tainted(json!([taint, taint])), tainted(json!([taint])));
+    diff(&twice, &once, "").exits(0);
+    diff(&once, &twice, "").exits(2).complains("a taint is listed twice");
+}
+
+#[test]
 fn each_field_names_the_input_that_changed_it() {
     let labels = overriding("labels", &deployment(), &[setting("", "/metadata/labels/tier", "a")]);
     let base = Tree::of(2).with([deployment(), replicas("big", "eu", 3), labels, mirror("a.example.com")]);

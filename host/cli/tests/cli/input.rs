@@ -127,8 +127,33 @@ fn a_mistyped_fleet_object_says_what_to_type() {
         Folder::fleet().with("hub/mine.yaml", format!("---\n{object}")).run(&format!("{RENDER} --strict"))
     };
     run("leeway.io/v1alpha1", "WasmPolicy").exits(2).complains("has no effect; Leeway's is in leeway.dev");
-    run("leeway.dev/v1alpha1", "WASMPolicy").exits(2).complains("; it has WasmPolicy");
+    run("leeway.dev/v1alpha1", "WASMPolicy").exits(2).complains("; its group has WasmPolicy");
     run("cluster.kubernetes-fleet.io/v1", "MemberCluster").exits(2).complains("`spec: {identity: {kind: User,");
+}
+
+#[test]
+fn a_broken_rule_is_named_with_its_field_and_line() {
+    let strategy = "apiVersion: placement.kubernetes-fleet.io/v1\nkind: StagedUpdateStrategy\nmetadata: {name: rings}\n\
+                    spec:\n  stages: [{name: canary}, {name: pre-prod}]\n";
+    Folder::fleet().with("hub/rings.yaml", strategy).run(RENDER).exits(2).complains(
+        "hub/rings.yaml:5: StagedUpdateStrategy rings: spec.stages[1].name: it must be small letters and digits alone",
+    );
+}
+
+#[test]
+fn what_a_hub_wrote_is_passed_over() {
+    let run = |kind: &str, rest: &str| {
+        let object =
+            format!("{{apiVersion: placement.kubernetes-fleet.io/v1, kind: {kind}, metadata: {{name: a}}, {rest}}}");
+        Folder::fleet().with("hub/dump.yaml", format!("---\n{object}")).run(RENDER).exits(0)
+    };
+    for kind in ["ClusterResourceSnapshot", "ClusterResourceBinding"] {
+        run(kind, "spec: {}").complains("is a hub's own bookkeeping");
+    }
+    run(
+        "ClusterApprovalRequest",
+        "spec: {parentStageRollout: a, targetStage: b}, status: {conditions: [{type: Approved}]}",
+    );
 }
 
 #[test]

@@ -70,7 +70,9 @@ fn logs_are_limited() {
 fn no_limit_passes_its_ceiling() {
     for field in ["fuel", "timeoutSeconds", "memoryMiB", "outputMiB", "logKiB"] {
         for value in [0, i64::MAX] {
-            render(json!({}), json!({field: value})).exits(2).complains(&format!("limits.{field} must be from 1 to"));
+            render(json!({}), json!({field: value}))
+                .exits(2)
+                .complains(&format!("limits.{field}: it must be from 1 to"));
         }
     }
 }

@@ -38,10 +38,10 @@ fn check(stage: &StageSpec) -> Result<(), String> {
         return Err("its two afterStageTasks are of one type".into());
     }
     for task in stage.before_stage_tasks.iter().chain(&stage.after_stage_tasks) {
-        match (task.task_type, task.wait_time.as_deref().map(controls::duration)) {
+        match (task.task_type, task.wait_time.as_deref().map(controls::hours_minutes_seconds)) {
             (TaskType::Approval, None) | (TaskType::TimedWait, Some(Some(_))) => {}
             (TaskType::Approval, Some(_)) => return Err("an Approval takes no waitTime".into()),
-            (TaskType::TimedWait, _) => return Err("a TimedWait needs a waitTime above 0, such as 1h30m".into()),
+            (TaskType::TimedWait, _) => return Err("a TimedWait needs a waitTime, such as 1h30m".into()),
         }
     }
     Ok(())
@@ -145,8 +145,8 @@ mod tests {
             (json!({"name": "a", "maxConcurrency": 0}), "maxConcurrency"),
             (json!({"name": "a", "beforeStageTasks": [wait("1m")]}), "only an Approval"),
             (json!({"name": "a", "afterStageTasks": [approval, approval]}), "of one type"),
-            (json!({"name": "a", "afterStageTasks": [wait("0s")]}), "above 0"),
-            (json!({"name": "a", "afterStageTasks": [{"type": "TimedWait"}]}), "above 0"),
+            (json!({"name": "a", "afterStageTasks": [wait("1d")]}), "needs a waitTime"),
+            (json!({"name": "a", "afterStageTasks": [{"type": "TimedWait"}]}), "needs a waitTime"),
             (json!({"name": "a", "afterStageTasks": [{"type": "Approval", "waitTime": "1m"}]}), "no waitTime"),
         ] {
             let problem = stages(json!([{"name": "first"}, stage])).unwrap_err();

@@ -217,7 +217,11 @@ impl<'b> Walk<'_, 'b> {
 
     /// The words for a wait that has yet to end.
     fn timed_wait(&self, stage: &mut StageRecord) -> Option<String> {
-        let period = stage.spec.after_stage_tasks.iter().find_map(|it| controls::duration(it.wait_time.as_ref()?))?;
+        let period = stage
+            .spec
+            .after_stage_tasks
+            .iter()
+            .find_map(|it| controls::hours_minutes_seconds(it.wait_time.as_ref()?))?;
         if stage.has_waited || stage.skips_tasks || stage.clusters.is_empty() {
             return None;
         }

@@ -1,0 +1,23 @@
+# Kubernetes' own kinds that a placement can select, by scope and group. The hub judges the scope of any other.
+namespaced:
+  "": [ConfigMap, Endpoints, LimitRange, PersistentVolumeClaim, PodTemplate, ReplicationController, ResourceQuota, Secret, Service, ServiceAccount]
+  apps: [ControllerRevision, DaemonSet, Deployment, ReplicaSet, StatefulSet]
+  autoscaling: [HorizontalPodAutoscaler]
+  batch: [CronJob, Job]
+  discovery.k8s.io: [EndpointSlice]
+  networking.k8s.io: [Ingress, NetworkPolicy]
+  placement.kubernetes-fleet.io: [ResourceEnvelope]
+  policy: [PodDisruptionBudget]
+  rbac.authorization.k8s.io: [Role, RoleBinding]
+cluster:
+  "": [Namespace, PersistentVolume]
+  admissionregistration.k8s.io: [MutatingWebhookConfiguration, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding, ValidatingWebhookConfiguration]
+  apiextensions.k8s.io: [CustomResourceDefinition]
+  apiregistration.k8s.io: [APIService]
+  flowcontrol.apiserver.k8s.io: [FlowSchema, PriorityLevelConfiguration]
+  networking.k8s.io: [IngressClass]
+  node.k8s.io: [RuntimeClass]
+  placement.kubernetes-fleet.io: [ClusterResourceEnvelope]
+  rbac.authorization.k8s.io: [ClusterRole, ClusterRoleBinding]
+  scheduling.k8s.io: [PriorityClass]
+  storage.k8s.io: [CSIDriver, StorageClass]
