@@ -184,7 +184,11 @@ fn deliver(
     status.conditions.extend(status::draining(context, &disruptions.drains));
     status::set(context, status, decision);
 
-    let entries: Vec<_> = clusters.into_iter().map(|cluster| (cluster.view.name().to_owned(), cluster.entry)).collect();
+    // A cluster that is evicted gets nothing of what the strategy had for it.
+    let stays = |name: &str| step.evicted.iter().all(|evicted| evicted != name);
+    decision.clusters.retain(|writes| stays(writes.member.name()));
+    let staying = clusters.into_iter().filter(|cluster| stays(cluster.view.name()));
+    let entries: Vec<_> = staying.map(|cluster| (cluster.view.name().to_owned(), cluster.entry)).collect();
     schedule.clusters.extend(entries);
     decision.evictions = disruptions.record(context, &mut schedule);
     if goal.goes_back {
