@@ -21,6 +21,8 @@ hub:
   podNamespaces: ["openshift*", "gke-*", "gmp-*", calico-system, calico-apiserver, tigera-operator]
   # Kinds that are never placed, as KIND.GROUP.
   skippedKinds: []
+  # Custom resources whose status the hub may write for the destination OriginalResource, as PLURAL.GROUP or *.GROUP.
+  statusResources: []
   # Where WasmPolicies find file: modules. Mount it with extraVolumes and extraVolumeMounts.
   moduleDir: ""
   # Accept member kubeconfigs that skip TLS checks.

@@ -63,12 +63,40 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: web}
 subjects: [{kind: ServiceAccount, name: web}]
 ";
 
+/// The chart's role lets the hub write the status of a Deployment and of a Gadget, and not that of a Gizmo.
+fn reports_status_back(fleet: &Fleet) {
+    let shop = Shop::on(fleet, "status");
+    shop.put(deployment("app", 1));
+    for kind in ["Gadget", "Gizmo"] {
+        let definition = with_status(crd("example.com", kind, "Namespaced"));
+        [&fleet.hub, shop.east].iter().for_each(|cluster| cluster.apply(&definition));
+        shop.put(custom(&definition, "app"));
+    }
+    let strategy = mirroring("OriginalResource");
+    let spec = json!({"policy": only_east(), "strategy": strategy, "statusReportingScope": "NamespaceAccessible"});
+    let placement = fleet.place(&shop.name, spec);
+    for kind in ["Deployment", "Gadget", "Gizmo"] {
+        shop.copy(kind, "app").appears();
+        shop.copy(kind, "app").patch_status(json!({"replicas": 3}));
+    }
+    for kind in ["Deployment", "Gadget"] {
+        shop.original(kind, "app").becomes("/status/replicas", 3);
+    }
+    let failure = placement.reaches("StatusMirrored", "MirrorFailed").to_string();
+    assert!(failure.contains("gizmos/status") && failure.contains("hub.statusResources"), "{failure}");
+    placement.reaches("ClusterResourcePlacementStatusSynced", "True");
+    placement.delete();
+    placement.disappears();
+    shop.original("ClusterResourcePlacementStatus", &shop.name).disappears();
+}
+
 #[test]
 fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
     let Some(helm) = optional_program("helm").filter(|_| has_controllers()) else { return };
     let fleet = Fleet::builder().without_crds().controllers().unjoined("east").unjoined("west").start();
     let west = fleet.member("west");
     let values = "hub.shards={eu},hub.reservedNamespaces={vault},hub.skippedKinds={Widget.example.com}";
+    let values = format!("{values},hub.statusResources={{gadgets.example.com}}");
     install(&fleet.hub, &helm, &format!("{values},hub.moduleDir={}", fleet.module_dir.display()));
     install(west, &helm, "role=agent,agent.name=west");
 
@@ -101,6 +129,7 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
         copy.patch(json!({"data": {"colour": "red"}}));
         copy.becomes("/data/colour", "green");
     }
+    reports_status_back(&fleet);
     placement.delete();
     placement.disappears();
     for (cluster, member) in fleet.members().iter().zip(&members) {
@@ -113,8 +142,9 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
     for (process, account) in [(hub, "leeway-hub"), (shard, "leeway-hub"), (agent, "leeway-agent")] {
         assert!(process.terminate().success());
         let log = process.log();
+        let unplanned = log.lines().filter(|line| !line.contains("gizmos/status"));
         let refusals: Vec<_> =
-            log.lines().filter(|line| line.contains(&format!("serviceaccount:{HUB_NAMESPACE}:{account}"))).collect();
+            unplanned.filter(|line| line.contains(&format!("serviceaccount:{HUB_NAMESPACE}:{account}"))).collect();
         assert!(refusals.is_empty(), "{refusals:#?}");
     }
 }

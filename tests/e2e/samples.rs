@@ -109,6 +109,20 @@ pub fn crd(group: &str, kind: &str, scope: &str) -> Value {
     })
 }
 
+/// The CRD with a status subresource in each version.
+pub fn with_status(mut definition: Value) -> Value {
+    let versions = definition["spec"]["versions"].as_array_mut().unwrap();
+    versions.iter_mut().for_each(|version| version["subresources"] = json!({"status": {}}));
+    definition
+}
+
+/// A rollout that waits for nothing, and has statuses mirrored to this destination.
+pub fn mirroring(destination: &str) -> Value {
+    let mut strategy = at_once();
+    strategy["reportBackStrategy"] = json!({"type": "Mirror", "destination": destination});
+    strategy
+}
+
 /// A ResourceEnvelope, or with no namespace a cluster one.
 pub fn envelope(namespace: &str, name: &str, objects: &[Value]) -> Value {
     let wrap = |(index, object): (usize, &Value)| {

@@ -36,6 +36,36 @@ fn it_serves_a_stock_agent_and_says_what_that_cannot_enforce() {
 }
 
 #[test]
+fn it_mirrors_the_status_that_a_stock_agent_reports() {
+    let fleet = Fleet::builder().unjoined(MEMBER).controllers().start();
+    let member = fleet.join_pull(MEMBER, "region=eu");
+    let _agent = stock::agent(&fleet);
+    member.reaches("Joined", "True");
+
+    let shop = Shop::place(&fleet, json!({}));
+    let before = shop.identities();
+    let policy = json!({"placementType": "PickFixed", "clusterNames": [MEMBER]});
+    let strategy = json!({"reportBackStrategy": {"type": "Mirror", "destination": "WorkAPI"}});
+    shop.placement.patch(json!({"spec": {"strategy": strategy}}));
+    shop.placement.reaches("StatusReported", "True");
+    let reported = shop.work().manifest("Deployment", "web");
+    assert_eq!(reported["backReportedStatus"]["observedStatus"]["status"]["readyReplicas"], 1);
+    shop.assert_undisturbed(&before);
+
+    let name = fleet.namespace("original");
+    fleet.hub.apply_in(
+        &name,
+        "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: LoadBalancer, ports: [{port: 80}]}}",
+    );
+    let strategy = json!({"reportBackStrategy": {"type": "Mirror", "destination": "OriginalResource"}});
+    fleet.place(&name, json!({"policy": policy, "strategy": strategy}));
+    let [original, copy] = [&fleet.hub, fleet.member(MEMBER)].map(|it| it.object("Service", format!("{name}/web")));
+    copy.appears();
+    copy.patch_status(json!({"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}));
+    original.becomes("/status/loadBalancer/ingress", json!([{"ip": "192.0.2.1", "ipMode": "Proxy"}]));
+}
+
+#[test]
 fn swapping_it_in_and_then_the_agent_disturbs_nothing() {
     let (fleet, stock_hub, stock_agent) = stock::running();
     let plain = Shop::place(&fleet, json!({}));

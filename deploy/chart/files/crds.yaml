@@ -1865,7 +1865,7 @@ spec:
                 type: integer
               statusReportingScope:
                 default: ClusterScopeOnly
-                description: "`NamespaceAccessible` is not implemented, and refused."
+                description: "`NamespaceAccessible` copies the status to a ClusterResourcePlacementStatus in the one selected namespace."
                 enum:
                 - ClusterScopeOnly
                 - NamespaceAccessible
@@ -1943,11 +1943,11 @@ spec:
                         type: string
                     type: object
                   reportBackStrategy:
-                    description: Whether objects' status is copied to the hub, which is not implemented.
+                    description: Whether the status that objects have on members is copied to the hub.
                     nullable: true
                     properties:
                       destination:
-                        description: For `Mirror`, and so not used.
+                        description: "For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object."
                         enum:
                         - OriginalResource
                         - WorkAPI
@@ -1955,7 +1955,7 @@ spec:
                         type: string
                       type:
                         default: Disabled
-                        description: "`Mirror` is refused."
+                        description: "`Mirror` copies the status of each applied object to the hub."
                         enum:
                         - Disabled
                         - Mirror
@@ -2957,7 +2957,7 @@ spec:
                 type: integer
               statusReportingScope:
                 default: ClusterScopeOnly
-                description: "`NamespaceAccessible` is not implemented, and refused."
+                description: "`NamespaceAccessible` copies the status to a ClusterResourcePlacementStatus in the one selected namespace."
                 enum:
                 - ClusterScopeOnly
                 - NamespaceAccessible
@@ -3035,11 +3035,11 @@ spec:
                         type: string
                     type: object
                   reportBackStrategy:
-                    description: Whether objects' status is copied to the hub, which is not implemented.
+                    description: Whether the status that objects have on members is copied to the hub.
                     nullable: true
                     properties:
                       destination:
-                        description: For `Mirror`, and so not used.
+                        description: "For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object."
                         enum:
                         - OriginalResource
                         - WorkAPI
@@ -3047,7 +3047,7 @@ spec:
                         type: string
                       type:
                         default: Disabled
-                        description: "`Mirror` is refused."
+                        description: "`Mirror` copies the status of each applied object to the hub."
                         enum:
                         - Disabled
                         - Mirror
@@ -4067,7 +4067,7 @@ spec:
                 type: integer
               statusReportingScope:
                 default: ClusterScopeOnly
-                description: "`NamespaceAccessible` is not implemented, and refused."
+                description: "`NamespaceAccessible` copies the status to a ClusterResourcePlacementStatus in the one selected namespace."
                 enum:
                 - ClusterScopeOnly
                 - NamespaceAccessible
@@ -4145,11 +4145,11 @@ spec:
                         type: string
                     type: object
                   reportBackStrategy:
-                    description: Whether objects' status is copied to the hub, which is not implemented.
+                    description: Whether the status that objects have on members is copied to the hub.
                     nullable: true
                     properties:
                       destination:
-                        description: For `Mirror`, and so not used.
+                        description: "For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object."
                         enum:
                         - OriginalResource
                         - WorkAPI
@@ -4157,7 +4157,7 @@ spec:
                         type: string
                       type:
                         default: Disabled
-                        description: "`Mirror` is refused."
+                        description: "`Mirror` copies the status of each applied object to the hub."
                         enum:
                         - Disabled
                         - Mirror
@@ -5152,7 +5152,7 @@ spec:
                 type: integer
               statusReportingScope:
                 default: ClusterScopeOnly
-                description: "`NamespaceAccessible` is not implemented, and refused."
+                description: "`NamespaceAccessible` copies the status to a ClusterResourcePlacementStatus in the one selected namespace."
                 enum:
                 - ClusterScopeOnly
                 - NamespaceAccessible
@@ -5230,11 +5230,11 @@ spec:
                         type: string
                     type: object
                   reportBackStrategy:
-                    description: Whether objects' status is copied to the hub, which is not implemented.
+                    description: Whether the status that objects have on members is copied to the hub.
                     nullable: true
                     properties:
                       destination:
-                        description: For `Mirror`, and so not used.
+                        description: "For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object."
                         enum:
                         - OriginalResource
                         - WorkAPI
@@ -5242,7 +5242,7 @@ spec:
                         type: string
                       type:
                         default: Disabled
-                        description: "`Mirror` is refused."
+                        description: "`Mirror` copies the status of each applied object to the hub."
                         enum:
                         - Disabled
                         - Mirror
@@ -7506,12 +7506,12 @@ spec:
                 nullable: true
                 properties:
                   destination:
-                    description: For `Mirror`, and so not used.
+                    description: "For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object."
                     nullable: true
                     type: string
                   type:
                     default: Disabled
-                    description: "`Mirror` is refused."
+                    description: "`Mirror` copies the status of each applied object to the hub."
                     enum:
                     - Disabled
                     - Mirror
@@ -7572,6 +7572,23 @@ spec:
                 description: How each object stands.
                 items:
                   properties:
+                    backReportedStatus:
+                      description: The object's status on the member, under `Mirror`.
+                      nullable: true
+                      properties:
+                        observationTime:
+                          description: When the status was first seen as it is.
+                          format: date-time
+                          type: string
+                        observedStatus:
+                          description: The object's `apiVersion`, `kind` and `status`.
+                          nullable: true
+                          type: object
+                          x-kubernetes-embedded-resource: true
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - observationTime
+                      type: object
                     conditions:
                       default: []
                       description: Whether it is applied and available, or has been compared.
@@ -7801,12 +7818,12 @@ spec:
                 nullable: true
                 properties:
                   destination:
-                    description: For `Mirror`, and so not used.
+                    description: "For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object."
                     nullable: true
                     type: string
                   type:
                     default: Disabled
-                    description: "`Mirror` is refused."
+                    description: "`Mirror` copies the status of each applied object to the hub."
                     enum:
                     - Disabled
                     - Mirror
@@ -7867,6 +7884,23 @@ spec:
                 description: How each object stands.
                 items:
                   properties:
+                    backReportedStatus:
+                      description: The object's status on the member, under `Mirror`.
+                      nullable: true
+                      properties:
+                        observationTime:
+                          description: When the status was first seen as it is.
+                          format: date-time
+                          type: string
+                        observedStatus:
+                          description: The object's `apiVersion`, `kind` and `status`.
+                          nullable: true
+                          type: object
+                          x-kubernetes-embedded-resource: true
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - observationTime
+                      type: object
                     conditions:
                       default: []
                       description: Whether it is applied and available, or has been compared.
@@ -8023,6 +8057,836 @@ spec:
     storage: false
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterresourceplacementstatuses.placement.kubernetes-fleet.io
+spec:
+  group: placement.kubernetes-fleet.io
+  names:
+    categories:
+    - fleet
+    - fleet-placement
+    kind: ClusterResourcePlacementStatus
+    plural: clusterresourceplacementstatuses
+    shortNames:
+    - crps
+    singular: clusterresourceplacementstatus
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .sourceStatus.observedResourceIndex
+      name: Resource-Index
+      type: string
+    - jsonPath: .sourceStatus.conditions[?(@.type=="Progressing")].reason
+      name: Rollout
+      type: string
+    - jsonPath: .lastUpdatedTime
+      name: Last-Updated
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: The status of the ClusterResourcePlacement of this name, whose `statusReportingScope` is `NamespaceAccessible`. The hub writes it, and puts back any edit.
+        properties:
+          lastUpdatedTime:
+            description: When the hub last wrote it.
+            format: date-time
+            type: string
+          sourceStatus:
+            description: The placement's status, without the values of objects outside this namespace.
+            nullable: true
+            properties:
+              conditions:
+                description: How the placement stands over all of its clusters.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedResourceIndex:
+                description: The index of the resource snapshot that the conditions speak of.
+                nullable: true
+                type: string
+              placementStatuses:
+                description: How it stands on each cluster.
+                items:
+                  description: How a placement stands on one cluster.
+                  properties:
+                    applicableClusterResourceOverrides:
+                      description: The snapshots of the ClusterResourceOverrides that fit the cluster.
+                      items:
+                        type: string
+                      type: array
+                    applicableResourceOverrides:
+                      description: The snapshots of the ResourceOverrides that fit the cluster.
+                      items:
+                        properties:
+                          name:
+                            description: Its name there.
+                            type: string
+                          namespace:
+                            description: The namespace that it is in.
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                    clusterName:
+                      description: The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
+                      type: string
+                    conditions:
+                      description: Each step from being picked to being available.
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffedPlacements:
+                      description: Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
+                      items:
+                        properties:
+                          envelope:
+                            description: The envelope that carries it, if one does.
+                            nullable: true
+                            properties:
+                              name:
+                                description: The envelope's name.
+                                type: string
+                              namespace:
+                                description: The namespace of a ResourceEnvelope.
+                                type: string
+                              type:
+                                default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDiffedObservedTime:
+                            description: Since when the object has differed.
+                            format: date-time
+                            type: string
+                          group:
+                            description: The object's API group, which is empty for the core group.
+                            type: string
+                          kind:
+                            description: Its kind.
+                            type: string
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace, if it has one.
+                            type: string
+                          observationTime:
+                            description: When these differences were seen.
+                            format: date-time
+                            type: string
+                          observedDiffs:
+                            default: []
+                            description: The fields that differ.
+                            items:
+                              properties:
+                                path:
+                                  description: The field, as a JSON pointer.
+                                  type: string
+                                valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
+                            format: int64
+                            nullable: true
+                            type: integer
+                          version:
+                            description: Its API version within the group.
+                            type: string
+                        required:
+                        - firstDiffedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - version
+                        type: object
+                      type: array
+                    driftedPlacements:
+                      description: Up to 100 placed objects that were changed on the member.
+                      items:
+                        properties:
+                          envelope:
+                            description: The envelope that carries it, if one does.
+                            nullable: true
+                            properties:
+                              name:
+                                description: The envelope's name.
+                                type: string
+                              namespace:
+                                description: The namespace of a ResourceEnvelope.
+                                type: string
+                              type:
+                                default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDriftedObservedTime:
+                            description: Since when the object has had drift.
+                            format: date-time
+                            type: string
+                          group:
+                            description: The object's API group, which is empty for the core group.
+                            type: string
+                          kind:
+                            description: Its kind.
+                            type: string
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace, if it has one.
+                            type: string
+                          observationTime:
+                            description: When this drift was seen.
+                            format: date-time
+                            type: string
+                          observedDrifts:
+                            default: []
+                            description: The fields that differ.
+                            items:
+                              properties:
+                                path:
+                                  description: The field, as a JSON pointer.
+                                  type: string
+                                valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
+                            format: int64
+                            type: integer
+                          version:
+                            description: Its API version within the group.
+                            type: string
+                        required:
+                        - firstDriftedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - targetClusterObservedGeneration
+                        - version
+                        type: object
+                      type: array
+                    failedPlacements:
+                      description: Up to 100 objects that could not be applied, or are not available.
+                      items:
+                        properties:
+                          condition:
+                            description: What has failed, and why.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          envelope:
+                            description: The envelope that carries it, if one does.
+                            nullable: true
+                            properties:
+                              name:
+                                description: The envelope's name.
+                                type: string
+                              namespace:
+                                description: The namespace of a ResourceEnvelope.
+                                type: string
+                              type:
+                                default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          group:
+                            description: The object's API group, which is empty for the core group.
+                            type: string
+                          kind:
+                            description: Its kind.
+                            type: string
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace, if it has one.
+                            type: string
+                          version:
+                            description: Its API version within the group.
+                            type: string
+                        required:
+                        - condition
+                        - kind
+                        - name
+                        - version
+                        type: object
+                      type: array
+                    observedResourceIndex:
+                      description: The index of the resource snapshot that these conditions speak of.
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+              selectedResources:
+                description: The objects that it selects on the hub.
+                items:
+                  properties:
+                    envelope:
+                      description: The envelope that carries it, if one does.
+                      nullable: true
+                      properties:
+                        name:
+                          description: The envelope's name.
+                          type: string
+                        namespace:
+                          description: The namespace of a ResourceEnvelope.
+                          type: string
+                        type:
+                          default: ""
+                          description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    group:
+                      description: The object's API group, which is empty for the core group.
+                      type: string
+                    kind:
+                      description: Its kind.
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    namespace:
+                      description: Its namespace, if it has one.
+                      type: string
+                    version:
+                      description: Its API version within the group.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - version
+                  type: object
+                type: array
+            type: object
+        required:
+        - sourceStatus
+        - lastUpdatedTime
+        type: object
+    served: true
+    storage: true
+  - additionalPrinterColumns:
+    - jsonPath: .sourceStatus.observedResourceIndex
+      name: Resource-Index
+      type: string
+    - jsonPath: .sourceStatus.conditions[?(@.type=="Progressing")].reason
+      name: Rollout
+      type: string
+    - jsonPath: .lastUpdatedTime
+      name: Last-Updated
+      type: date
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: The status of the ClusterResourcePlacement of this name, whose `statusReportingScope` is `NamespaceAccessible`. The hub writes it, and puts back any edit.
+        properties:
+          lastUpdatedTime:
+            description: When the hub last wrote it.
+            format: date-time
+            type: string
+          sourceStatus:
+            description: The placement's status, without the values of objects outside this namespace.
+            nullable: true
+            properties:
+              conditions:
+                description: How the placement stands over all of its clusters.
+                items:
+                  description: Condition contains details for one aspect of the current state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message is a human readable message indicating details about the transition. This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedResourceIndex:
+                description: The index of the resource snapshot that the conditions speak of.
+                nullable: true
+                type: string
+              placementStatuses:
+                description: How it stands on each cluster.
+                items:
+                  description: How a placement stands on one cluster.
+                  properties:
+                    applicableClusterResourceOverrides:
+                      description: The snapshots of the ClusterResourceOverrides that fit the cluster.
+                      items:
+                        type: string
+                      type: array
+                    applicableResourceOverrides:
+                      description: The snapshots of the ResourceOverrides that fit the cluster.
+                      items:
+                        properties:
+                          name:
+                            description: Its name there.
+                            type: string
+                          namespace:
+                            description: The namespace that it is in.
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                    clusterName:
+                      description: The MemberCluster's name. It is empty in an entry that stands for a cluster which the placement lacks.
+                      type: string
+                    conditions:
+                      description: Each step from being picked to being available.
+                      items:
+                        description: Condition contains details for one aspect of the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating details about the transition. This may be an empty string.
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                            format: int64
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False, Unknown.
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                    diffedPlacements:
+                      description: Up to 100 objects that differ from their manifests, and are not taken over or only reported on.
+                      items:
+                        properties:
+                          envelope:
+                            description: The envelope that carries it, if one does.
+                            nullable: true
+                            properties:
+                              name:
+                                description: The envelope's name.
+                                type: string
+                              namespace:
+                                description: The namespace of a ResourceEnvelope.
+                                type: string
+                              type:
+                                default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDiffedObservedTime:
+                            description: Since when the object has differed.
+                            format: date-time
+                            type: string
+                          group:
+                            description: The object's API group, which is empty for the core group.
+                            type: string
+                          kind:
+                            description: Its kind.
+                            type: string
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace, if it has one.
+                            type: string
+                          observationTime:
+                            description: When these differences were seen.
+                            format: date-time
+                            type: string
+                          observedDiffs:
+                            default: []
+                            description: The fields that differ.
+                            items:
+                              properties:
+                                path:
+                                  description: The field, as a JSON pointer.
+                                  type: string
+                                valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
+                            format: int64
+                            nullable: true
+                            type: integer
+                          version:
+                            description: Its API version within the group.
+                            type: string
+                        required:
+                        - firstDiffedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - version
+                        type: object
+                      type: array
+                    driftedPlacements:
+                      description: Up to 100 placed objects that were changed on the member.
+                      items:
+                        properties:
+                          envelope:
+                            description: The envelope that carries it, if one does.
+                            nullable: true
+                            properties:
+                              name:
+                                description: The envelope's name.
+                                type: string
+                              namespace:
+                                description: The namespace of a ResourceEnvelope.
+                                type: string
+                              type:
+                                default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          firstDriftedObservedTime:
+                            description: Since when the object has had drift.
+                            format: date-time
+                            type: string
+                          group:
+                            description: The object's API group, which is empty for the core group.
+                            type: string
+                          kind:
+                            description: Its kind.
+                            type: string
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace, if it has one.
+                            type: string
+                          observationTime:
+                            description: When this drift was seen.
+                            format: date-time
+                            type: string
+                          observedDrifts:
+                            default: []
+                            description: The fields that differ.
+                            items:
+                              properties:
+                                path:
+                                  description: The field, as a JSON pointer.
+                                  type: string
+                                valueInHub:
+                                  description: Its value in the manifest, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                                valueInMember:
+                                  description: Its value on the member, if it has one there. A Secret's is redacted.
+                                  nullable: true
+                                  type: string
+                              required:
+                              - path
+                              type: object
+                            type: array
+                          targetClusterObservedGeneration:
+                            description: The object's generation on the member when it was compared.
+                            format: int64
+                            type: integer
+                          version:
+                            description: Its API version within the group.
+                            type: string
+                        required:
+                        - firstDriftedObservedTime
+                        - kind
+                        - name
+                        - observationTime
+                        - targetClusterObservedGeneration
+                        - version
+                        type: object
+                      type: array
+                    failedPlacements:
+                      description: Up to 100 objects that could not be applied, or are not available.
+                      items:
+                        properties:
+                          condition:
+                            description: What has failed, and why.
+                            properties:
+                              lastTransitionTime:
+                                description: lastTransitionTime is the last time the condition transitioned from one status to another. This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                                format: date-time
+                                type: string
+                              message:
+                                description: message is a human readable message indicating details about the transition. This may be an empty string.
+                                type: string
+                              observedGeneration:
+                                description: observedGeneration represents the .metadata.generation that the condition was set based upon. For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date with respect to the current state of the instance.
+                                format: int64
+                                type: integer
+                              reason:
+                                description: reason contains a programmatic identifier indicating the reason for the condition's last transition. Producers of specific condition types may define expected values and meanings for this field, and whether the values are considered a guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                                type: string
+                              status:
+                                description: status of the condition, one of True, False, Unknown.
+                                type: string
+                              type:
+                                description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                                type: string
+                            required:
+                            - lastTransitionTime
+                            - message
+                            - reason
+                            - status
+                            - type
+                            type: object
+                          envelope:
+                            description: The envelope that carries it, if one does.
+                            nullable: true
+                            properties:
+                              name:
+                                description: The envelope's name.
+                                type: string
+                              namespace:
+                                description: The namespace of a ResourceEnvelope.
+                                type: string
+                              type:
+                                default: ""
+                                description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          group:
+                            description: The object's API group, which is empty for the core group.
+                            type: string
+                          kind:
+                            description: Its kind.
+                            type: string
+                          name:
+                            description: Its name.
+                            type: string
+                          namespace:
+                            description: Its namespace, if it has one.
+                            type: string
+                          version:
+                            description: Its API version within the group.
+                            type: string
+                        required:
+                        - condition
+                        - kind
+                        - name
+                        - version
+                        type: object
+                      type: array
+                    observedResourceIndex:
+                      description: The index of the resource snapshot that these conditions speak of.
+                      nullable: true
+                      type: string
+                  type: object
+                type: array
+              selectedResources:
+                description: The objects that it selects on the hub.
+                items:
+                  properties:
+                    envelope:
+                      description: The envelope that carries it, if one does.
+                      nullable: true
+                      properties:
+                        name:
+                          description: The envelope's name.
+                          type: string
+                        namespace:
+                          description: The namespace of a ResourceEnvelope.
+                          type: string
+                        type:
+                          default: ""
+                          description: "`ResourceEnvelope` or `ClusterResourceEnvelope`."
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    group:
+                      description: The object's API group, which is empty for the core group.
+                      type: string
+                    kind:
+                      description: Its kind.
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    namespace:
+                      description: Its namespace, if it has one.
+                      type: string
+                    version:
+                      description: Its API version within the group.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - version
+                  type: object
+                type: array
+            type: object
+        required:
+        - sourceStatus
+        - lastUpdatedTime
+        type: object
+    served: true
+    storage: false
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

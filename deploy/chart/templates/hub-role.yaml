@@ -38,6 +38,19 @@ rules:
   - apiGroups: [placement.kubernetes-fleet.io]
     resources: [clusterresourceplacementevictions, clusterresourceplacementevictions/status]
     verbs: [patch]
+  # For statusReportingScope: NamespaceAccessible. A copy blocks its owner's deletion, which takes the second right.
+  - {apiGroups: [placement.kubernetes-fleet.io], resources: [clusterresourceplacementstatuses], verbs: [create, update, patch, delete]}
+  - {apiGroups: [placement.kubernetes-fleet.io], resources: [clusterresourceplacements/finalizers], verbs: [update]}
+  # For the destination OriginalResource: the built-in kinds whose status may be mirrored, and the chosen custom ones.
+  - {apiGroups: [""], resources: [replicationcontrollers/status, services/status], verbs: [patch]}
+  - {apiGroups: [apps], resources: [daemonsets/status, deployments/status, replicasets/status, statefulsets/status], verbs: [patch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers/status], verbs: [patch]}
+  - {apiGroups: [batch], resources: [cronjobs/status, jobs/status], verbs: [patch]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses/status], verbs: [patch]}
+  {{- range .Values.hub.statusResources }}
+  {{- $name := splitn "." 2 . }}
+  - {apiGroups: [{{ quote $name._1 }}], resources: [{{ printf "%s/status" $name._0 | quote }}], verbs: [patch]}
+  {{- end }}
   # Each placement's dependent, which shows a deletion with --cascade=orphan.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, delete]}
   # The finalizers that a stock hub left behind.

@@ -24,7 +24,7 @@ use crate::staged::{
     StagedUpdateStrategy,
 };
 use crate::work::{AppliedWork, Work};
-use crate::{PLACEMENT_GROUP, envelope, snapshots};
+use crate::{PLACEMENT_GROUP, envelope, snapshots, status_copy};
 
 /// Every CRD that a hub needs.
 pub fn for_hub() -> Vec<CustomResourceDefinition> {
@@ -50,6 +50,7 @@ pub fn for_hub() -> Vec<CustomResourceDefinition> {
         envelope_crd(envelope::CLUSTER_SCOPED, "Cluster"),
         envelope_crd(envelope::NAMESPACED, "Namespaced"),
         served::<Work>(&["v1"], work_columns),
+        status_copy::crd(),
     ];
     [kubefleets, staged(), evictions(), snapshots::crds(), own()].concat()
 }

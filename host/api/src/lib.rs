@@ -21,6 +21,7 @@ pub mod schedule;
 pub mod selector;
 pub mod snapshots;
 pub mod staged;
+pub mod status_copy;
 pub mod strategy;
 pub mod work;
 

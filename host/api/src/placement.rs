@@ -145,7 +145,7 @@ pub struct PlacementSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 1000))]
     pub revision_history_limit: Option<i32>,
-    /// `NamespaceAccessible` is not implemented, and refused.
+    /// `NamespaceAccessible` copies the status to a ClusterResourcePlacementStatus in the one selected namespace.
     #[serde(default)]
     pub status_reporting_scope: StatusReportingScope,
 }

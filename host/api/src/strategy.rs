@@ -19,7 +19,7 @@ pub struct RolloutStrategy {
     /// What happens to the placed objects when the placement is deleted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delete_strategy: Option<DeleteStrategy>,
-    /// Whether objects' status is copied to the hub, which is not implemented.
+    /// Whether the status that objects have on members is copied to the hub.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report_back_strategy: Option<ReportBackStrategy>,
 }
@@ -153,12 +153,22 @@ pub enum Propagation {
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 pub struct ReportBackStrategy {
-    /// `Mirror` is refused.
+    /// `Mirror` copies the status of each applied object to the hub.
     #[serde(default, rename = "type")]
     pub report_type: ReportBackType,
-    /// For `Mirror`, and so not used.
+    /// For `Mirror`: `WorkAPI` puts each status in the Work, and `OriginalResource` also on the hub's own object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub destination: Option<String>,
+}
+
+impl ReportBackStrategy {
+    pub fn mirrors(&self) -> bool {
+        self.report_type == ReportBackType::Mirror
+    }
+
+    pub fn reaches_originals(&self) -> bool {
+        self.mirrors() && self.destination.as_deref() == Some("OriginalResource")
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -1,12 +1,14 @@
 //! Work, which carries objects to one member, and AppliedWork, which owns them there.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::CustomResource;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::condition::Condition;
 use crate::strategy::{ApplyStrategy, ReportBackStrategy};
@@ -21,6 +23,8 @@ pub mod conditions {
     pub const AVAILABLE: &str = "Available";
     pub const DIFF_REPORTED: &str = "DiffReported";
     pub const STATUS_TRIMMED: &str = "StatusTrimmed";
+    /// Present under `Mirror`. It is False if some objects' status was left out. A placement has it too.
+    pub const STATUS_REPORTED: &str = "StatusReported";
     /// Its message names the policies that the other conditions were reached under.
     pub const POLICIES_APPLIED: &str = "PoliciesApplied";
     /// Present while objects that left the Work are still on the member. It is False while they are on their way out.
@@ -103,6 +107,72 @@ pub struct ManifestCondition {
     pub drift_details: Option<DriftDetails>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff_details: Option<DiffDetails>,
+    /// The object's status on the member, under `Mirror`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub back_reported_status: Option<BackReportedStatus>,
+}
+
+impl ManifestCondition {
+    pub fn new(identifier: Identifier, conditions: Vec<Condition>) -> Self {
+        Self { identifier, conditions, drift_details: None, diff_details: None, back_reported_status: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BackReportedStatus {
+    /// When the status was first seen as it is.
+    pub observation_time: Time,
+    /// The object's `apiVersion`, `kind` and `status`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Manifest>")]
+    pub observed_status: Option<ObservedStatus>,
+}
+
+/// An object's `apiVersion`, `kind` and `status` as JSON text. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct ObservedStatus(Arc<RawValue>);
+
+impl ObservedStatus {
+    /// The text is as an API server writes it, so that its length is the room that it takes there.
+    pub fn new(api_version: &str, kind: &str, status: Value) -> Self {
+        let mut object = json!({"apiVersion": api_version, "kind": kind});
+        object["status"] = status;
+        object.sort_all_objects();
+        let mut text = object.to_string();
+        for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
+            text = text.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
+        }
+        Self(RawValue::from_string(text).expect("the text is JSON").into())
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.get().len()
+    }
+
+    /// Null if it is nested too deeply to be read.
+    pub fn to_value(&self) -> Value {
+        serde_json::from_str(self.0.get()).unwrap_or_default()
+    }
+}
+
+impl PartialEq for ObservedStatus {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get() || self.to_value() == other.to_value()
+    }
+}
+
+impl Serialize for ObservedStatus {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RawValue::serialize(&self.0, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ObservedStatus {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Box::<RawValue>::deserialize(deserializer).map(|text| Self(text.into()))
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

@@ -21,6 +21,7 @@ mod reader;
 mod reconcile;
 mod released;
 mod removal;
+mod secret_values;
 mod shadow;
 mod state;
 mod status;
@@ -36,6 +37,7 @@ pub use config::Config;
 pub(crate) use connection::Connection;
 pub use inspect::Inspector;
 use leeway_engine::Cluster;
+pub(crate) use live::hash;
 use parking_lot::Mutex;
 
 use crate::server::Error;

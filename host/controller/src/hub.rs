@@ -7,6 +7,7 @@ mod kubeconfig;
 mod members;
 mod membership;
 mod metrics;
+mod originals;
 mod placement;
 mod policies;
 mod push;
@@ -17,6 +18,7 @@ mod shares;
 mod snapshots;
 mod sources;
 mod staged;
+mod status_copies;
 mod wake;
 mod warnings;
 mod watches;
@@ -44,12 +46,14 @@ use crate::server::cache::Cache;
 use crate::server::{Api, Error};
 use crate::telemetry::health::{Health, Stalled};
 use evictions::Evictions;
+use originals::Originals;
 use policies::Registry;
 use revisions::Revisions;
 use shares::Shares;
 use snapshots::overrides::OverrideSnapshots;
 use sources::Sources;
 use staged::Staged;
+use status_copies::StatusCopies;
 use wake::Waker;
 use warnings::Warnings;
 use works::Works;
@@ -92,6 +96,8 @@ struct Hub {
     selected_bytes: Shares,
     rendered_bytes: Shares,
     warnings: Warnings,
+    status_copies: StatusCopies,
+    originals: Originals,
     /// By placement. A reconcile takes its own out, and puts it back.
     memories: Mutex<HashMap<PlacementId, placement::Memory>>,
 }
@@ -121,6 +127,8 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         tokio::join!(
             hub.waker.queue.run(placement::WORKERS, |id| placement::reconcile(hub.clone(), id)),
             changed_overrides.run(OVERRIDE_WORKERS, |id| hub.clone().snapshot_override(id)),
+            hub.status_copies.queue.run(status_copies::WORKERS, |id| status_copies::reconcile(hub.clone(), id)),
+            hub.originals.queue.run(originals::WORKERS, |id| originals::reconcile(hub.clone(), id)),
             warnings::run(&hub),
             hub.sources.run(),
             hub.policies.clone().run(),
@@ -154,7 +162,8 @@ impl Hub {
             }
             key => key.with_context(|| format!("the hub must be able to create Secrets in {}", config.namespace))?,
         };
-        let works = Arc::new(Works::watch(api, waker.clone()));
+        let originals = Originals::new();
+        let works = Arc::new(Works::watch(api, waker.clone(), originals.queue.clone()));
         let schedules = Arc::new(watches::schedules(api, &waker));
         Ok(Self {
             api: api.clone(),
@@ -175,7 +184,9 @@ impl Hub {
             selected_bytes: Shares::default(),
             rendered_bytes: Shares::default(),
             warnings: Warnings::default(),
+            status_copies: StatusCopies::watch(api),
             memories: Mutex::default(),
+            originals,
             waker,
             schedules,
             members,

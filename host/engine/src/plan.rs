@@ -14,6 +14,7 @@
 //! | [`disruption`] | Which clusters an eviction or a drain takes the placement off |
 //! | [`sync`] | The writes that give each cluster's Works its target |
 //! | [`drift_requests`] | The holds and reverts on those Works |
+//! | [`status_back`] | Which hub objects get the status that a member reports |
 //! | [`status`] | What the placement says |
 
 mod assess;
@@ -38,6 +39,7 @@ mod rollback;
 mod rolling;
 mod staged;
 mod status;
+mod status_back;
 mod strategy;
 mod sync;
 
@@ -57,6 +59,7 @@ use leeway_api::schedule::Schedule;
 use leeway_api::staged::{Approval, Run, Strategy};
 pub use reads::{Definition, HubObject, NeedsReads, PublishedIndexes, Read, Reads, Rendering, ServerReads, Witness};
 pub use staged::{StagedOp, without_placement};
+pub use status_back::StatusBack;
 
 use crate::policy::Descriptor;
 use crate::revision::DigestKey;
@@ -104,6 +107,7 @@ pub struct Snapshot<'a> {
     pub staged_failure: Option<&'a str>,
     /// Names an enforced policy whose last edit has not loaded, so that no revision has it.
     pub refused_policy: Option<&'a str>,
+    pub status_back: &'a StatusBack,
     /// The room for revisions that nothing needs. See [`budget::history_bytes`].
     pub history_bytes: usize,
     pub memory: &'a Memory,
@@ -124,6 +128,7 @@ pub fn needs_refresh(placement: &Placement, schedule: Option<&Schedule>, runs: &
 pub fn plan(snapshot: &Snapshot, reads: &Reads, now: Timestamp) -> Result<Decision, NeedsReads> {
     let context = Context::new(snapshot, reads, now);
     let mut decision = Decision::new(snapshot.memory.clone());
+    decision.originals = status_back::clearing(&context).map(Arc::new);
     if snapshot.placement.metadata.deletion_timestamp.is_some() {
         finalize::plan(&context, &mut decision)?;
         decision.staged = without_placement(snapshot.runs, now).0;
@@ -180,6 +185,9 @@ fn deliver(
     step.evicted.clone_from(&disruptions.evicted);
     decision.clusters = sync::writes(&rollout, &clusters)?;
     decision.staged.extend(staged::writes(&rollout, &clusters, &step));
+    if let Some(plan) = status_back::originals(&rollout, &clusters) {
+        decision.originals = Some(plan.into());
+    }
     let mut status = status::of_delivery(&rollout, &clusters, &decision.clusters, &step, selection, &picks);
     status.conditions.extend(status::draining(context, &disruptions.drains));
     status::set(context, status, decision);

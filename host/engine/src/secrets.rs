@@ -1,9 +1,12 @@
 //! Keeps a Secret's values out of what Leeway shows, and away from policies that may not read them.
 
+mod echoes;
+
 use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+pub use echoes::SecretValues;
 use leeway_api::{Kind, keys};
 use leeway_sandbox::answer::Difference;
 use leeway_sdk::pointer;

@@ -6,11 +6,12 @@ mod orders;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
+pub(crate) use interner::Interner;
 use kube::api::ObjectMeta;
 use leeway_api::condition::{self, Condition};
 use leeway_api::placement::PlacementId;
 use leeway_api::policy::ShadowSample;
-use leeway_api::strategy::{ApplyStrategy, ReportBackType};
+use leeway_api::strategy::{ApplyStrategy, ReportBackStrategy};
 use leeway_api::work::{Work, WorkStatus};
 use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, drift, keys};
 pub use orders::{Annotations, Format, Orders};
@@ -26,7 +27,8 @@ pub struct WorkView {
     pub placement: Option<PlacementId>,
     pub envelope: Option<Arc<ObjectId>>,
     pub strategy: ApplyStrategy,
-    pub asks_for_mirror: bool,
+    /// The spec's, if that is `Mirror`. See [`Self::reports_status`].
+    pub report_back: Option<ReportBackStrategy>,
     pub objects: Vec<Object>,
     pub orders: Orders,
     pub status: WorkStatus,
@@ -70,7 +72,7 @@ impl From<Work> for WorkView {
 
         let objects = spec.workload.manifests.iter().map(|manifest| POOL.object_of(manifest)).collect();
         Self {
-            asks_for_mirror: spec.report_back_strategy.is_some_and(|back| back.report_type == ReportBackType::Mirror),
+            report_back: spec.report_back_strategy.filter(ReportBackStrategy::mirrors),
             status: status.unwrap_or_default(),
             ..Self::new(metadata, spec.apply_strategy.unwrap_or_default(), objects)
         }
@@ -84,7 +86,7 @@ impl WorkView {
         Self {
             placement: PlacementId::of_work(&metadata),
             envelope: envelope_of(&metadata).map(Arc::new),
-            asks_for_mirror: false,
+            report_back: None,
             status: WorkStatus::default(),
             metadata,
             strategy,
@@ -107,6 +109,11 @@ impl WorkView {
 
     pub fn is_deleted(&self) -> bool {
         self.metadata.deletion_timestamp.is_some()
+    }
+
+    /// Whether its applier is to report each object's status. A stock hub asks in the spec, and Leeway's in the orders.
+    pub fn reports_status(&self) -> bool {
+        self.report_back.is_some() || self.orders.reports_status
     }
 
     /// Whether it is being deleted, or the hub has said why it is about to be.

@@ -201,6 +201,7 @@ impl Controller {
             evictions: &evictions_of(caches, index),
             is_refreshed,
             staged_failure: None,
+            status_back: &leeway_engine::plan::StatusBack::default(),
             refused_policy: None,
             placement,
             schedule,

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use leeway_api::ObjectId;
 use leeway_engine::jobs::CompletedJobs;
 use leeway_engine::judge::Judge;
+use leeway_engine::mirror::Redactor;
 use leeway_engine::ownership::{Owner, Ownership};
 use leeway_engine::removal::Receipts;
 use leeway_engine::work::WorkView;
@@ -36,6 +37,8 @@ pub struct Context<'a> {
     pub receipts: Receipts,
     /// The UIDs of the objects that own a claim or a snapshot on the member.
     pub volume_owners: Arc<HashSet<String>>,
+    /// None unless the Work reports its objects' status.
+    pub redactor: Option<Redactor>,
 }
 
 impl Context<'_> {

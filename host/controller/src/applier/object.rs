@@ -7,6 +7,7 @@ mod jobs;
 mod judge;
 mod look;
 mod mend;
+mod mirror;
 mod replace;
 mod state;
 
@@ -79,6 +80,11 @@ impl ObjectSync<'_> {
         Ok(wanted)
     }
 
+    async fn with_health_and_status(&mut self, report: Report, live: Option<&Live>) -> Result<Report, Error> {
+        let report = self.with_health(report, live).await?;
+        self.with_status(report, live)
+    }
+
     /// Fails with [`Error::Stale`] if the object is not as it seemed, and should be read again.
     async fn attempt(&mut self, reread: bool) -> Result<Report, ApplyError> {
         let Lookup { live, is_assumed } = self.look(reread).await?;
@@ -98,7 +104,7 @@ impl ObjectSync<'_> {
             // What stands in the way of an object that is not ours may be another Work, and that may have gone.
             && (settled.report.owned.is_some() || live.is_none() || self.context.work.strategy.only_reports())
         {
-            return Ok(self.with_health(settled.report.clone(), live.as_deref()).await?);
+            return Ok(self.with_health_and_status(settled.report.clone(), live.as_deref()).await?);
         }
 
         let wanted = self.wanted()?;
@@ -124,7 +130,7 @@ impl ObjectSync<'_> {
             settled.report.generation = generation_of(tree.as_ref());
             let report = settled.report.clone();
             self.note_job(&report, tree.as_ref());
-            return Ok(self.with_health(report, live.as_deref()).await?);
+            return Ok(self.with_health_and_status(report, live.as_deref()).await?);
         }
 
         let mut findings = Findings::default();
@@ -161,7 +167,7 @@ impl ObjectSync<'_> {
         self.memory.failures = 0;
         let lapses_at = retry_at.map(instant_at);
         self.memory.settled = Some(Settled { revisions, substance, ask_again_at, lapses_at, report: report.clone() });
-        Ok(self.with_health(report, latest.map(Arc::as_ref)).await?)
+        Ok(self.with_health_and_status(report, latest.map(Arc::as_ref)).await?)
     }
 }
 

@@ -112,6 +112,7 @@ pub async fn run(state: &State, work: &WorkView, memory: &mut Memory) -> Result<
         completed_jobs: Mutex::new(ledger.as_ref().map(Ledger::completed_jobs).unwrap_or_default()),
         receipts: ledger.as_ref().map(|ledger| ledger.receipts(work)).unwrap_or_default(),
         volume_owners: state.volume_owners.current().await,
+        redactor: state.secrets.redactor(work, &state.works.all(), &state.watches).await,
     };
     if work.is_deleted() {
         return finalize(&context, ledger, memory).await;

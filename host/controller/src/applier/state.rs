@@ -13,6 +13,7 @@ use super::config::Config;
 use super::connection::Connection;
 use super::interest::Interest;
 use super::released::ReleasedObjects;
+use super::secret_values::KnownSecrets;
 use super::volume_owners::VolumeOwners;
 use super::watches::Watches;
 use crate::queue::Queue;
@@ -28,6 +29,7 @@ pub struct State {
     pub watches: Watches,
     pub volume_owners: VolumeOwners,
     pub released: ReleasedObjects,
+    pub secrets: KnownSecrets,
 }
 
 impl State {
@@ -47,6 +49,7 @@ impl State {
             watches: Watches::new(member.clone(), interest.clone()),
             volume_owners: VolumeOwners::watch(member.clone(), interest.clone()),
             released: ReleasedObjects::new(member.clone()),
+            secrets: KnownSecrets::default(),
             cluster: RwLock::new(cluster.into()),
             config,
             member,

@@ -48,10 +48,6 @@ pub async fn apply(
     memories: &mut HashMap<ObjectId, ObjectMemory>,
 ) -> (Vec<Report>, Option<Error>) {
     let objects = &context.work.objects;
-    if context.work.asks_for_mirror {
-        let report = Report::failed("ManifestApplyFailed", "Leeway does not implement reportBackStrategy.type Mirror");
-        return (vec![report; objects.len()], None);
-    }
     let mut earlier = std::mem::take(memories);
     let mut seen = HashSet::new();
     let mut waves: BTreeMap<usize, Vec<(usize, ObjectMemory)>> = BTreeMap::new();

@@ -19,11 +19,11 @@ use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::{Placement, PlacementId};
 use leeway_api::schedule::{PlacementSchedule, Schedule};
 use leeway_api::staged::{Approval, Run, Strategy};
-use leeway_engine::plan::{self, Decision, Finalizer, Reads, Snapshot, WorksByCluster};
+use leeway_engine::plan::{self, Decision, Finalizer, Reads, Snapshot, StatusBack, WorksByCluster};
 use leeway_engine::policy::{Chain, Descriptor};
 use leeway_engine::render::targeting;
 use leeway_engine::select::{Selection, Unselected};
-use leeway_engine::{Member, budget, validate};
+use leeway_engine::{Member, budget, status_copy, validate};
 use tokio::task::block_in_place;
 
 use super::snapshots::placements::Published;
@@ -72,6 +72,7 @@ struct Observed {
     write_failures: BTreeMap<String, Option<String>>,
     staged_failure: Option<String>,
     refused_policy: Option<String>,
+    status_back: StatusBack,
 }
 
 struct Reconcile<'a> {
@@ -108,6 +109,8 @@ pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
 /// stay for as long as its Works do.
 async fn forget(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     hub.memories.lock().remove(id);
+    hub.status_copies.wake(id);
+    hub.originals.forget(id);
     hub.selected_bytes.set(id, 0);
     hub.rendered_bytes.set(id, 0);
     hub.policies.tally_shadows(id, BTreeMap::new());
@@ -196,6 +199,7 @@ impl Reconcile<'_> {
         let is_unreadable = matches!(hub.schedules.slot("", &Schedule::name_for(self.id)), Some(Slot::Unreadable));
         let selection = match validate::placement(self.placement) {
             _ if self.is_deleted() => Ok(Selection::default()),
+            _ if let Err(problem) = status_copy::check(self.placement) => Err(Unselected::InvalidSelectors(problem)),
             Err(problem) => Err(Unselected::InvalidPlacement(problem)),
             Ok(()) if is_unreadable => {
                 Err(Unselected::Pending("its schedule cannot be read; delete that to have it built again".into()))
@@ -231,6 +235,10 @@ impl Reconcile<'_> {
             write_failures: BTreeMap::new(),
             staged_failure: None,
             refused_policy: hub.policies.refused(self.id),
+            status_back: StatusBack {
+                copy: hub.status_copies.outcome(self.placement),
+                originals: hub.originals.outcome(self.id),
+            },
         }
     }
 
@@ -270,6 +278,7 @@ impl Reconcile<'_> {
                 write_failures: &observed.write_failures,
                 staged_failure: observed.staged_failure.as_deref(),
                 refused_policy: observed.refused_policy.as_deref(),
+                status_back: &observed.status_back,
                 history_bytes: budget::history_bytes(self.hub.selected_bytes.count(self.id)),
                 memory: &memory.planner,
                 key: &self.hub.key,
@@ -311,7 +320,9 @@ impl Reconcile<'_> {
 
     async fn conclude(&self, decision: &Decision) -> Result<(), Error> {
         wake_at(self.hub, self.id, decision.requeue_at);
+        self.hub.originals.follow(self.id, decision.originals.clone());
         write::status(self, decision).await?;
+        self.hub.status_copies.wake(self.id);
         if decision.finalizer == Finalizer::Remove {
             delete_records(self.hub, self.id).await?;
             write::remove_finalizers(self).await?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use leeway_api::{Kind, crds, snapshots};
+use leeway_api::{Kind, crds, snapshots, status_copy};
 
 use crate::server::{Api, Catalog, Error, Resource};
 
@@ -32,7 +32,8 @@ pub async fn wait_for_server(api: &Api) -> anyhow::Result<String> {
 
 async fn check(api: &Api, catalog: &Catalog) -> Result<String, Error> {
     // A hub that keeps KubeFleet's CRDs, or has those of Leeway 0.1, lacks only some of these.
-    let installable = [crds::own(), crds::staged(), crds::evictions(), snapshots::crds()].concat();
+    let installable =
+        [crds::own(), crds::staged(), crds::evictions(), snapshots::crds(), vec![status_copy::crd()]].concat();
     let mut installed = Vec::new();
     for definition in crds::for_hub() {
         let resource = resource_of(&definition);

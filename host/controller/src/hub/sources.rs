@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
-use leeway_api::Kind;
+use leeway_api::{Kind, ObjectId};
 use leeway_engine::plan::Definition;
 use leeway_engine::select::Exclusions;
 use parking_lot::RwLock;
@@ -125,6 +125,11 @@ impl Sources {
     /// The shortened UIDs of the objects that were seen being deleted with `--cascade=orphan`.
     pub fn orphans(&self) -> Arc<HashSet<String>> {
         self.shelves.shared.orphanings.uids()
+    }
+
+    /// The resource version at which a selected object was last seen. It changes with the object's status too.
+    pub fn revision_of(&self, id: &ObjectId) -> Option<u64> {
+        self.shelves.revision_of(id)
     }
 
     /// The CRD of a kind, from the server itself.

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use kube::api::ObjectMeta;
 use leeway_api::condition::{self, Truth};
 use leeway_api::placement::PlacementId;
 use leeway_api::work::Work;
@@ -13,7 +14,9 @@ use leeway_engine::plan::WorksByCluster;
 use leeway_engine::work::WorkView;
 use parking_lot::RwLock;
 
+use super::originals::GATHER;
 use super::wake::Waker;
+use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Key, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 
@@ -24,7 +27,8 @@ pub struct Works {
 }
 
 impl Works {
-    pub fn watch(api: &Api, waker: Arc<Waker>) -> Self {
+    /// `originals` is woken with the placement of each Work that reports statuses.
+    pub fn watch(api: &Api, waker: Arc<Waker>, originals: Arc<Queue<PlacementId>>) -> Self {
         let by_base_name = Arc::new(RwLock::new(HashMap::<String, BTreeSet<Key>>::new()));
         let index = by_base_name.clone();
         let cache = Cache::start(api, Scope::all(Resource::of::<Work>()), read, move |event| match event {
@@ -37,8 +41,12 @@ impl Works {
                     (_, None) => keys.remove(key),
                     _ => false,
                 };
+                let is_news = old.zip(new).is_none_or(|(old, new)| !is_same_to_planner(old, new));
                 for id in pack::placements_named(base_name) {
-                    if old.into_iter().chain(new).any(|work| work.belongs_to(&id)) {
+                    if new.is_some_and(|work| work.reports_status() && work.belongs_to(&id)) {
+                        originals.wake_after(id.clone(), GATHER);
+                    }
+                    if is_news && old.into_iter().chain(new).any(|work| work.belongs_to(&id)) {
                         waker.queue.wake_after(id, gather_time(keys.len()));
                     }
                 }
@@ -75,9 +83,18 @@ fn read(raw: &Raw) -> Result<Option<WorkView>, Error> {
             || entry.diff_details.is_some()
             || entry.conditions.iter().any(|it| condition::truth(it) == Truth::False)
     });
-    entries.iter_mut().for_each(|entry| entry.conditions.retain(|it| it.type_ != drift::RECORD));
+    for entry in entries.iter_mut() {
+        entry.conditions.retain(|it| it.type_ != drift::RECORD);
+        entry.back_reported_status = None;
+    }
     entries.shrink_to_fit();
     Ok(Some(work))
+}
+
+/// Whether a write changed only what [`read`] leaves out, as each report of objects' own statuses does.
+fn is_same_to_planner(old: &WorkView, new: &WorkView) -> bool {
+    let metadata = |work: &WorkView| ObjectMeta { resource_version: None, ..work.metadata.clone() };
+    old.status == new.status && old.asks_the_same(new) && metadata(old) == metadata(new)
 }
 
 /// A placement's status grows with its clusters, so a large one takes in more of their reports at a time.

@@ -191,6 +191,11 @@ impl<T: Send + Sync + 'static> Cache<T> {
         self.slot(namespace, name)?.kept().cloned()
     }
 
+    /// The resource version at which an object was last seen, whatever the reader kept of it.
+    pub fn revision_of(&self, namespace: &str, name: &str) -> Option<u64> {
+        self.shared.contents.read().objects.get(&(namespace.to_owned(), name.to_owned()))?.0
+    }
+
     /// By namespace and name.
     pub fn all(&self) -> Vec<Arc<T>> {
         self.shared.contents.read().objects.values().filter_map(|(_, slot)| slot.kept().cloned()).collect()

@@ -42,6 +42,11 @@ impl<'a> Endpoint<'a> {
         Self { manager, validation: "Strict", ..self }
     }
 
+    /// Writes as this field manager. The server drops a field that it does not know.
+    pub fn signed_by(self, manager: &'a str) -> Self {
+        Self { manager, ..self }
+    }
+
     /// Reads from the server itself, and no cache.
     pub async fn get(&self) -> Result<Option<Raw>, Error> {
         self.api.fetch(&self.path, JSON).await
@@ -126,6 +131,13 @@ impl<'a> Endpoint<'a> {
     pub async fn set_status_of(&self, seen: &ObjectMeta, status: &(impl Serialize + Sync)) -> Result<Raw, Error> {
         let value = seen.resource_version.as_deref().unwrap_or_default();
         self.set_status_if(Operation { op: "replace", path: "/metadata/resourceVersion", value }, status).await
+    }
+
+    /// Takes the status off, if nothing of the object has changed since `seen`.
+    pub async fn remove_status_of(&self, seen: &ObjectMeta) -> Result<Raw, Error> {
+        let guard = Operation { op: "replace", path: "/metadata/resourceVersion", value: &seen.resource_version };
+        let patch = (guard, json!({"op": "remove", "path": "/status"}));
+        self.write(Method::PATCH, "/status?", "application/json-patch+json", &patch).await
     }
 
     async fn set_status_if(&self, guard: Operation<&str>, status: &(impl Serialize + Sync)) -> Result<Raw, Error> {

@@ -37,7 +37,7 @@ impl Raw {
     }
 
     /// The resource version as a number, which orders the changes to one kind. None from a server that has others.
-    pub(super) fn revision(&self) -> Option<u64> {
+    pub(crate) fn revision(&self) -> Option<u64> {
         self.resource_version().parse().ok()
     }
 

@@ -2,7 +2,7 @@
 
 use leeway_api::condition::shortened;
 use leeway_api::drift::Record;
-use leeway_api::work::{Identifier, MOST_DIFFERENCES, PatchDetail};
+use leeway_api::work::{Identifier, MOST_DIFFERENCES, ObservedStatus, PatchDetail};
 use leeway_sandbox::answer::{Difference, Readiness};
 
 use crate::Object;
@@ -30,6 +30,8 @@ pub struct Report {
     pub resource: String,
     /// Each Shadow policy that would decide otherwise, and how.
     pub shadowed: Vec<(String, String)>,
+    /// The live object's, if it is applied and the Work asks for it.
+    pub status: Option<ObservedStatus>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +57,7 @@ impl Report {
             generation: None,
             resource: String::new(),
             shadowed: Vec::new(),
+            status: None,
         }
     }
 

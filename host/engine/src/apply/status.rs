@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use leeway_api::condition::{self, Condition, Observation};
 use leeway_api::drift::{self, FieldState, Record};
 use leeway_api::work::{
-    DiffDetails, DriftDetails, Identifier, ManifestCondition, PatchDetail, WorkStatus, conditions, failed,
+    BackReportedStatus, DiffDetails, DriftDetails, Identifier, ManifestCondition, PatchDetail, WorkStatus, conditions,
+    failed,
 };
 use leeway_sandbox::answer::Readiness;
 
@@ -23,6 +24,8 @@ use trim::{omitted, trim};
 /// How often repairs are reported, and how often a tolerated field's changing value.
 const BETWEEN_REPAIRS: Duration = Duration::from_secs(5);
 const BETWEEN_VALUES: Duration = Duration::from_secs(30);
+/// How often objects' own statuses are reported, under `Mirror`.
+const BETWEEN_STATUSES: Duration = Duration::from_secs(5);
 
 /// What a reconcile of a Work came to.
 #[derive(Clone, Copy)]
@@ -51,6 +54,9 @@ pub fn of_work(work: &WorkView, reconciled: Reconciled, now: Timestamp) -> WorkS
     status.conditions.extend(removal_held(leftovers, seen));
     status.conditions.extend(shadowed(work, reconciled, latest, seen));
     status.conditions.extend(outcomes(work, reports, seen));
+    if work.reports_status() {
+        status.conditions.push(seen.condition(conditions::STATUS_REPORTED, true, "StatusReported", ""));
+    }
     trim(work, &mut status, seen);
     // The hub times its wait for untrackable objects from this transition, so a new version must start a new one.
     if work.current(conditions::POLICIES_APPLIED).is_some_and(|reported| reported.message == *policies) {
@@ -70,11 +76,17 @@ pub fn of_deleted_work(work: &WorkView, leftovers: &Leftovers, now: Timestamp) -
     status
 }
 
-/// How long after the `earlier` status this one may be written. Repairs and tolerated values can change all the time,
-/// and the next repair would wait behind each write of a large Work.
+/// How long after the `earlier` status this one may be written. Repairs, tolerated values and objects' own
+/// statuses can change all the time, and the next repair would wait behind each write of a large Work.
 pub fn patience(status: &WorkStatus, earlier: &WorkStatus) -> Duration {
     let (manifests, before) = (&status.manifest_conditions, &earlier.manifest_conditions);
-    if status.conditions != earlier.conditions || manifests.len() != before.len() {
+    // Which statuses are left out can change as often as they do.
+    let is_as_before = |(new, old): (&Condition, &Condition)| {
+        new == old || (new.type_ == conditions::STATUS_REPORTED && old.type_ == new.type_)
+    };
+    let has_same_conditions = status.conditions.len() == earlier.conditions.len()
+        && status.conditions.iter().zip(&earlier.conditions).all(is_as_before);
+    if !has_same_conditions || manifests.len() != before.len() {
         return Duration::ZERO;
     }
     let split = |manifest: &ManifestCondition| {
@@ -84,16 +96,19 @@ pub fn patience(status: &WorkStatus, earlier: &WorkStatus) -> Duration {
             field.difference.value_in_member = None;
             field.changed_at = Timestamp::UNIX_EPOCH;
         }
-        let mut manifest = manifest.clone();
+        let mut manifest = ManifestCondition { back_reported_status: None, ..manifest.clone() };
         manifest.conditions.retain(|it| it.type_ != drift::RECORD);
         ((manifest, record), repairs)
     };
-    let of_manifest = |(new, old)| match (split(new), split(old)) {
+    let of_manifest = |(new, old): (&ManifestCondition, &ManifestCondition)| match (split(new), split(old)) {
         ((new, _), (old, _)) if new != old => Duration::ZERO,
         ((_, new), (_, old)) if new != old => BETWEEN_REPAIRS,
+        _ if new.back_reported_status != old.back_reported_status => BETWEEN_STATUSES,
         _ => BETWEEN_VALUES,
     };
-    manifests.iter().zip(before).filter(|(new, old)| new != old).map(of_manifest).min().unwrap_or_default()
+    let of_conditions = (status.conditions != earlier.conditions).then_some(BETWEEN_STATUSES);
+    let changed = manifests.iter().zip(before).filter(|(new, old)| new != old);
+    changed.map(of_manifest).chain(of_conditions).min().unwrap_or_default()
 }
 
 /// The conditions that tell of a problem which the `earlier` status did not.
@@ -150,7 +165,16 @@ fn manifest(
     }
     condition::keep_times(&mut conditions, earlier_conditions);
 
-    let mut manifest = ManifestCondition { identifier, conditions, drift_details: None, diff_details: None };
+    let mut manifest = ManifestCondition::new(identifier, conditions);
+    if report.status.is_some() {
+        let known = earlier.and_then(|it| it.back_reported_status.clone());
+        let observed = || BackReportedStatus {
+            observation_time: condition::to_the_second(now),
+            observed_status: report.status.clone(),
+        };
+        manifest.back_reported_status =
+            Some(known.filter(|it| it.observed_status == report.status).unwrap_or_else(observed));
+    }
     let details = report.differences.clone();
     // Equal details keep their time, or every pass would write.
     let times = |earlier: Option<(&_, &_, &Vec<PatchDetail>)>| match earlier {
@@ -280,9 +304,25 @@ mod tests {
         let record = json!({"fields": fields.iter().map(field).collect::<Vec<_>>()});
         let seen = Observation { generation: None, time: Timestamp::UNIX_EPOCH };
         let conditions = vec![seen.carrying(drift::RECORD, "Recorded", &record)];
-        let identifier = Identifier::default();
-        let manifest = ManifestCondition { identifier, conditions, drift_details: None, diff_details: None };
+        let manifest = ManifestCondition::new(Identifier::default(), conditions);
         WorkStatus { manifest_conditions: vec![manifest], ..WorkStatus::default() }
+    }
+
+    #[test]
+    fn an_objects_own_status_waits_to_be_reported_even_if_it_comes_to_be_left_out() {
+        let reporting = |count: Option<u32>| {
+            let mut status = recording(&[]);
+            let seen = Observation { generation: None, time: Timestamp::UNIX_EPOCH };
+            status.conditions.push(seen.condition(conditions::STATUS_REPORTED, count.is_some(), "", ""));
+            status.manifest_conditions[0].back_reported_status = count.map(|count| BackReportedStatus {
+                observation_time: condition::to_the_second(seen.time),
+                observed_status: Some(leeway_api::work::ObservedStatus::new("v1", "Pod", json!({"count": count}))),
+            });
+            status
+        };
+        assert_eq!(patience(&reporting(Some(2)), &reporting(Some(1))), BETWEEN_STATUSES);
+        assert_eq!(patience(&reporting(None), &reporting(Some(1))), BETWEEN_STATUSES);
+        assert_eq!(patience(&recording(&[]), &reporting(Some(1))), Duration::ZERO);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use leeway_api::keys;
 use leeway_api::placement::PlacementId;
-use leeway_api::strategy::{ApplyStrategy, RollingUpdate, WhenToTakeOver};
+use leeway_api::strategy::{ApplyStrategy, ReportBackStrategy, RollingUpdate, WhenToTakeOver};
 
 use super::{Reads, Snapshot};
 use crate::controls::Controls;
@@ -29,6 +29,8 @@ pub struct Context<'a> {
     pub id: PlacementId,
     pub strategy: ApplyStrategy,
     pub rolling: RollingUpdate,
+    /// The report-back strategy, if that is `Mirror`.
+    pub mirror: Option<ReportBackStrategy>,
     pub controls: Controls,
     requeue_at: Cell<Option<Timestamp>>,
     /// Most clusters get the same list, and naming one takes a hash.
@@ -66,6 +68,7 @@ impl<'a> Context<'a> {
             id: snapshot.placement.id(),
             strategy: strategy.apply_strategy.unwrap_or_default(),
             rolling: strategy.rolling_update.unwrap_or_default(),
+            mirror: strategy.report_back_strategy.filter(ReportBackStrategy::mirrors),
             // A placement whose controls cannot be read is invalid, and is not delivered.
             controls: Controls::of(snapshot.placement).unwrap_or_default(),
             requeue_at: Cell::new(None),

@@ -7,9 +7,10 @@ use kube::api::ObjectMeta;
 use leeway_api::keys::fleet;
 use leeway_api::placement::PlacementStatus;
 use leeway_api::schedule::Schedule;
-use leeway_api::strategy::ApplyStrategy;
+use leeway_api::strategy::{ApplyStrategy, ReportBackStrategy};
 
 use super::{EvictionOp, StagedOp};
+use crate::mirror::original;
 use crate::pick::{Picked, Rejection};
 use crate::policy::Blob;
 use crate::revision::{Draft, Revision};
@@ -29,6 +30,8 @@ pub struct Decision {
     /// None if it stays as it is. It takes for granted that the writes succeed.
     pub status: Option<PlacementStatus>,
     pub events: Vec<Event>,
+    /// Which hub objects get a member's status, and which lose it. None leaves them as they are.
+    pub originals: Option<Arc<original::Plan>>,
     pub finalizer: Finalizer,
     /// When to plan again if nothing changes.
     pub requeue_at: Option<Timestamp>,
@@ -54,6 +57,7 @@ impl Decision {
             evictions: Vec::new(),
             status: None,
             events: Vec::new(),
+            originals: None,
             finalizer: Finalizer::Keep,
             requeue_at: None,
             memory,
@@ -134,6 +138,8 @@ pub struct Marks {
     /// The name of the envelope, which may be too long for a label.
     pub envelope_name: Option<String>,
     pub strategy: ApplyStrategy,
+    /// For a stock agent. Leeway's is asked in the orders.
+    pub report_back: Option<ReportBackStrategy>,
     pub orders: Orders,
 }
 
@@ -172,6 +178,11 @@ impl Marks {
         fleet::ENVELOPE_NAMESPACE,
         fleet::ENVELOPE_NAME,
     ];
+
+    /// Whether writing them gives the Work a new generation.
+    pub fn change_spec_of(&self, work: &WorkView) -> bool {
+        self.strategy != work.strategy || self.report_back != work.report_back
+    }
 
     fn stamp(&self, mut metadata: ObjectMeta) -> ObjectMeta {
         let labels = metadata.labels.get_or_insert_default();

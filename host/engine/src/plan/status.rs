@@ -22,9 +22,10 @@ use super::assess::{ClusterPlan, Rollout};
 use super::context::{ClusterView, Context, POLL};
 use super::picks::Picks;
 use super::strategy::Step;
-use super::{ClusterWrites, Decision, Event, drift_requests};
+use super::{ClusterWrites, Decision, Event, drift_requests, status_back};
 use crate::removal::guard::first_few;
 use crate::select::{Selection, Unselected};
+use crate::status_copy;
 
 /// Each stage after `Scheduled`, with the placement's reasons when it is True, False and Unknown.
 const STAGES: [(&str, [&str; 3]); 6] = [
@@ -36,7 +37,7 @@ const STAGES: [(&str, [&str; 3]); 6] = [
     ("DiffReported", ["DiffReportingCompleted", "DiffReportingIncompleteOrFailed", "DiffReportingPending"]),
 ];
 /// The reasons that also get an event.
-const WARNED_OF: [&str; 10] = [
+const WARNED_OF: [&str; 12] = [
     "InvalidPlacement",
     "InvalidResourceSelectors",
     "OverBudget",
@@ -47,6 +48,8 @@ const WARNED_OF: [&str; 10] = [
     "Failed",
     "RollbackRefused",
     progress::AUTO_ROLLBACK,
+    leeway_api::status_copy::SYNC_FAILED,
+    status_back::MIRROR_FAILED,
 ];
 const EXTERNAL: &str = "RolloutControlledByExternalController";
 
@@ -72,6 +75,7 @@ pub fn of_delivery(
     conditions.extend(removals::under_way(context, plans));
     conditions.extend(unlisted_kinds(context, selection));
     conditions.extend(stock_agents(context, plans));
+    conditions.extend(status_back::reported(context, plans));
     conditions.extend(warnings(context));
 
     clusters.extend(scheduled::vacancies(context, picks));
@@ -96,6 +100,14 @@ pub fn unscheduled(context: &Context, problem: &Unselected) -> PlacementStatus {
         Unselected::Pending(_) => (Truth::Unknown, "SchedulePending"),
     };
     let mut conditions = vec![context.stage("Scheduled", truth, reason, problem.message())];
+    // The namespace that it has left goes on seeing how the spec that selected it fared.
+    if status_copy::left_namespace(context.placement).is_some() {
+        let is_of_earlier_spec = |it: &&Condition| it.observed_generation < context.placement.metadata.generation;
+        let earlier = |(stage, _): &(&str, _)| {
+            condition::find(&context.placement.status.conditions, &format!("{}{stage}", context.id.kind()))
+        };
+        conditions.extend(STAGES.iter().filter_map(earlier).filter(is_of_earlier_spec).cloned());
+    }
     conditions.extend(rollout::without_delivery(context, truth == Truth::False));
     PlacementStatus { conditions, ..context.placement.status.clone() }
 }
@@ -117,6 +129,7 @@ pub fn deleting(context: &Context, awaited: &[ClusterView], held_by_policy: Opti
 pub fn set(context: &Context, mut status: PlacementStatus, decision: &mut Decision) {
     let earlier = &context.placement.status;
     drift_requests::report(context, &mut status.conditions);
+    status_back::report(context, decision.originals.as_deref(), &mut status.conditions);
     // Most phases are False, and each has its own start.
     let is_same_phase = Phase::of(&status.conditions) == Phase::of(&earlier.conditions);
     for condition in status.conditions.iter_mut().filter(|it| is_same_phase || it.type_ != progress::PROGRESSING) {
@@ -143,7 +156,7 @@ pub fn set(context: &Context, mut status: PlacementStatus, decision: &mut Decisi
 }
 
 impl Context<'_> {
-    fn condition(&self, kind: &str, truth: impl Into<Truth>, reason: &str, message: &str) -> Condition {
+    pub(super) fn condition(&self, kind: &str, truth: impl Into<Truth>, reason: &str, message: &str) -> Condition {
         Observation { generation: self.placement.metadata.generation, time: self.now }
             .condition(kind, truth, reason, message)
     }

@@ -14,7 +14,7 @@ use super::assess::{ClusterPlan, Next, Rollout};
 use super::context::ClusterView;
 use super::output::{Output, is_same_content};
 use super::reads::all;
-use super::{ClusterWrites, NeedsReads, WorkOp};
+use super::{ClusterWrites, NeedsReads, WorkOp, status_back};
 use crate::Object;
 use crate::removal::{Reason, key_of};
 use crate::work::{Orders, WorkView};
@@ -92,6 +92,7 @@ fn deliver(rollout: &Rollout, cluster: ClusterView, output: &Output, target: &Ta
         let existing = cluster.live_works().find(|work| work.name() == name);
         let mut marks = marks::delivering(rollout, output, content, existing, strategy.clone());
         marks::withhold_permissions(target, &mut marks.orders);
+        status_back::ask(context, cluster, &mut marks);
         if let Some(work) = existing.filter(|_| moves_objects) {
             marks::add_removals(&mut marks.orders, work, &homes, output);
         }
@@ -102,7 +103,7 @@ fn deliver(rollout: &Rollout, cluster: ClusterView, output: &Output, target: &Ta
         }
         // A write that only brings back lost orders leaves the generation as it is.
         let keeps_spec = |work: &Arc<WorkView>| {
-            work.orders.content.is_empty() && work.strategy == marks.strategy && is_same_content(content, work)
+            work.orders.content.is_empty() && !marks.change_spec_of(work) && is_same_content(content, work)
         };
         let generation = existing.and_then(|work| work.metadata.generation).unwrap_or(0);
         marks.orders.generation = Some(generation + i64::from(!existing.is_some_and(keeps_spec)));

@@ -48,6 +48,8 @@ pub struct Orders {
     pub withdrawal: Option<Reason>,
     /// The placement's holds and reverts for this cluster.
     pub drift_requests: Vec<DriftRequest>,
+    /// Whether each applied object's status is to be reported.
+    pub reports_status: bool,
 }
 
 /// Who wrote a Work's orders.
@@ -82,6 +84,8 @@ struct Stored<S> {
     withdrawal: Option<Reason>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     drift_requests: Vec<DriftRequest>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reports_status: bool,
 }
 
 impl Orders {
@@ -101,6 +105,7 @@ impl Orders {
             approval: None,
             withdrawal: None,
             drift_requests: Vec::new(),
+            reports_status: false,
         }
     }
 
@@ -153,6 +158,7 @@ impl Orders {
         self.deletes_volumes = stored.deletes_volumes;
         self.withdrawal = stored.withdrawal;
         self.drift_requests = stored.drift_requests;
+        self.reports_status = stored.reports_status;
         Ok(())
     }
 
@@ -168,6 +174,7 @@ impl Orders {
             deletes_volumes: self.deletes_volumes,
             withdrawal: self.withdrawal,
             drift_requests: self.drift_requests.clone(),
+            reports_status: self.reports_status,
         };
         let old_removals = Some(&self.old_removals).filter(|reasons| !reasons.is_empty());
         vec![
@@ -212,6 +219,7 @@ mod tests {
             removals: [("disk".into(), Request { generation: Some(3), ..Reason::Deleted.into() })].into(),
             old_removals: [("disk".into(), Reason::Abandoned)].into(),
             deletes_volumes: true,
+            reports_status: true,
             approval: Some("token".into()),
             withdrawal: Some(Reason::Unrequested),
             ..Orders::new(PolicyList::new(vec![Version::builtin("ocm")]).into())

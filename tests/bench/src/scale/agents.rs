@@ -105,7 +105,7 @@ impl Shared {
                 name: id.name,
             };
             let conditions = [conditions::APPLIED, conditions::AVAILABLE].map(|kind| holds(kind, kind, "")).into();
-            ManifestCondition { identifier, conditions, drift_details: None, diff_details: None }
+            ManifestCondition::new(identifier, conditions)
         };
         let policies = work.annotations().get(keys::POLICIES);
         let policies = policies.map(|json| describe_enforced(&serde_json::from_str::<Vec<Version>>(json).unwrap()));

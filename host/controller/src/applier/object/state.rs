@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use leeway_api::condition::unix_now;
 use leeway_api::drift::DriftRequest;
+use leeway_api::work::ObservedStatus;
 use leeway_engine::Object;
 use leeway_engine::apply::{self, Report};
 use leeway_engine::judge::{Assessed, Case, Judge};
@@ -38,6 +39,7 @@ pub struct ObjectMemory {
     pub(super) settled: Option<Settled>,
     /// Only for as long as the object is applied.
     pub(super) health: Option<KnownHealth>,
+    pub(super) status: Option<KnownStatus>,
     pub(super) failures: u32,
     pub(super) history: apply::History,
 }
@@ -74,6 +76,13 @@ pub struct KnownHealth {
     pub enforced: Assessed,
     /// By the Shadow policy's name.
     pub shadows: Vec<(String, Assessed)>,
+}
+
+/// The object's own status, as it was last made fit to report.
+pub struct KnownStatus {
+    /// While this is the same, so is the status.
+    pub inputs: u64,
+    pub status: Option<ObservedStatus>,
 }
 
 /// When to wake for a policy that asked to be called at this many seconds since the Unix epoch.

@@ -138,7 +138,11 @@ async fn write_work(reconcile: &Reconcile<'_>, namespace: &str, op: &WorkOp) -> 
 
 fn work(op: &WorkOp, objects: &[Object], marks: &Marks) -> Work {
     let workload = Workload { manifests: objects.iter().map(Object::to_manifest).collect() };
-    let spec = WorkSpec { workload, apply_strategy: Some(marks.strategy.clone()), report_back_strategy: None };
+    let spec = WorkSpec {
+        workload,
+        apply_strategy: Some(marks.strategy.clone()),
+        report_back_strategy: marks.report_back.clone(),
+    };
     Work { metadata: op.metadata(), spec, status: None }
 }
 
@@ -151,6 +155,9 @@ fn patch(work: &WorkView, marks: &Marks) -> Value {
     if marks.strategy != work.strategy {
         patch["spec"]["applyStrategy"] = json!(marks.strategy);
         patch["spec"]["applyStrategy"]["serverSideApplyConfig"] = json!(marks.strategy.server_side_apply_config);
+    }
+    if marks.report_back != work.report_back {
+        patch["spec"]["reportBackStrategy"] = json!(marks.report_back);
     }
     patch
 }

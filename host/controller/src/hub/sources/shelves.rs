@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use leeway_api::ObjectId;
 use leeway_engine::budget;
 use leeway_engine::inventory::{Inventory, Shelf, ShelfId, Source};
 use leeway_engine::select::Exclusions;
@@ -56,6 +57,14 @@ impl Shelves {
 
     pub fn watch(&self, id: ShelfId, served: &Served) -> Arc<SourceCache> {
         self.caches.lock().entry(id).or_insert_with_key(|id| Arc::new(self.start(id.clone(), served))).clone()
+    }
+
+    pub fn revision_of(&self, id: &ObjectId) -> Option<u64> {
+        let caches = self.caches.lock();
+        let of_kind = caches.iter().filter(|(shelf, _)| shelf.kind == id.kind).map(|(_, cache)| cache.clone());
+        let of_kind: Vec<Arc<SourceCache>> = of_kind.collect();
+        drop(caches);
+        of_kind.iter().filter_map(|cache| cache.revision_of(&id.namespace, &id.name)).max()
     }
 
     /// Stops the watches that `stays` turns down, and empties their shelves.

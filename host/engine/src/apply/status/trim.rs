@@ -6,11 +6,13 @@ use leeway_api::work::{ManifestCondition, PatchDetail, WorkStatus, conditions};
 
 use crate::Object;
 use crate::apply::record::size_of_json;
+use crate::removal::guard::first_few;
 use crate::work::WorkView;
 
 /// KubeFleet's bound on a whole Work, which leaves room under etcd's 1.5 MiB.
 const LARGEST_WORK: usize = 1_415_578;
 const LARGEST_ANNOTATIONS: usize = 256 << 10;
+const ROOM_FOR_MESSAGE: usize = 2 << 10;
 const MOST_WHEN_TRIMMED: usize = 100;
 /// The objects whose repairs are kept.
 const MOST_REPAIRED: usize = 20;
@@ -23,6 +25,7 @@ pub fn trim(work: &WorkView, status: &mut WorkStatus, seen: Observation) {
     let has_details = status.manifest_conditions.iter().any(|it| {
         it.drift_details.is_some()
             || it.diff_details.is_some()
+            || it.back_reported_status.is_some()
             || condition::find(&it.conditions, drift::RECORD).is_some()
     });
     if !has_details && manifests + LARGEST_ANNOTATIONS + status.manifest_conditions.len() * 2600 <= LARGEST_WORK {
@@ -33,7 +36,11 @@ pub fn trim(work: &WorkView, status: &mut WorkStatus, seen: Observation) {
     if fits(status) {
         return;
     }
-    // The records go first, and alone if that is enough: a rollout trusts a trimmed status less.
+    drop_statuses(status, (manifests + orders + size_of_json(status)) - LARGEST_WORK, seen);
+    if fits(status) {
+        return;
+    }
+    // The records go next, and alone if that is enough: a rollout trusts a trimmed status less.
     let is_record = |it: &Condition| it.type_ == drift::RECORD;
     status.manifest_conditions.iter_mut().for_each(|manifest| manifest.conditions.retain(|it| !is_record(it)));
     if fits(status) {
@@ -55,6 +62,30 @@ pub fn trim(work: &WorkView, status: &mut WorkStatus, seen: Observation) {
         message += &format!(", and only the first {MOST_WHEN_TRIMMED} manifests that are not in order are listed");
     }
     status.conditions.push(seen.condition(conditions::STATUS_TRIMMED, true, "Oversized", &message));
+}
+
+/// Leaves out objects' own statuses, the largest first, until so many bytes are saved. No decision depends on them.
+fn drop_statuses(status: &mut WorkStatus, excess: usize, seen: Observation) {
+    let size_of =
+        |manifest: &ManifestCondition| Some(manifest.back_reported_status.as_ref()?.observed_status.as_ref()?.size());
+    let mut reported: Vec<_> =
+        status.manifest_conditions.iter_mut().filter_map(|it| Some((size_of(it)?, it))).collect();
+    reported.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
+    let (mut saved, mut dropped) = (0, Vec::new());
+    for (size, manifest) in reported {
+        if saved >= excess + ROOM_FOR_MESSAGE {
+            break;
+        }
+        manifest.back_reported_status = None;
+        saved += size;
+        dropped.push(manifest.identifier.id());
+    }
+    let said = status.conditions.iter_mut().find(|it| it.type_ == conditions::STATUS_REPORTED);
+    if let Some(said) = said.filter(|_| !dropped.is_empty()) {
+        let names = first_few(dropped.iter());
+        let message = format!("to keep the Work within etcd's limit, the status is left out for {names}");
+        *said = seen.condition(conditions::STATUS_REPORTED, false, "Oversized", &message);
+    }
 }
 
 pub fn omitted(details: &[PatchDetail]) -> Vec<PatchDetail> {

@@ -178,7 +178,7 @@ fn conditions_from_works(context: &Context, plan: &ClusterPlan, writes: &Cluster
     };
     let is_about_to_change = writes.works.iter().any(|op| match op {
         WorkOp::Patch { work, marks } => {
-            marks.strategy != work.strategy || marks.orders.policies.description != work.orders.policies.description
+            marks.change_spec_of(work) || marks.orders.policies.description != work.orders.policies.description
         }
         WorkOp::Put { .. } | WorkOp::Delete { .. } => true,
     });

@@ -15,7 +15,7 @@ use crate::pack::WorkContent;
 use crate::plan::assess::Rollout;
 use crate::plan::context::{ClusterView, Context};
 use crate::plan::output::{Output, needs_todays_rules};
-use crate::plan::{Marks, WorkOp};
+use crate::plan::{Marks, WorkOp, status_back};
 use crate::removal::{Provenance, Reason, Request, Sources, key_of};
 use crate::work::{Format, Orders, WorkView};
 
@@ -64,7 +64,9 @@ pub fn leaving_manifests(
     copy_permissions(rollout.context, &mut orders);
     withhold_permissions(target, &mut orders);
     let strategy = cluster.strategy_for_works(&target.strategy).no_bolder_than(&work.strategy);
-    patch(work, with_labels(&rollout.context.id, work.envelope.as_deref(), strategy, orders))
+    let mut marks = with_labels(&rollout.context.id, work.envelope.as_deref(), strategy, orders);
+    status_back::ask(rollout.context, cluster, &mut marks);
+    patch(work, marks)
 }
 
 /// A Work's marks as they are, but for its orders.
@@ -72,13 +74,13 @@ pub fn replacing_orders(work: &WorkView, orders: Orders) -> Marks {
     let mut labels = work.metadata.labels.clone().unwrap_or_default();
     labels.retain(|key, _| Marks::LABELS.contains(&key.as_str()));
     let envelope_name = work.envelope.as_ref().map(|envelope| envelope.name.clone());
-    Marks { labels, envelope_name, strategy: work.strategy.clone(), orders }
+    Marks { labels, envelope_name, strategy: work.strategy.clone(), report_back: work.report_back.clone(), orders }
 }
 
 /// None if the Work has these marks already.
 pub fn patch(work: &Arc<WorkView>, mut marks: Marks) -> Option<WorkOp> {
     let generation = work.metadata.generation;
-    if marks.strategy != work.strategy {
+    if marks.change_spec_of(work) {
         // The generation will no longer show that someone else has edited the Work.
         if work.is_edited() {
             marks.orders.content.clear();
@@ -90,7 +92,7 @@ pub fn patch(work: &Arc<WorkView>, mut marks: Marks) -> Option<WorkOp> {
     }
     let label = |key: &str| work.metadata.labels.as_ref()?.get(key);
     let has_labels = Marks::LABELS.iter().all(|key| label(key) == marks.labels.get(*key));
-    let is_same = has_labels && marks.strategy == work.strategy && marks.orders == work.orders;
+    let is_same = has_labels && !marks.change_spec_of(work) && marks.orders == work.orders;
     (!is_same).then(|| WorkOp::Patch { work: work.clone(), marks })
 }
 
@@ -123,7 +125,7 @@ pub fn with_labels(id: &PlacementId, envelope: Option<&ObjectId>, strategy: Appl
             set(keys::fleet::ENVELOPE_NAME, &envelope.name);
         }
     }
-    Marks { labels, envelope_name: envelope.map(|envelope| envelope.name.clone()), strategy, orders }
+    Marks { labels, envelope_name: envelope.map(|envelope| envelope.name.clone()), strategy, report_back: None, orders }
 }
 
 /// The `recorded` sources themselves if they are right, which as a rule they are.

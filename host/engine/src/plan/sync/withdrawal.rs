@@ -96,9 +96,9 @@ pub fn delete(
         orders.policies = policies.list.clone();
         marks::copy_permissions(context, &mut orders);
         let strategy = cluster.strategy_for_works(&context.strategy).no_bolder_than(&work.strategy);
-        writes
-            .works
-            .extend(marks::patch(work, marks::with_labels(&context.id, work.envelope.as_deref(), strategy, orders)));
+        let mut marks = marks::with_labels(&context.id, work.envelope.as_deref(), strategy, orders);
+        marks.report_back.clone_from(&work.report_back);
+        writes.works.extend(marks::patch(work, marks));
     }
     writes.works.extend(deletes);
 }
