@@ -16,7 +16,7 @@ pub struct Cluster {
     pub labels: BTreeMap<String, String>,
     /// Its annotations.
     pub annotations: BTreeMap<String, String>,
-    /// The values in its `status.properties`.
+    /// The values in its `status.properties`. Only `render` gets `kubernetes-fleet.io/node-count`.
     pub properties: BTreeMap<String, String>,
 }
 

@@ -108,6 +108,7 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
     let agent = run(west, "leeway-agent", &["--hub-kubeconfig", for_the_hub.to_str().unwrap()]);
     for member in &members {
         member.reaches("Joined", "True");
+        member.reaches("ClusterPropertyCollectionSucceeded", "True");
     }
 
     let shop = fleet.namespace("shop");

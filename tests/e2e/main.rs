@@ -5,6 +5,7 @@ mod accidents;
 mod admission;
 mod availability;
 mod cel;
+mod census;
 mod changes;
 mod chart;
 mod crashes;

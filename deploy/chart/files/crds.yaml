@@ -26,6 +26,23 @@ spec:
     - jsonPath: .status.agentStatus[0].lastReceivedHeartbeat
       name: Last-Seen
       type: date
+    - jsonPath: .status.properties.kubernetes-fleet\.io/node-count.value
+      name: Node-Count
+      type: string
+    - jsonPath: .status.resourceUsage.available.cpu
+      name: Available-CPU
+      type: string
+    - jsonPath: .status.resourceUsage.available.memory
+      name: Available-Memory
+      type: string
+    - jsonPath: .status.resourceUsage.allocatable.cpu
+      name: Allocatable-CPU
+      priority: 1
+      type: string
+    - jsonPath: .status.resourceUsage.allocatable.memory
+      name: Allocatable-Memory
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -200,6 +217,7 @@ spec:
                   type: string
                 description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
+                x-kubernetes-map-type: atomic
               properties:
                 additionalProperties:
                   properties:
@@ -374,6 +392,23 @@ spec:
     - jsonPath: .status.agentStatus[0].lastReceivedHeartbeat
       name: Last-Seen
       type: date
+    - jsonPath: .status.properties.kubernetes-fleet\.io/node-count.value
+      name: Node-Count
+      type: string
+    - jsonPath: .status.resourceUsage.available.cpu
+      name: Available-CPU
+      type: string
+    - jsonPath: .status.resourceUsage.available.memory
+      name: Available-Memory
+      type: string
+    - jsonPath: .status.resourceUsage.allocatable.cpu
+      name: Allocatable-CPU
+      priority: 1
+      type: string
+    - jsonPath: .status.resourceUsage.allocatable.memory
+      name: Allocatable-Memory
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -548,6 +583,7 @@ spec:
                   type: string
                 description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
+                x-kubernetes-map-type: atomic
               properties:
                 additionalProperties:
                   properties:
@@ -850,6 +886,7 @@ spec:
                   type: string
                 description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
+                x-kubernetes-map-type: atomic
               properties:
                 additionalProperties:
                   properties:
@@ -1134,6 +1171,7 @@ spec:
                   type: string
                 description: The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
                 type: object
+                x-kubernetes-map-type: atomic
               properties:
                 additionalProperties:
                   properties:

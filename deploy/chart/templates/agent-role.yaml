@@ -17,8 +17,8 @@ rules:
   - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes, namespaces], verbs: [list, watch]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list, watch]}
   - {apiGroups: [snapshot.storage.k8s.io], resources: [volumesnapshots, volumesnapshotcontents], verbs: [list, watch]}
-  # The pods that an earlier StatefulSet has left, whose claims a new one might delete.
-  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  # It counts CPU and memory. It also looks for the pods of an earlier StatefulSet, whose claims a new one might delete.
+  - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
   # Each repair leaves an event on its object.
   - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch]}
   # The default autoscaler policy reads these.

@@ -1,5 +1,7 @@
 //! MemberCluster, and the InternalMemberCluster through which its agent reports.
 
+mod namespaces;
+
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::rbac::v1::Subject;
@@ -10,8 +12,9 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{self, Condition};
+use crate::condition::{self, Condition, Truth};
 use crate::selector::FreeForm;
+pub use namespaces::Namespaces;
 
 pub const MEMBER_AGENT: &str = "MemberAgent";
 /// A condition by which Leeway's applier tells itself from a stock agent, which keeps no policy and no removal rule.
@@ -20,10 +23,19 @@ pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
 pub const HAS_RELEASED_OBJECTS: &str = "HasReleasedObjects";
 /// A member's condition. It is True if `status.namespaces` is complete.
 pub const NAMESPACE_COLLECTION_SUCCEEDED: &str = "NamespaceCollectionSucceeded";
+/// A member's condition. It is True if its node count and `status.resourceUsage` are current.
+pub const PROPERTY_COLLECTION_SUCCEEDED: &str = "ClusterPropertyCollectionSucceeded";
+/// The property that counts a member's Nodes, ready or not.
+pub const NODE_COUNT: &str = "kubernetes-fleet.io/node-count";
 /// What the names of the properties in `status.resourceUsage` begin with.
 pub const RESOURCE_PROPERTY_PREFIX: &str = "resources.kubernetes-fleet.io/";
 /// KubeFleet's patience with a member that is silent or unhealthy.
 pub const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
+
+/// How long what an agent reported counts as current.
+pub fn patience(heartbeat_period_seconds: i32) -> SignedDuration {
+    PATIENCE.max(SignedDuration::from_secs(2 * i64::from(heartbeat_period_seconds)))
+}
 
 /// A cluster of the fleet. Its labels drive selectors and variables.
 #[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -102,8 +114,8 @@ pub struct MemberStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_usage: Option<ResourceUsage>,
     /// The member's namespaces, each with the name of the AppliedWork that owns it, if one does.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub namespaces: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Namespaces::is_empty")]
+    pub namespaces: Namespaces,
 }
 
 /// By resource, such as `cpu`: sums over the member's Nodes.
@@ -140,9 +152,14 @@ impl MemberStatus {
         Some(&amounts.get(resource)?.0)
     }
 
-    /// False unless the member has listed all of its namespaces.
+    /// False if its list failed or was cut short. True while its first list is on the way: a member that has just joined
+    /// would otherwise be picked by every ResourcePlacement, and stay picked.
     pub fn lacks_namespace(&self, name: &str) -> bool {
-        condition::is_true(&self.conditions, NAMESPACE_COLLECTION_SUCCEEDED) && !self.namespaces.contains_key(name)
+        match condition::find(&self.conditions, NAMESPACE_COLLECTION_SUCCEEDED).map(condition::truth) {
+            Some(Truth::True) => !self.namespaces.contains_key(name),
+            Some(Truth::Unknown) => true,
+            Some(Truth::False) | None => false,
+        }
     }
 
     pub fn member_agent(&self) -> Option<&AgentStatus> {
@@ -156,7 +173,8 @@ impl MemberStatus {
             let transitions = agent.conditions.iter_mut().map(|said| &mut said.last_transition_time);
             transitions.chain(&mut agent.last_received_heartbeat)
         });
-        for time in properties.chain(agents) {
+        let usage = self.resource_usage.iter_mut().flat_map(|usage| &mut usage.observation_time);
+        for time in properties.chain(agents).chain(usage) {
             *time = condition::storable(time);
         }
     }
@@ -178,8 +196,7 @@ pub struct AgentStatus {
 
 impl AgentStatus {
     pub fn has_heartbeat(&self, period_seconds: i32, now: Timestamp) -> bool {
-        let patience = PATIENCE.max(SignedDuration::from_secs(2 * i64::from(period_seconds)));
-        self.last_received_heartbeat.as_ref().is_some_and(|last| now.duration_since(last.0) < patience)
+        self.last_received_heartbeat.as_ref().is_some_and(|last| now.duration_since(last.0) < patience(period_seconds))
     }
 
     pub fn released(&self) -> Vec<Released> {

@@ -34,10 +34,16 @@ pub fn for_hub() -> Vec<CustomResourceDefinition> {
         columns.push(column("Rollout", "string", ".status.conditions[?(@.type==\"Progressing\")].reason"));
         columns
     };
+    let wide = |column| CustomResourceColumnDefinition { priority: Some(1), ..column };
     let member_columns = vec![
         condition_column("Joined", "Joined"),
         condition_column("Healthy", "Healthy"),
         column("Last-Seen", "date", ".status.agentStatus[0].lastReceivedHeartbeat"),
+        column("Node-Count", "string", r".status.properties.kubernetes-fleet\.io/node-count.value"),
+        column("Available-CPU", "string", ".status.resourceUsage.available.cpu"),
+        column("Available-Memory", "string", ".status.resourceUsage.available.memory"),
+        wide(column("Allocatable-CPU", "string", ".status.resourceUsage.allocatable.cpu")),
+        wide(column("Allocatable-Memory", "string", ".status.resourceUsage.allocatable.memory")),
     ];
     let work_columns = vec![condition_column("Applied", "Applied"), condition_column("Available", "Available")];
     let kubefleets = vec![

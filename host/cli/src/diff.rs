@@ -136,7 +136,7 @@ fn compare(
         let judge = Judge {
             chain: &preview.chain,
             placement,
-            cluster,
+            cluster: &cluster.for_applier(),
             strategy: &strategy,
             now: leeway_api::condition::unix_now(),
         };

@@ -1,16 +1,21 @@
 //! Serves one member: joins, sends heartbeats, runs the applier, and leaves.
 
+mod census;
+
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 use kube::ResourceExt;
 use leeway_api::cluster::{
     AgentStatus, ENFORCES_POLICIES, HAS_RELEASED_OBJECTS, InternalMemberCluster, MEMBER_AGENT, MemberState,
     MemberStatus, Released,
 };
+use leeway_api::condition::Observation;
 use leeway_api::work::Work;
 use leeway_api::{condition, keys};
 use leeway_engine::Cluster;
+use leeway_engine::census::Census;
 use serde_json::json;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -20,9 +25,10 @@ use tracing::Instrument;
 pub use crate::applier::Config;
 use crate::applier::{Applier, Connection};
 use crate::server::cache::{Cache, Event, Scope};
-use crate::server::{Api, Error, Resource};
+use crate::server::{Api, Error, Raw, Resource};
 use crate::supervisor;
 use crate::telemetry::health::{Health, UNHEALTHY_AFTER};
+use census::CensusTaker;
 
 /// How often a member that is out of reach is tried.
 const RETRY_EVERY: Duration = Duration::from_secs(2);
@@ -68,12 +74,13 @@ impl Agent {
     async fn serve_member(&self, member: Target, internal: &Cache<InternalMemberCluster>, attention: Arc<Notify>) {
         let connection = member.map(|(api, uid)| Arc::new(Connection::new(api, uid, attention.clone())));
         let mut applier = None;
+        let mut taker: Option<CensusTaker> = None;
         let mut is_in_outage = false;
         let mut last: Option<(Heartbeat, Option<i64>, Instant)> = None;
         loop {
             let Some(registration) = internal.get(&self.config.namespace(), &self.config.name) else {
                 // The hub takes it away once the member has left. While the hub is out of reach, the cache keeps it.
-                (applier, last) = (None, None);
+                (applier, taker, last) = (None, None, None);
                 attention.notified().await;
                 continue;
             };
@@ -90,12 +97,18 @@ impl Agent {
                 (MemberState::Join, Err(problem)) => Heartbeat::Unhealthy(problem.clone()),
                 (MemberState::Join, Ok(connection)) => self.serve(connection, &registration, &mut applier).await,
             };
+            // A member that is back from an outage is counted afresh.
+            taker = match (&report, &connection) {
+                (Heartbeat::Healthy(_), Ok(connection)) => taker.or_else(|| Some(CensusTaker::start(&connection.api))),
+                _ => None,
+            };
             let period = Duration::from_secs(registration.spec.heartbeat_period_seconds.max(1).unsigned_abs().into());
             let is_said = |(said, generation, at): &(Heartbeat, _, Instant)| {
                 *said == report && *generation == registration.metadata.generation && at.elapsed() < period
             };
             if !last.as_ref().is_some_and(is_said) {
-                let sent = self.heartbeat(internal, &registration, &report).await;
+                let census = taker.as_mut().map(CensusTaker::take).unwrap_or_default();
+                let sent = self.heartbeat(internal, &registration, &report, census).await;
                 let problem = match (&report, &sent) {
                     (_, Err(Error::Stale)) => None,
                     (_, Err(error)) => Some(format!("could not send a heartbeat: {error}")),
@@ -115,22 +128,27 @@ impl Agent {
                 Some((Heartbeat::Healthy(_) | Heartbeat::Left, _, at)) => *at + period,
                 _ => Instant::now() + RETRY_EVERY.min(period),
             };
-            tokio::time::timeout_at(next, attention.notified()).await.unwrap_or_default();
+            let early =
+                OptionFuture::from(taker.as_ref().zip(last.as_ref()).map(|(it, (.., at))| it.early_heartbeat(*at)));
+            tokio::select! {
+                _ = tokio::time::timeout_at(next, attention.notified()) => {}
+                Some(()) = early => last = None,
+            }
         }
     }
 
     fn watch_registration(&self, attention: Arc<Notify>) -> Cache<InternalMemberCluster> {
         let scope = Scope::within(Resource::of::<InternalMemberCluster>(), &self.config.namespace());
-        Cache::start(
-            &self.config.hub,
-            scope,
-            |raw| raw.parse().map(Some),
-            move |event: Event<InternalMemberCluster>| match event {
-                Event::Changed { old: Some(old), new: Some(new), .. }
-                    if old.spec == new.spec && old.annotations() == new.annotations() => {}
-                _ => attention.notify_one(),
-            },
-        )
+        let read = |raw: &Raw| {
+            let mut registration: InternalMemberCluster = raw.parse()?;
+            registration.metadata.managed_fields = None;
+            Ok(Some(registration))
+        };
+        Cache::start(&self.config.hub, scope, read, move |event: Event<InternalMemberCluster>| match event {
+            Event::Changed { old: Some(old), new: Some(new), .. }
+                if old.spec == new.spec && old.annotations() == new.annotations() => {}
+            _ => attention.notify_one(),
+        })
     }
 
     async fn serve(
@@ -196,6 +214,7 @@ impl Agent {
         internal: &Cache<InternalMemberCluster>,
         registration: &InternalMemberCluster,
         report: &Heartbeat,
+        census: Census,
     ) -> Result<(), Error> {
         let mut status: MemberStatus = registration.status.clone().unwrap_or_default();
         let earlier = status.member_agent().map(|agent| agent.conditions.clone()).unwrap_or_default();
@@ -233,16 +252,17 @@ impl Agent {
         // is that of the heartbeat.
         let enforces = condition::new(ENFORCES_POLICIES, true, "Leeway", "", registration.metadata.generation);
         let last_received_heartbeat = Some(enforces.last_transition_time.clone());
+        let observation =
+            Observation { generation: enforces.observed_generation, time: enforces.last_transition_time.0 };
+        census.write_into(&mut status, observation);
         conditions.push(enforces);
         status.agent_status.retain(|agent| agent.agent_type != MEMBER_AGENT);
         status
             .agent_status
             .insert(0, AgentStatus { agent_type: MEMBER_AGENT.into(), conditions, last_received_heartbeat });
         let endpoint = self.config.hub.at(internal.resource(), &self.config.namespace(), &self.config.name);
-        // Other agents, such as those of fleet networking, have entries in the same list.
-        internal.observe(
-            &endpoint.update_status(&registration.metadata, json!({"agentStatus": status.agent_status})).await?,
-        );
+        // Other agents, such as those of fleet networking, write to the same status.
+        internal.observe(&endpoint.set_status_of(&registration.metadata, &status).await?);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::ResourceExt;
 use kube::core::{Selector, SelectorExt};
-use leeway_api::cluster::MemberCluster;
+use leeway_api::cluster::{MemberCluster, NODE_COUNT};
 use leeway_api::keys;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,19 @@ impl Cluster {
     pub fn named(name: &str) -> Self {
         let labels = [(keys::fleet::MEMBER_NAME.to_owned(), name.to_owned())].into();
         Self { name: name.to_owned(), labels, ..Self::default() }
+    }
+
+    /// What the hooks that run on a member get. An autoscaler changes the node count all day, and each change would
+    /// cost a dry run of every object that a custom policy judges.
+    pub fn for_applier(&self) -> Self {
+        let mut cluster = self.clone();
+        cluster.properties.remove(NODE_COUNT);
+        cluster
+    }
+
+    /// All the facts but the properties, which change on their own and which few policies read.
+    pub fn metadata(&self) -> (&str, &Labels, &Labels) {
+        (&self.name, &self.labels, &self.annotations)
     }
 }
 

@@ -9,6 +9,7 @@
 pub mod apply;
 pub mod budget;
 mod byproducts;
+pub mod census;
 mod cluster;
 pub mod controls;
 pub mod envelope;

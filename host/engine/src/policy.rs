@@ -81,6 +81,22 @@ impl Version {
         label_selector_fits(selector, &cluster.labels) || crate::validate::label_selector(selector).is_err()
     }
 
+    /// Whether its answers could depend on a cluster's properties. A bundled policy reads only those that its settings
+    /// name, and of any other that cannot be known.
+    pub fn may_read_properties(&self) -> bool {
+        let settings = || serde_json::json!(self.spec.settings).to_string();
+        match self.spec.module.strip_prefix("builtin:") {
+            None => true,
+            // An expression can also take the cluster whole.
+            Some("cel") => {
+                let is_other_field =
+                    |rest: &str| [".name", ".labels", ".annotations"].iter().any(|it| rest.starts_with(it));
+                !settings().split("cluster").skip(1).all(is_other_field)
+            }
+            Some(_) => settings().contains("${properties."),
+        }
+    }
+
     pub fn matches_kind(&self, kind: &Kind) -> bool {
         let resources = self.spec.matches.as_ref().and_then(|matches| matches.resources.as_ref());
         resources.is_none_or(|resources| resources.iter().any(|resource| resource.fits(kind)))
@@ -221,5 +237,26 @@ impl Chain {
         let shadows =
             self.policies.iter().enumerate().filter(|(_, policy)| policy.is_shadow() && policy.loaded.is_ok());
         shadows.map(|(index, policy)| (&**policy, Self { policies: self.policies.clone(), trying: Some(index) }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn only_a_bundled_policy_is_known_not_to_read_properties() {
+        let reads = |module: &str, settings: Value| {
+            let spec = serde_json::from_value(json!({"module": module, "settings": settings})).unwrap();
+            Version::new("test".into(), spec).may_read_properties()
+        };
+        assert!(reads("sha256:00", json!({})) && !Version::builtin(DEFAULT_POLICY).may_read_properties());
+        assert!(reads("builtin:merge", json!({"rules": [{"patch": {"a": "${properties.size}"}}]})));
+        assert!(!reads("builtin:merge", json!({"rules": [{"patch": {"properties": "${labels.size}"}}]})));
+        let cel = |expression: &str| reads("builtin:cel", json!({"render": [{"set": "/a", "to": expression}]}));
+        assert!(cel("cluster.properties.size") && cel("cluster['properties']") && cel("[cluster.name, cluster]"));
+        assert!(!cel("cluster.labels.size + cluster.name"));
     }
 }

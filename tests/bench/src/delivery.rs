@@ -38,7 +38,7 @@ pub fn run() -> Result<()> {
 fn idle(fleet: &Fleet) -> Result<()> {
     let hub = fleet.hub_process();
     let (start, before) = (Instant::now(), measure::cpu_so_far(hub)?);
-    let requests = settled::requests(fleet);
+    let requests = settled::requests(fleet)?;
     let cpu = measure::cpu_so_far(hub)? - before;
     let share = cpu.div_duration_f64(start.elapsed());
     measure::table(&["In a settled minute", "Leeway"]);

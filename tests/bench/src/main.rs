@@ -2,6 +2,7 @@
 
 mod bare;
 mod client;
+mod counting;
 mod delivery;
 mod demo;
 mod diff;
@@ -10,6 +11,7 @@ mod languages;
 mod limits;
 mod measure;
 mod placing;
+mod properties;
 mod render;
 mod scale;
 mod settled;
@@ -62,6 +64,10 @@ enum Benchmark {
     Delivery,
     /// A hub with many members, beside KubeFleet's from KUBEFLEET_BIN
     Scale,
+    /// A hub whose members all report another free CPU, and then another Node
+    Properties,
+    /// Counting the Pods of a large member
+    Counting,
 }
 
 fn main() -> Result<()> {
@@ -78,6 +84,8 @@ fn main() -> Result<()> {
             Benchmark::Placing => placing::run(),
             Benchmark::Delivery => delivery::run(),
             Benchmark::Scale => scale::run(&scale),
+            Benchmark::Properties => properties::run(scale.members.last().copied().unwrap_or_default()),
+            Benchmark::Counting => counting::run(),
         }?;
         println!();
     }

@@ -58,9 +58,18 @@ pub fn cpu_so_far(process: &Process) -> Result<Duration> {
 
 /// Peak resident bytes of a process that is still running.
 pub fn peak_memory_so_far(process: &Process) -> Result<u64> {
+    memory(process, "VmHWM:")
+}
+
+/// Its resident bytes.
+pub fn memory_now(process: &Process) -> Result<u64> {
+    memory(process, "VmRSS:")
+}
+
+fn memory(process: &Process, field: &str) -> Result<u64> {
     let status = about(process, "status")?;
-    let kibibytes = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
-    Ok(kibibytes.context("a process has a peak")?.parse::<u64>()? << 10)
+    let kibibytes = status.split_whitespace().skip_while(|word| *word != field).nth(1);
+    Ok(kibibytes.context("a process has memory")?.parse::<u64>()? << 10)
 }
 
 fn about(process: &Process, file: &str) -> Result<String> {

@@ -1,8 +1,7 @@
 //! A large fleet's hub on a real API server, with its agents simulated. KubeFleet's hub agent then gets the same load.
 
-mod agents;
+pub mod agents;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread::sleep;
@@ -14,11 +13,12 @@ use serde_json::{Value, json};
 
 use crate::bare::AFTERMATH;
 use crate::measure::{self, megabytes, seconds};
-use crate::{settled, workload};
+use crate::settled::{self, Requests};
+use crate::workload;
 use agents::Agents;
 
 /// Each placement goes to one group of members, and each group gets ten placements.
-const GROUP: usize = 100;
+pub const GROUP: usize = 100;
 const PLACEMENTS_PER_GROUP: usize = 10;
 /// For one step.
 const PATIENCE: Duration = Duration::from_mins(30);
@@ -30,9 +30,9 @@ const WHEN_SETTLED: [&str; 3] = ["watch", " leases", "memberclusters/status"];
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The sizes of the fleets of `scale`, in multiples of 100
+    /// The sizes of the fleets of `scale`, in multiples of 100. `properties` takes the last.
     #[arg(long, value_name = "NUMBER", value_delimiter = ',', default_value = "100,300,1000")]
-    members: Vec<usize>,
+    pub members: Vec<usize>,
     /// The largest of them that KubeFleet is given. On two cores, it overloads the API server at 600.
     #[arg(long, value_name = "NUMBER", default_value_t = 300)]
     kubefleet_up_to: usize,
@@ -52,15 +52,12 @@ struct Usage {
 
 /// Its usage at the start, and after each of [`STEPS`].
 type Usages = Vec<Usage>;
-/// How many of each sort.
-type Requests = BTreeMap<String, usize>;
 
 const STEPS: [&str; 4] = ["Joining", "Placing", "One object changes", "A settled minute"];
 
 pub fn run(args: &Args) -> Result<()> {
     for members in &args.members {
-        ensure!(*members > 0 && members.is_multiple_of(GROUP), "--members must be multiples of {GROUP}");
-        let groups = members / GROUP;
+        let groups = groups(*members)?;
         let (ours, remarks) = of_leeway(leeway(), groups)?;
         let mut others = Vec::new();
         if let Some(binary) = &args.baseline {
@@ -91,8 +88,7 @@ fn of_leeway(program: Command, groups: usize) -> Result<(Usages, String)> {
     let (usages, requests) = drive(&fleet, &hub, &agents, groups)?;
     let is_expected = |request: &String| WHEN_SETTLED.iter().any(|sort| request.contains(sort));
     ensure!(requests.keys().all(is_expected), "a settled hub made these requests: {requests:?}");
-    let requests: Vec<String> = requests.iter().map(|(request, count)| format!("{count} {request}")).collect();
-    let requests = requests.join(", ");
+    let requests = settled::list(&requests);
 
     let names = placements(groups);
     let renders = |name: &String| hub.metric("leeway_placement_renders_total", &[&format!("\"{name}\"")]) as usize;
@@ -120,17 +116,22 @@ fn of_kubefleet(groups: usize) -> Result<Usages> {
     Ok(drive(&fleet, &stock::hub(&fleet), &Agents::start(&fleet.hub, false)?, groups)?.0)
 }
 
-fn members(groups: usize) -> Vec<String> {
+pub fn groups(members: usize) -> Result<usize> {
+    ensure!(members > 0 && members.is_multiple_of(GROUP), "--members must be multiples of {GROUP}");
+    Ok(members / GROUP)
+}
+
+pub fn members(groups: usize) -> Vec<String> {
     (0..groups * GROUP).map(|number| format!("member-{number:04}")).collect()
 }
 
 /// Each selects the namespace of its name.
-fn placements(groups: usize) -> Vec<String> {
+pub fn placements(groups: usize) -> Vec<String> {
     (0..groups * PLACEMENTS_PER_GROUP).map(|number| format!("team-{number:03}")).collect()
 }
 
 /// Creates all but the placements.
-fn fill(fleet: &Fleet, groups: usize) {
+pub fn fill(fleet: &Fleet, groups: usize) {
     for (number, name) in members(groups).iter().enumerate() {
         fleet.register(name, &format!("group={}", number % groups), json!({}));
     }
@@ -177,14 +178,14 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result
     wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_available(name))?;
     end_step()?;
 
-    let requests = settled::requests(fleet);
+    let requests = settled::requests(fleet)?;
     end_step()?;
 
     Ok((usages, requests))
 }
 
 /// Asks about one name at a time, so that waiting is no load on the server.
-fn wait(hub: &Process, names: &[String], is_done: impl Fn(&String) -> bool) -> Result<()> {
+pub fn wait(hub: &Process, names: &[String], is_done: impl Fn(&String) -> bool) -> Result<()> {
     let deadline = Instant::now() + PATIENCE;
     for name in names {
         while !is_done(name) {

@@ -3,23 +3,39 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use anyhow::Result;
 use leeway_tests::Fleet;
 use serde_json::Value;
 
 const MINUTE: Duration = Duration::from_secs(60);
 
-/// Waits a minute, and counts the requests that the fleet's audit logs gained, by what they were.
-pub fn requests(fleet: &Fleet) -> BTreeMap<String, usize> {
+/// How many of each sort.
+pub type Requests = BTreeMap<String, usize>;
+
+/// Waits a minute, and counts its requests.
+pub fn requests(fleet: &Fleet) -> Result<Requests> {
+    requests_during(fleet, || {
+        std::thread::sleep(MINUTE);
+        Ok(())
+    })
+}
+
+/// Counts the requests that the fleet's audit logs gain meanwhile.
+pub fn requests_during(fleet: &Fleet, step: impl FnOnce() -> Result<()>) -> Result<Requests> {
     let clusters = std::iter::once(&fleet.hub).chain(fleet.members());
     let logs: Vec<_> = clusters.map(|cluster| (cluster, cluster.requests().len())).collect();
-    std::thread::sleep(MINUTE);
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    step()?;
+    let mut counts = Requests::new();
     for (cluster, earlier) in logs {
         for request in &cluster.requests()[earlier..] {
             *counts.entry(format!("`{}` on {}", describe(request), cluster.name)).or_default() += 1;
         }
     }
-    counts
+    Ok(counts)
+}
+
+pub fn list(requests: &Requests) -> String {
+    requests.iter().map(|(request, count)| format!("{count} {request}")).collect::<Vec<_>>().join(", ")
 }
 
 /// Such as `patch memberclusters/status`. All watches are one sort.

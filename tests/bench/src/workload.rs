@@ -27,6 +27,27 @@ pub fn config_map(number: usize) -> ConfigMap {
     }
 }
 
+/// A Node with 32 cores for Pods.
+pub fn node(number: usize) -> Value {
+    let amounts = json!({"cpu": "32", "memory": "128Gi"});
+    let status = json!({"capacity": amounts, "allocatable": amounts});
+    json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": format!("node-{number}")}, "status": status})
+}
+
+/// One of the Deployment's Pods, which asks for 400m, on a Node.
+pub fn pod(number: usize, node: usize) -> Value {
+    let mut pod = deployment()["spec"]["template"].take();
+    (pod["apiVersion"], pod["kind"]) = (json!("v1"), json!("Pod"));
+    pod["metadata"]["name"] = json!(format!("pod-{number}"));
+    pod["spec"]["nodeName"] = json!(format!("node-{node}"));
+    pod
+}
+
+/// A Pod needs it, and these clusters have no controller to make it.
+pub fn default_account() -> Value {
+    json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}})
+}
+
 /// A List of clusters and Deployments, each Deployment with its own override of three rules.
 pub fn fleet(clusters: u32, deployments: u32) -> Result<NamedTempFile> {
     edited_fleet(clusters, deployments, &|_| {})

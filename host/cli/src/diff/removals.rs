@@ -62,7 +62,7 @@ pub async fn find(
         let judge = Judge {
             chain: &preview.chain,
             placement: Some(placement),
-            cluster,
+            cluster: &cluster.for_applier(),
             strategy: &route.strategy,
             now: leeway_api::condition::unix_now(),
         };

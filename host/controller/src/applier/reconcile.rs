@@ -92,7 +92,9 @@ pub async fn run(state: &State, work: &WorkView, memory: &mut Memory) -> Result<
     let is_owner_deleted = ledger.as_ref().is_some_and(Ledger::is_deleted);
     let cluster = state.cluster.read().clone();
     let versions: Vec<_> = policies.chain.custom().iter().map(|policy| (&policy.version, policy.hooks())).collect();
-    let inputs = (&work.strategy, versions, &cluster, &owner.uid, is_owner_deleted, work.orders.deletes_volumes);
+    let reads_properties = versions.iter().any(|(version, _)| version.may_read_properties());
+    let facts = (cluster.metadata(), reads_properties.then_some(&cluster.properties));
+    let inputs = (&work.strategy, versions, facts, &owner.uid, is_owner_deleted, work.orders.deletes_volumes);
     let context = Context {
         state,
         work,

@@ -9,10 +9,10 @@ use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
 use kube::{Resource as _, ResourceExt};
 use leeway_api::cluster::{InternalMemberCluster, MemberState, MemberStatus};
-use leeway_api::condition::{self, Condition, Truth};
+use leeway_api::condition::{self, Condition, Observation, Truth};
 use leeway_api::work::Work;
 use leeway_api::{CLUSTER_GROUP, PLACEMENT_GROUP, keys};
-use leeway_engine::Member;
+use leeway_engine::{Member, census};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -31,6 +31,7 @@ pub struct Membership {
     api: Api,
     hub_uid: String,
     members: Arc<Cache<Member>>,
+    /// Each status is [vetted](census::vet) as it is read.
     internal: Cache<InternalMemberCluster>,
     policies: Arc<Registry>,
     queue: Arc<Queue<String>>,
@@ -47,16 +48,17 @@ impl Membership {
         queue: Arc<Queue<String>>,
     ) -> Arc<Self> {
         let (scope, woken) = (Scope::all(Resource::of::<InternalMemberCluster>()), queue.clone());
-        let internal = Cache::start(
-            api,
-            scope,
-            |raw| raw.parse().map(Some),
-            move |event| {
-                if let Event::Changed { key: (_, name), .. } = event {
-                    woken.wake(name.clone());
-                }
-            },
-        );
+        let read = |raw: &Raw| {
+            let mut internal: InternalMemberCluster = raw.parse()?;
+            internal.metadata.managed_fields = None;
+            internal.status.iter_mut().for_each(|status| census::vet(status, internal.spec.heartbeat_period_seconds));
+            Ok(Some(internal))
+        };
+        let internal = Cache::start(api, scope, read, move |event| {
+            if let Event::Changed { key: (_, name), .. } = event {
+                woken.wake(name.clone());
+            }
+        });
         Arc::new(Self { api: api.clone(), hub_uid, members, internal, policies, queue, provided: Mutex::default() })
     }
 
@@ -131,7 +133,7 @@ impl Membership {
             }
             self.provided.lock().insert(name.to_owned(), purpose);
         }
-        let facts = json!(member.cluster).to_string();
+        let facts = json!(member.cluster.for_applier()).to_string();
         let is_current = |internal: Arc<InternalMemberCluster>| {
             (internal.spec.state, internal.spec.heartbeat_period_seconds)
                 == (MemberState::Join, spec.heartbeat_period_seconds)
@@ -151,7 +153,6 @@ impl Membership {
         let reported =
             self.internal.get(&member.namespace(), member.name()).and_then(|internal| internal.status.clone());
         let (mut status, generation) = (reported.unwrap_or_default(), member.object.metadata.generation);
-        status.clamp_times();
         let copy = |kind: &str, [yes, no, unknown]: [&str; 3]| -> Condition {
             let said = status.member_agent().and_then(|agent| condition::find(&agent.conditions, kind));
             let truth = said.map_or(Truth::Unknown, condition::truth);
@@ -173,15 +174,15 @@ impl Membership {
                 condition::new("ReadyToJoin", false, "MemberClusterNotReadyToJoin", &error.to_string(), generation)
             }
         };
-        status.conditions = vec![
+        let earlier = member.object.status.as_ref().map_or(&[][..], |status| &status.conditions);
+        let mut conditions = vec![
             ready,
             copy("Joined", ["Joined", "FailedToJoin", "JoinStateUnknown"]),
             copy("Healthy", ["Healthy", "Unhealthy", "HealthUnknown"]),
         ];
-        condition::keep_times(
-            &mut status.conditions,
-            member.object.status.as_ref().map_or(&[], |status| &status.conditions),
-        );
+        conditions.extend(census::conditions(&status, earlier, Observation { generation, time: Timestamp::now() }));
+        condition::keep_times(&mut conditions, earlier);
+        status.conditions = conditions;
         status
     }
 

@@ -158,6 +158,7 @@ impl Reconcile<'_> {
         }
         memory.unconfirmed.refresh(self.hub, self.id).await?;
         memory.renders.retry_failures(&mut memory.reads);
+        renders::refresh_for_shadows(self, &mut memory.reads);
 
         let mut observed = self.observe().await;
         let recorded = async {

@@ -136,7 +136,7 @@ impl Api {
         }
         let path = scope.resource.path(&scope.namespace, "");
         let labels = escape(scope.labels.as_deref().unwrap_or_default());
-        let fields = scope.name.as_ref().map(|name| escape(&format!("metadata.name={name}"))).unwrap_or_default();
+        let fields = escape(scope.fields.as_deref().unwrap_or_default());
         let mut limit = FIRST_PAGE;
         let mut token = String::new();
         loop {

@@ -3,6 +3,7 @@
 //! Our own writes go into it at once, so a reconcile never acts on what it has itself just replaced.
 
 mod catch_up;
+mod extracts;
 mod reflector;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,8 @@ use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Api, Error, Raw, Resource};
+pub(crate) use extracts::{Change, Extracts};
+pub(crate) use reflector::Pace;
 use reflector::Store;
 
 /// How long [`Cache::ready`] waits for the first list, which may have many pages.
@@ -30,7 +33,7 @@ pub struct Scope {
     /// Empty for all.
     pub namespace: String,
     pub labels: Option<String>,
-    pub name: Option<String>,
+    pub fields: Option<String>,
 }
 
 impl Scope {
@@ -39,7 +42,7 @@ impl Scope {
     }
 
     pub fn within(resource: Resource, namespace: &str) -> Self {
-        Self { resource, namespace: namespace.to_owned(), labels: None, name: None }
+        Self { resource, namespace: namespace.to_owned(), labels: None, fields: None }
     }
 
     pub fn labelled(self, labels: &str) -> Self {
@@ -47,7 +50,11 @@ impl Scope {
     }
 
     pub fn named(self, name: &str) -> Self {
-        Self { name: Some(name.to_owned()), ..self }
+        self.with_fields(&format!("metadata.name={name}"))
+    }
+
+    pub fn with_fields(self, selector: &str) -> Self {
+        Self { fields: Some(selector.to_owned()), ..self }
     }
 }
 
@@ -93,6 +100,15 @@ enum State {
         since: Instant,
         error: Error,
     },
+}
+
+impl State {
+    fn failing_since(&self) -> Option<Instant> {
+        match self {
+            Self::Failing { since, .. } => Some(*since),
+            Self::Listing | Self::Current => None,
+        }
+    }
 }
 
 pub struct Cache<T> {
@@ -142,7 +158,7 @@ impl<T: Send + Sync + 'static> Cache<T> {
             contents: RwLock::new(Contents { objects: BTreeMap::new(), seen: None }),
             state: watch::Sender::new(State::Listing),
         });
-        Self { _reflector: reflector::spawn(api.clone(), scope, shared.clone()), shared }
+        Self { _reflector: reflector::spawn(api.clone(), scope, shared.clone(), Pace::URGENT), shared }
     }
 
     pub fn resource(&self) -> &Resource {
@@ -323,10 +339,7 @@ impl<T: Send + Sync> Store for Shared<T> {
     }
 
     fn failed(&self, error: Error) {
-        let failing_since = match *self.state.borrow() {
-            State::Failing { since, .. } => Some(since),
-            State::Listing | State::Current => None,
-        };
+        let failing_since = self.state.borrow().failing_since();
         let since = failing_since.unwrap_or_else(Instant::now);
         self.state.send_replace(State::Failing { since, error: error.clone() });
         if failing_since.is_none() {

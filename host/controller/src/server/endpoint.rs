@@ -145,12 +145,6 @@ impl<'a> Endpoint<'a> {
         self.write(Method::PATCH, "/status?", "application/json-patch+json", &patch).await
     }
 
-    /// As [`Self::set_status`], for a status that several agents share. It fails if another has written since `seen`.
-    pub async fn update_status(&self, seen: &ObjectMeta, status: Value) -> Result<Raw, Error> {
-        let patch = json!({"metadata": {"resourceVersion": seen.resource_version}, "status": status});
-        self.write(Method::PATCH, "/status?", "application/merge-patch+json", &patch).await
-    }
-
     /// Deletes the object if it is still exactly this one. That it is gone already is no error.
     pub async fn delete(&self, uid: &str, resource_version: Option<&str>) -> Result<(), Error> {
         self.start_deleting(uid, resource_version).await.map(drop)

@@ -71,6 +71,17 @@ pub struct Rendering {
     pub rendered: Rendered,
 }
 
+impl Rendering {
+    fn holds_for(&self, revision: &Revision, cluster: &Arc<Cluster>) -> bool {
+        if Arc::ptr_eq(&self.cluster, cluster) || self.cluster == *cluster {
+            return true;
+        }
+        let mut policies = revision.policies.iter().filter(|policy| policy.renders).map(|policy| &policy.version);
+        self.cluster.metadata() == cluster.metadata()
+            && !policies.any(|policy| policy.matches_cluster(cluster) && policy.may_read_properties())
+    }
+}
+
 pub enum HubObject {
     /// The hub serves no version of its kind.
     NotServed,
@@ -168,7 +179,7 @@ impl Reads {
 
     pub(super) fn render(&self, revision: &Arc<Revision>, cluster: &Arc<Cluster>) -> Result<&Rendered, NeedsReads> {
         match self.renders.get(&revision.digest).and_then(|renders| renders.get(&cluster.name)) {
-            Some(found) if Arc::ptr_eq(&found.cluster, cluster) || found.cluster == *cluster => Ok(&found.rendered),
+            Some(found) if found.holds_for(revision, cluster) => Ok(&found.rendered),
             _ => Err(Read::Render(revision.clone(), cluster.clone()).into()),
         }
     }

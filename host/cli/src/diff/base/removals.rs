@@ -201,7 +201,8 @@ impl<'a> Succession<'a> {
         let observed = Observed { volume_owners: Ok(HashSet::new()), contents: containers.map(contents).collect() };
         let placement = route.placement.as_ref();
         let now = leeway_api::condition::unix_now();
-        let judge = Judge { chain: &self.new.chain, placement, cluster: loss.cluster, strategy: &route.strategy, now };
+        let cluster = &loss.cluster.for_applier();
+        let judge = Judge { chain: &self.new.chain, placement, cluster, strategy: &route.strategy, now };
         let policies = |object: &Leaving, rule| {
             let answer = judge.remove(&object.live, object.ownership.created, object.request.reason, rule);
             let Reply { verdict, remarks, .. } = answer.map_err(|error| error.to_string())?;

@@ -1,5 +1,5 @@
-//! Runs the `render` chain for the planner. A render is kept for as long as its revision and its cluster's facts are the
-//! same, so a reconcile for status calls no policy.
+//! Runs the `render` chain for the planner. A render is kept for as long as its revision, and the facts about its cluster
+//! that its policies may read, are the same. So a reconcile for status calls no policy.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,9 +8,10 @@ use std::time::Duration;
 use leeway_api::overrides::Override;
 use leeway_engine::Cluster;
 use leeway_engine::plan::{Reads, Rendering};
-use leeway_engine::policy::Chain;
+use leeway_engine::policy::{Chain, Policy};
 use leeway_engine::render::{Allowance, Job, Rendered};
 use leeway_engine::revision::{Hold, Holds, Revision};
+use leeway_sandbox::HookName;
 use tokio::task::block_in_place;
 use tokio::time::Instant;
 
@@ -34,6 +35,17 @@ impl Memory {
             for renders in reads.renders.values_mut() {
                 renders.retain(|_, rendering| rendering.rendered.holds.is_empty());
             }
+        }
+    }
+}
+
+/// The planner keeps a render whose enforced policies read no property. A Shadow policy is tried on the same facts.
+pub fn refresh_for_shadows(reconcile: &Reconcile, reads: &mut Reads) {
+    let mut shadows = reconcile.chain.shadows().map(|(policy, _)| policy);
+    let renders_here = |it: &Policy| it.hooks().contains(&HookName::Render) && it.matches_placement(Some(reconcile.id));
+    if shadows.any(|policy| renders_here(policy) && policy.version.may_read_properties()) {
+        for renders in reads.renders.values_mut() {
+            renders.retain(|name, it| reconcile.hub.members.get("", name).is_none_or(|now| now.cluster == it.cluster));
         }
     }
 }

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use kube::api::{WatchEvent, WatchParams};
+use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -23,7 +24,8 @@ use crate::server::{Api, Error, Raw};
 const WATCH_SECONDS: u32 = 45;
 const WATCH_MARGIN: Duration = Duration::from_secs(10);
 const FIRST_RETRY: Duration = Duration::from_millis(250);
-const SLOWEST_RETRY: Duration = Duration::from_secs(5);
+/// A slow list goes on after this long, but no longer keeps others waiting.
+const LONGEST_TURN: Duration = Duration::from_secs(15);
 /// What an API server asks for when it is busy.
 const WHEN_BUSY: Duration = Duration::from_secs(1);
 /// After so many watches in a row that were refused or broke at once, the cache has fallen too far behind.
@@ -39,10 +41,34 @@ pub trait Store: Send + Sync {
     fn failed(&self, error: Error);
 }
 
+/// How readily a reflector lists.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub slowest_retry: Duration,
+    /// Bounds how many lists are under way, of all the reflectors that share it.
+    pub turns: Option<&'static Semaphore>,
+}
+
+impl Pace {
+    /// For a cache that reconciles wait for.
+    pub const URGENT: Self = Self { slowest_retry: Duration::from_secs(5), turns: None };
+
+    async fn in_turn<T>(self, list: impl Future<Output = T>) -> T {
+        let Some(turns) = self.turns else { return list.await };
+        let (turn, mut list) = (turns.acquire().await, pin!(list));
+        if let Ok(listed) = timeout_at(Instant::now() + LONGEST_TURN, &mut list).await {
+            return listed;
+        }
+        drop(turn);
+        list.await
+    }
+}
+
 struct Reflector {
     api: Api,
     scope: Scope,
     store: Arc<dyn Store>,
+    pace: Pace,
 }
 
 /// How a watch ended, if it can be resumed.
@@ -51,8 +77,8 @@ enum End {
     Busy,
 }
 
-pub fn spawn(api: Api, scope: Scope, store: Arc<dyn Store>) -> AbortOnDropHandle<()> {
-    let reflector = Reflector { api, scope, store };
+pub fn spawn(api: Api, scope: Scope, store: Arc<dyn Store>, pace: Pace) -> AbortOnDropHandle<()> {
+    let reflector = Reflector { api, scope, store, pace };
     AbortOnDropHandle::new(tokio::spawn(reflector.run()))
 }
 
@@ -61,30 +87,31 @@ impl Reflector {
     async fn run(self) {
         let mut pause = FIRST_RETRY;
         loop {
-            let started = Instant::now();
-            let error = match AssertUnwindSafe(self.list_and_watch()).catch_unwind().await {
+            let mut listed_at = None;
+            let error = match AssertUnwindSafe(self.list_and_watch(&mut listed_at)).catch_unwind().await {
                 Ok(error) => error,
                 Err(_) => Error::Failed("a watch's handler panicked".into()),
             };
             self.store.failed(error);
-            let had_worked = started.elapsed() > Duration::from_secs(WATCH_SECONDS.into());
-            pause = if had_worked { FIRST_RETRY } else { SLOWEST_RETRY.min(pause * 2) };
+            let had_worked = listed_at.is_some_and(|at| at.elapsed() > Duration::from_secs(WATCH_SECONDS.into()));
+            pause = if had_worked { FIRST_RETRY } else { self.pace.slowest_retry.min(pause * 2) };
             sleep(jitter(pause)).await;
         }
     }
 
-    async fn list_and_watch(&self) -> Error {
+    async fn list_and_watch(&self, listed_at: &mut Option<Instant>) -> Error {
         let mut keys = HashSet::new();
         let listed = self.api.list_in_pages(&self.scope, |raw| {
             keys.insert(key_of(raw));
             self.store.found(raw);
         });
-        let mut resource_version = match listed.await {
+        let mut resource_version = match self.pace.in_turn(listed).await {
             Ok(resource_version) => resource_version,
             Err(error) => return error,
         };
         self.store.listed(&keys, resource_version.parse().ok());
         drop(keys);
+        *listed_at = Some(Instant::now());
 
         let mut false_starts = 0;
         while false_starts < MOST_FALSE_STARTS {
@@ -107,14 +134,14 @@ impl Reflector {
     }
 
     async fn watch(&self, resource_version: &mut String) -> Result<End, Error> {
-        let Scope { resource, namespace, labels, name } = &self.scope;
+        let Scope { resource, namespace, labels, fields } = &self.scope;
         let objects: kube::Api<Raw> = match namespace.as_str() {
             "" => kube::Api::all_with(self.api.client(), &resource.for_kube()),
             namespace => kube::Api::namespaced_with(self.api.client(), namespace, &resource.for_kube()),
         };
         let options = WatchParams {
             label_selector: labels.clone(),
-            field_selector: name.as_ref().map(|name| format!("metadata.name={name}")),
+            field_selector: fields.clone(),
             timeout: Some(WATCH_SECONDS),
             ..WatchParams::default()
         };
