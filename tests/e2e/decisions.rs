@@ -99,8 +99,12 @@ fn the_first_placement_keeps_an_object_and_hands_it_over_when_it_goes() {
 fn report_diff_reports_and_writes_nothing() {
     let shop = occupied("report", json!({"type": "ReportDiff"}));
     let whole = json!([{"path": "/", "valueInHub": "(the whole object)"}]);
-    assert_eq!(shop.verdict("absent", "FoundDiff")["diffDetails"]["observedDiffs"], whole);
-    assert_eq!(shop.verdict("differs", "FoundDiff")["diffDetails"]["observedDiffs"][0]["valueInMember"], "red");
+    let [absent, differs] = ["absent", "differs"].map(|name| shop.verdict(name, "FoundDiff")["diffDetails"].take());
+    assert_eq!(absent["observedDiffs"], whole);
+    assert_eq!(differs["observedDiffs"][0]["valueInMember"], "red");
+    // A ConfigMap counts no generations, and only an absent object has none.
+    assert_eq!(absent["observedInMemberClusterGeneration"], Value::Null);
+    assert_eq!(differs["observedInMemberClusterGeneration"], 0);
     shop.verdict("owned", "NoDiffFound");
     shop.verdict("same", "NoDiffFound");
     let placement = shop.fleet.placement(&shop.name);

@@ -171,8 +171,9 @@ impl ObjectSync<'_> {
     }
 }
 
+/// None means that the object is absent, so a kind that counts no generations has 0.
 fn generation_of(live: Option<&Value>) -> Option<i64> {
-    live?["metadata"]["generation"].as_i64()
+    Some(live?["metadata"]["generation"].as_i64().unwrap_or(0))
 }
 
 fn failure(error: &ApplyError, case: Case) -> Report {

@@ -133,7 +133,7 @@ fn manifest(
         0 => report.message.clone(),
         more => format!("{more} more differences are not shown. {}", report.message).trim_end().to_owned(),
     };
-    let seen = Observation { generation: report.generation, time: now };
+    let seen = Observation { generation: report.generation.filter(|generation| *generation > 0), time: now };
     let new = |kind, holds: bool, reason: &str, message: &str| seen.condition(kind, holds, reason, message);
     let mut conditions = match &report.state {
         State::Applied(readiness) => {
