@@ -77,6 +77,8 @@ fn a_broken_override_leaves_the_member_as_it_was_and_says_why() {
     for part in [&format!("ResourceOverride {}/web", shop.name), "rule 1", "operation 1", "ConfigMap", "east"] {
         assert!(message.contains(part), "{part} is not in {message}");
     }
+    let broken = json!([{"namespace": shop.name, "name": "web-0"}]);
+    placement.becomes("/status/placementStatuses/0/applicableResourceOverrides", broken);
     shop.put(config_map("web", "green"));
     shop.copy("ConfigMap", "web").stays("/data/colour", "blue");
     shop.original("ResourceOverride", "web").delete();

@@ -39,7 +39,7 @@ pub struct Job<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Rendered {
     pub items: Vec<Item>,
-    /// Indexes into the job's overrides: those with a rule that fitted.
+    /// Indexes into the job's overrides: those with a rule that fitted, or that is aimed at an object which is held.
     pub overrides: BTreeSet<usize>,
     pub warnings: Vec<Warning>,
     /// With `explain`: each change, in the order in which it was made.
@@ -147,6 +147,10 @@ impl Job<'_> {
                 }
             }
             for (at, (result, form)) in results.iter_mut().zip(forms).enumerate() {
+                if result.holds.covers(id) {
+                    // No policy has said which overrides fit, and one of them may be the cause.
+                    result.overrides.extend(targeting.iter().filter(|index| self.is_aimed_at(**index, clusters[at])));
+                }
                 let Some(object) = form else { continue };
                 if let Some(meter) = &mut meter {
                     if object != item.object {
@@ -162,6 +166,11 @@ impl Job<'_> {
             items.retain(|item| !holds.covers(item.object.id()));
         }
         results
+    }
+
+    fn is_aimed_at(&self, index: usize, cluster: &Cluster) -> bool {
+        let mut selectors = self.overrides[index].cluster_selectors.iter().flatten();
+        selectors.any(|selector| targeting::fits_cluster(selector, cluster))
     }
 
     /// Adds what a policy said to the cluster's record, and returns the object's next form.

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use leeway_api::ObjectId;
 use leeway_api::schedule::ClusterState;
-use leeway_api::selector::ClusterSelector;
 
 use super::NeedsReads;
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use super::output::Output;
 use super::reads::all;
+use crate::render::targeting::fits_cluster;
 use crate::revision::Revision;
-use crate::{Cluster, Object, label_selector_fits};
+use crate::{Cluster, Object};
 
 const WAITS: &str = "the cluster is new, and waits for the rollout to succeed on the others";
 
@@ -102,12 +102,6 @@ fn lacks_own_settings(cluster: &Cluster, holders: &[Arc<Cluster>], older: &Revis
     let overrides = latest.overrides.iter().filter(|given| !older.overrides.contains(given));
     let mut selectors = overrides.flat_map(|given| given.cluster_selectors.iter().flatten());
     let mut policies = latest.policies.iter().filter(|policy| !older.policies.contains(policy));
-    selectors.any(|selector| is_its_own(&|cluster| fits(selector, cluster)))
+    selectors.any(|selector| is_its_own(&|cluster| fits_cluster(selector, cluster)))
         || policies.any(|policy| is_its_own(&|cluster| policy.version.matches_cluster(cluster)))
-}
-
-fn fits(selector: &ClusterSelector, cluster: &Cluster) -> bool {
-    let terms = &selector.cluster_selector_terms;
-    let mut labels = terms.iter().filter_map(|term| term.label_selector.as_ref());
-    terms.is_empty() || labels.any(|labels| label_selector_fits(labels, &cluster.labels))
 }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use leeway_api::overrides::{NamedResource, Override, PlacementScope};
 use leeway_api::placement::PlacementId;
+use leeway_api::selector::ClusterSelector;
 use leeway_api::{Kind, ObjectId};
 
-use crate::Object;
 use crate::inventory::Source;
+use crate::{Cluster, Object, label_selector_fits};
 
 pub fn fits_placement(given: &Override, placement: Option<&PlacementId>) -> bool {
     let Some(reference) = &given.placement else { return true };
@@ -20,6 +21,13 @@ pub fn fits_placement(given: &Override, placement: Option<&PlacementId>) -> bool
                 (PlacementScope::Namespaced, None) => true,
             }
     })
+}
+
+/// Whether a rule with this selector is aimed at the cluster.
+pub fn fits_cluster(selector: &ClusterSelector, cluster: &Cluster) -> bool {
+    let terms = &selector.cluster_selector_terms;
+    let mut labels = terms.iter().filter_map(|term| term.label_selector.as_ref());
+    terms.is_empty() || labels.any(|labels| label_selector_fits(labels, &cluster.labels))
 }
 
 /// The object that one of an override's selectors names.
