@@ -46,9 +46,11 @@ fn main_path_a_run_plans_then_waits_for_its_own_approval_and_can_be_stopped() {
     first.reaches("Initialized", "UpdateRunInitializedSuccessfully");
     let planned = first.at("/status");
     assert_eq!(planned["resourceSnapshotIndexUsed"], "0");
+    assert_eq!(planned["policyObservedClusterCount"], 2);
     assert_eq!(planned["stagesStatus"][2]["clusters"][0]["clusterName"], "west");
     first.becomes("/status/stagesStatus/2/clusters/0/resourceOverrideSnapshots/0/name", "web-0");
     placement.reaches("RolloutStarted", "RolloutControlledByExternalController");
+    placement.reaches_on("east", "RolloutStarted", "RolloutStartedUnknown");
     shop.web("east").stays("/kind", Value::Null);
 
     // An edit after the plan is not part of the run.

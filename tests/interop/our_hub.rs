@@ -15,7 +15,7 @@ fn it_serves_a_stock_agent_and_says_what_that_cannot_enforce() {
 
     let shop = Shop::place(&fleet, json!({}));
     shop.repaint("green");
-    shop.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
+    shop.placement.reaches("PoliciesEnforced", "StockAgent");
     fleet.policy(&shop.name, json!({"module": "builtin:safe-takeover"})).reaches("Ready", "True");
     let names_it = |placement: &serde_json::Value| {
         placement["status"]["conditions"].to_string().contains(&format!("the policy {}", shop.name))
@@ -77,7 +77,7 @@ fn swapping_it_in_and_then_the_agent_disturbs_nothing() {
     stock_hub.kill();
     let _hub = fleet.spawn_hub(&[]);
     for (shop, before) in &shops {
-        shop.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
+        shop.placement.reaches("PoliciesEnforced", "StockAgent");
         shop.repaint("green");
         shop.assert_undisturbed(before);
     }
@@ -100,7 +100,7 @@ fn a_stock_hub_can_be_swapped_back_in() {
     let older = Shop::place(&fleet, json!({}));
     stock_hub.kill();
     let hub = fleet.spawn_hub(&[]);
-    older.placement.reaches_on(MEMBER, "PoliciesEnforced", "StockAgent");
+    older.placement.reaches("PoliciesEnforced", "StockAgent");
     older.repaint("green");
     assert_eq!(fleet.hub.names("ResourceOverrideSnapshot", &older.name), ["web-0"]);
     let newer = Shop::place(&fleet, json!({}));

@@ -10127,7 +10127,7 @@ spec:
                     type: string
                 type: object
               policyObservedClusterCount:
-                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                description: How many clusters the placement had picked when the run was planned.
                 format: int64
                 nullable: true
                 type: integer
@@ -10837,7 +10837,7 @@ spec:
                     type: string
                 type: object
               policyObservedClusterCount:
-                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                description: How many clusters the placement had picked when the run was planned.
                 format: int64
                 nullable: true
                 type: integer
@@ -11547,7 +11547,7 @@ spec:
                     type: string
                 type: object
               policyObservedClusterCount:
-                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                description: How many clusters the placement had picked when the run was planned.
                 format: int64
                 nullable: true
                 type: integer
@@ -12275,7 +12275,7 @@ spec:
                     type: string
                 type: object
               policyObservedClusterCount:
-                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                description: How many clusters the placement had picked when the run was planned.
                 format: int64
                 nullable: true
                 type: integer
@@ -12985,7 +12985,7 @@ spec:
                     type: string
                 type: object
               policyObservedClusterCount:
-                description: How many clusters the placement asked for, or -1 for `PickAll`.
+                description: How many clusters the placement had picked when the run was planned.
                 format: int64
                 nullable: true
                 type: integer

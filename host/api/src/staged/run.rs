@@ -92,7 +92,7 @@ pub struct RunStatus {
     /// The index of the placement's scheduling policy snapshot when the run was planned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_snapshot_index_used: Option<String>,
-    /// How many clusters the placement asked for, or -1 for `PickAll`.
+    /// How many clusters the placement had picked when the run was planned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_observed_cluster_count: Option<i64>,
     /// The index of the resource snapshot that the run releases.

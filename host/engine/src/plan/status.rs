@@ -256,11 +256,8 @@ fn stock_agents(context: &Context, plans: &[ClusterPlan]) -> Option<Condition> {
     let policies = context.applier_policies(context.policies, first.member).list;
     let policies: String =
         policies.versions.iter().map(|version| format!(", nor the policy {}", version.name)).collect();
-    let message = format!(
-        "{} clusters, such as {}, have a stock agent, which does not keep the removal rules{policies}",
-        stock.len(),
-        first.name()
-    );
+    let names = first_few(stock.iter().map(|plan| plan.view.name()));
+    let message = format!("the stock agent on {names} does not keep the removal rules{policies}");
     Some(context.condition("PoliciesEnforced", false, "StockAgent", &message))
 }
 

@@ -1,7 +1,6 @@
 //! The plan of a new run: its revision, its stages and their clusters.
 
 use leeway_api::condition;
-use leeway_api::placement::PlacementType;
 use leeway_api::schedule::{RecordState, RevisionRef, RunRecord, Schedule};
 use leeway_api::staged::Run;
 
@@ -93,7 +92,6 @@ fn draft(context: &Context, schedule: &Schedule, strategy: &str, revision: i64) 
     let found = found.ok_or_else(|| format!("there is no {}StagedUpdateStrategy {strategy}", context.kind_prefix()))?;
     let stages = stages::of_strategy(&found.spec).map_err(|problem| format!("the strategy {strategy}, {problem}"))?;
     let leavers = schedule.clusters.iter().filter(|(_, entry)| !entry.state.is_picked());
-    let policy = &schedule.policy;
     Ok(RunRecord {
         name: String::new(),
         uid: String::new(),
@@ -106,11 +104,7 @@ fn draft(context: &Context, schedule: &Schedule, strategy: &str, revision: i64) 
         strategy_name: strategy.to_owned(),
         apply_strategy: context.strategy.clone(),
         policy_index: schedule.policy_index,
-        cluster_count: match policy.placement_type {
-            PlacementType::PickAll => -1,
-            PlacementType::PickN => policy.number_of_clusters.unwrap_or(0).into(),
-            PlacementType::PickFixed => policy.cluster_names.len() as i64,
-        },
+        cluster_count: schedule.clusters.values().filter(|entry| entry.state.is_picked()).count() as i64,
         stages,
         leavers: leavers.map(|(name, _)| name.clone()).collect(),
     })

@@ -7,7 +7,7 @@ use leeway_api::placement::{
 };
 use leeway_api::work::{Identifier, conditions};
 
-use super::{EXTERNAL, resource_index};
+use super::resource_index;
 use crate::pick;
 use crate::plan::assess::{Blocked, ClusterPlan, Next, Rollout};
 use crate::plan::context::{ClusterView, Context};
@@ -52,9 +52,6 @@ pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> 
     match stopped {
         Some(condition) => status.conditions.push(condition),
         None => status.conditions.extend(conditions_from_works(context, plan, writes)),
-    }
-    if !view.member.enforces() {
-        status.conditions.push(context.condition("PoliciesEnforced", false, "StockAgent", ""));
     }
     view.live_works().for_each(|work| list_objects(work, &mut status));
     let listed = [status.failed_placements.len(), status.drifted_placements.len(), status.diffed_placements.len()];
@@ -144,7 +141,9 @@ impl Stop {
     fn into_condition(self, context: &Context) -> Condition {
         match self {
             Self::Waiting(message) => context.condition("RolloutStarted", false, "RolloutNotStartedYet", &message),
-            Self::NotReleased(message) => context.condition("RolloutStarted", Truth::Unknown, EXTERNAL, &message),
+            Self::NotReleased(message) => {
+                context.condition("RolloutStarted", Truth::Unknown, "RolloutStartedUnknown", &message)
+            }
             Self::Failed(Hold { stage: Stage::Overridden, message }) => {
                 context.condition("Overridden", false, "OverriddenFailed", &message)
             }
