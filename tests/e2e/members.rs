@@ -86,6 +86,24 @@ fn a_member_that_is_away_holds_up_no_other_catches_up_and_may_leave_with_everyth
 }
 
 #[test]
+fn a_member_that_goes_without_its_finalizer_loses_its_rights_on_the_hub_and_keeps_everything() {
+    let fleet = Fleet::builder().pull("west", "").controllers().start();
+    let (shop, west) = (fleet.namespace("shop"), fleet.member_cluster("west"));
+    fleet.hub.apply_in(&shop, config_map("web", "blue"));
+    fleet.place(&shop, json!({})).reaches("Available", "True");
+    let web = fleet.member("west").object("ConfigMap", format!("{shop}/web"));
+    let uid = web.uid();
+
+    // A hub that runs would put the finalizer back, or see the member out.
+    fleet.hub_process().freeze();
+    west.patch(json!({"metadata": {"finalizers": null}}));
+    west.delete();
+    fleet.hub_process().thaw();
+    fleet.hub.object("Namespace", "fleet-member-west").disappears();
+    web.stays("/metadata/uid", uid);
+}
+
+#[test]
 fn a_standby_takes_over_a_deposed_leader_writes_nothing_and_a_shard_serves_its_own() {
     let fleet = Fleet::builder().push("east", "").start();
     let (shop, first, second) = (Shop::on(&fleet, "lease"), fleet.hub_process(), fleet.spawn_hub(&[]));

@@ -73,14 +73,26 @@ impl Membership {
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
         self.members.ready().await?;
         self.internal.ready().await?;
-        let Some(member) = self.members.get("", &name) else { return Ok(()) };
+        let Some(member) = self.members.get("", &name) else {
+            // A member that this process set up has gone without its finalizer, and its agent must lose its rights. One
+            // that it never saw may be missing from a restore, and may come back to its Works.
+            let was_set_up = self.provided.lock().contains_key(&name);
+            if was_set_up && self.api.at(self.members.resource(), "", &name).get().await?.is_none() {
+                self.dismantle(&name).await?;
+            }
+            return Ok(());
+        };
         let endpoint = self.api.at(self.members.resource(), "", &name);
         if member.is_leaving() {
             if self.leave(&member).await? {
                 // A stock hub also leaves one for the member's ClusterProfile.
                 let (ours, others): (Vec<_>, Vec<_>) = member.object.finalizers().iter().partition(|it| is_stock(it));
                 if !ours.is_empty() {
-                    endpoint.edit_metadata(&member.object.metadata, json!({"finalizers": others})).await?;
+                    // The cache still has a member for a moment after its last finalizer was taken off.
+                    match endpoint.edit_metadata(&member.object.metadata, json!({"finalizers": others})).await {
+                        Ok(_) | Err(Error::NotFound(_)) => {}
+                        Err(error) => return Err(error),
+                    }
                 }
             }
             return Ok(());
@@ -186,8 +198,7 @@ impl Membership {
         status
     }
 
-    /// Says whether the member is out. It keeps everything, because no agent sees a Work being deleted: each loses its
-    /// finalizers first, and is deleted only if nothing has touched it since.
+    /// Says whether the member is out.
     async fn leave(&self, member: &Member) -> Result<bool, Error> {
         let (name, namespace) = (member.name(), member.namespace());
         if let Some(internal) = self.internal.get(&namespace, name) {
@@ -204,6 +215,14 @@ impl Membership {
                 return Ok(false);
             }
         }
+        self.dismantle(name).await?;
+        Ok(true)
+    }
+
+    /// Deletes what the hub holds for a member. The member keeps everything, because no agent sees a Work being deleted:
+    /// each loses its finalizers first, and is deleted only if nothing has touched it since.
+    async fn dismantle(&self, name: &str) -> Result<(), Error> {
+        let namespace = keys::fleet::member_namespace(name);
         self.discard_works(&namespace).await?;
         self.delete::<InternalMemberCluster>(&namespace, name).await?;
         self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
@@ -213,7 +232,7 @@ impl Membership {
         self.policies.store.forget(&namespace).await;
         self.provided.lock().remove(name);
         tracing::info!(cluster = name, "the member has left, and keeps all its objects");
-        Ok(true)
+        Ok(())
     }
 
     async fn discard_works(&self, namespace: &str) -> Result<(), Error> {
