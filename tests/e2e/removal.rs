@@ -32,6 +32,8 @@ fn a_deleted_placement_takes_what_it_created_and_no_more() {
         shop.copy("PersistentVolumeClaim", "ours").disappears();
         shop.east.object("AppliedWork", format!("{}-work", shop.name)).disappears();
         assert!(!shop.copy("ConfigMap", "web").exists());
+        let warning = format!("\"{}-work\" not found", shop.name);
+        assert!(!shop.fleet.hub_process().log().contains(&warning), "a deletion that went well logged a failure");
     }
     created.east.object("Namespace", &created.name).disappears();
     is_released(&adopted.east.object("Namespace", &adopted.name));

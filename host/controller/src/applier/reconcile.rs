@@ -169,8 +169,11 @@ enum Finalizer {
 
 async fn set_finalizer(state: &State, work: &WorkView, change: Finalizer) -> Result<(), Error> {
     let endpoint = state.endpoint_of(work);
-    let written = endpoint.set_finalizer(&work.metadata, keys::fleet::WORK_FINALIZER, change == Finalizer::Add).await?;
-    written.iter().for_each(|raw| state.works.observe(raw));
+    match endpoint.set_finalizer(&work.metadata, keys::fleet::WORK_FINALIZER, change == Finalizer::Add).await {
+        // The cache still has a Work for a moment after its last finalizer was taken off.
+        Err(Error::NotFound(_)) if change == Finalizer::Remove => {}
+        written => written?.iter().for_each(|raw| state.works.observe(raw)),
+    }
     Ok(())
 }
 
