@@ -244,3 +244,13 @@ fn a_work_deleted_by_hand_is_written_again_though_its_cluster_is_tainted_by_now(
     shop.work().delete();
     shop.work().until("it is written again", |it| it.is_object() && it["metadata"]["uid"] != uid);
 }
+
+#[test]
+fn a_status_that_someone_else_gave_a_work_is_put_back() {
+    let shop = Shop::shared("status");
+    shop.put(config_map("web", "blue"));
+    shop.place(json!({})).reaches("Available", "True");
+    let work = shop.fleet.work("east", &shop.name);
+    work.patch_status(json!({"conditions": [], "manifestConditions": []}));
+    work.reaches("Available", "True");
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use leeway_api::ObjectId;
 use parking_lot::{Mutex, RwLock};
@@ -11,11 +12,16 @@ use super::live::Live;
 use crate::queue::Queue;
 use leeway_engine::work::WorkView;
 
+/// How long a status that someone else wrote stands. Two agents that serve one member must not fight at full speed.
+const FOREIGN_STATUS_STANDS: Duration = Duration::from_secs(2);
+
 pub struct Interest {
     pub queue: Arc<Queue<String>>,
     index: RwLock<Index>,
     /// For each wanted Job that was seen to go, its last state.
     deleted_jobs: Mutex<HashMap<ObjectId, Arc<Live>>>,
+    /// For each Work whose status we are writing, the resource version that the write is conditional on.
+    reports: Mutex<HashMap<String, Option<String>>>,
 }
 
 #[derive(Default)]
@@ -27,11 +33,12 @@ struct Index {
 
 impl Interest {
     pub fn new(queue: Arc<Queue<String>>) -> Self {
-        Self { queue, index: RwLock::default(), deleted_jobs: Mutex::default() }
+        Self { queue, index: RwLock::default(), deleted_jobs: Mutex::default(), reports: Mutex::default() }
     }
 
     /// Wakes the Work, and any other that shares an object with it.
     pub fn work_changed(&self, name: &str, old: Option<&Arc<WorkView>>, new: Option<&Arc<WorkView>>) {
+        self.reports.lock().remove(name);
         let mut index = self.index.write();
         for id in old.iter().flat_map(|work| &work.objects).map(|object| object.id()) {
             let mut works = index.by_object.remove(id).unwrap_or_default();
@@ -49,6 +56,19 @@ impl Interest {
             None => index.namespaces.remove(name),
         };
         self.queue.wake(name.to_owned());
+    }
+
+    /// The next change to this version of the Work is our own report, or else makes that fail and be tried again.
+    pub fn expect_report(&self, work: &WorkView) {
+        self.reports.lock().insert(work.name().to_owned(), work.metadata.resource_version.clone());
+    }
+
+    /// For a change that asks nothing new. The hub goes by a Work's status, so one that is not ours is put back.
+    pub fn work_touched(&self, old: &WorkView, new: &WorkView) {
+        let is_ours = self.reports.lock().remove(old.name()).is_some_and(|seen| seen == old.metadata.resource_version);
+        if !is_ours && old.status != new.status {
+            self.queue.wake_after(old.name().to_owned(), FOREIGN_STATUS_STANDS);
+        }
     }
 
     pub fn works_wanting(&self, id: &ObjectId) -> Vec<String> {

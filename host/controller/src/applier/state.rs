@@ -40,7 +40,10 @@ impl State {
         let read = |raw: &Raw| crate::work::read(raw).map(Some);
         let works = Cache::start(&config.hub, scope, read, move |event: Event<WorkView>| match event {
             Event::Changed { old: Some(old), new: Some(new), .. }
-                if old.asks_the_same(new) && old.metadata.finalizers == new.metadata.finalizers => {}
+                if old.asks_the_same(new) && old.metadata.finalizers == new.metadata.finalizers =>
+            {
+                index.work_touched(old, new)
+            }
             Event::Changed { key: (_, name), old, new, .. } => index.work_changed(name, old, new),
             Event::Listed => index.wake_all(),
             Event::Failed => {}

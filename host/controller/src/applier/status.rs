@@ -75,6 +75,7 @@ pub async fn write(context: &Context<'_>, status: &WorkStatus) -> Result<bool, E
     // A restored hub gives out a generation again, so a report must land only on the Work that it is about.
     let cached = state.works.get(work.namespace(), work.name());
     let Some(seen) = cached.filter(|cached| cached.asks_the_same(work)) else { return Ok(false) };
+    state.interest.expect_report(&seen);
     state.works.observe(&state.endpoint_of(work).set_status_of(&seen.metadata, status).await?);
     for problem in apply::status::new_problems(status, &work.status).collect::<Vec<_>>() {
         context.publish(EventType::Warning, &problem.reason, &problem.message).await;
