@@ -135,13 +135,15 @@ fn a_changed_reading_costs_no_request_and_no_render_unless_a_policy_reads_it() {
     member.becomes(AVAILABLE_CPU, "3");
     consistently("CPU costs nothing", || (cost(&plain), cost(&sized), registration()), |now| *now == before);
 
+    let reconciles = || fleet.hub_process().metric("leeway_placement_reconciles_total", &[&plain.name]) as usize;
+    let reconciled = reconciles();
     add_node(east, "b");
     sized.copy("ConfigMap", "web").becomes("/data/colour", "2");
     assert!(cost(&sized).iter().zip(before.1).all(|(now, before)| *now > before));
     consistently(
         "the other pays nothing",
-        || (cost(&plain), registration()),
-        |now| *now == (before.0, before.2.clone()),
+        || (cost(&plain), registration(), reconciles()),
+        |now| *now == (before.0, before.2.clone(), reconciled),
     );
 }
 

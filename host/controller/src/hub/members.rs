@@ -40,9 +40,9 @@ fn registration(member: &Member) -> impl PartialEq {
     (uid, labels, annotations, finalizers, &member.object.spec, &member.cluster, member.is_leaving())
 }
 
-/// All that placements depend on.
+/// What every placement depends on. Few depend on the node count, which changes all day in a large fleet.
 fn planning_inputs(member: &Member, now: Timestamp) -> impl PartialEq {
     let state = (member.is_leaving(), member.is_eligible(now), member.is_away(now), member.enforces());
     let drain = (member.is_drained(), drain::approves_removals(&member.object));
-    (member.uid(), &member.cluster, &member.object.spec.taints, state, drain)
+    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain)
 }

@@ -101,6 +101,8 @@ pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
     let result =
         Reconcile { hub: &hub, id: &id, placement: &placement, chain: &chain, refreshed }.run(&mut memory).await;
     memory.reads.expire(hub.schedule(&id).as_deref().map(|schedule| &schedule.spec));
+    let follows = memory.reads.renders_follow_properties() || renders::shadows_follow_properties(&chain, &id);
+    hub.waker.follow_node_counts(&id, follows);
     hub.memories.lock().insert(id, memory);
     result
 }
@@ -109,6 +111,7 @@ pub async fn reconcile(hub: Arc<Hub>, id: PlacementId) -> Result<(), Error> {
 /// stay for as long as its Works do.
 async fn forget(hub: &Hub, id: &PlacementId) -> Result<(), Error> {
     hub.memories.lock().remove(id);
+    hub.waker.follow_node_counts(id, false);
     hub.status_copies.wake(id);
     hub.originals.forget(id);
     hub.selected_bytes.set(id, 0);

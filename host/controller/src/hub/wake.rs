@@ -27,6 +27,8 @@ pub struct Waker {
     index: RwLock<Index>,
     /// Of the placements that have a property selector.
     filters: RwLock<HashMap<PlacementId, Filter>>,
+    /// The placements with a render policy that may read a member's node count.
+    node_counters: RwLock<HashSet<PlacementId>>,
 }
 
 #[derive(Default)]
@@ -55,6 +57,7 @@ impl Waker {
             namespace_unselected: Notify::new(),
             index: RwLock::default(),
             filters: RwLock::default(),
+            node_counters: RwLock::default(),
         }
     }
 
@@ -92,9 +95,21 @@ impl Waker {
         }
     }
 
+    pub fn follow_node_counts(&self, id: &PlacementId, follows: bool) {
+        if !follows {
+            self.node_counters.write().remove(id);
+        } else if self.node_counters.write().insert(id.clone()) {
+            // A count may have changed since the reconcile that found the policy began.
+            self.wake(id);
+        }
+    }
+
     /// Wakes the placements for which a member's new readings or namespaces give another answer. A sorter wakes none,
     /// since it only chooses among clusters at the moment that one is picked.
     pub fn member_reported(&self, old: &Member, new: &Member) {
+        if old.cluster != new.cluster {
+            self.node_counters.read().iter().for_each(|id| self.wake(id));
+        }
         for (id, filter) in self.filters.read().iter() {
             if filter.check(&old.cluster, &old.object) != filter.check(&new.cluster, &new.object) {
                 self.wake(id);

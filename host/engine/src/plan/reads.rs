@@ -11,6 +11,7 @@ use leeway_api::{Kind, ObjectId};
 
 use super::WorksByCluster;
 use crate::inventory::Source;
+use crate::policy::Version;
 use crate::render::Rendered;
 use crate::revision::{Revision, is_still_deletable};
 use crate::{Cluster, Object};
@@ -76,10 +77,14 @@ impl Rendering {
         if Arc::ptr_eq(&self.cluster, cluster) || self.cluster == *cluster {
             return true;
         }
-        let mut policies = revision.policies.iter().filter(|policy| policy.renders).map(|policy| &policy.version);
         self.cluster.metadata() == cluster.metadata()
-            && !policies.any(|policy| policy.matches_cluster(cluster) && policy.may_read_properties())
+            && !property_readers(revision).any(|policy| policy.matches_cluster(cluster))
     }
+}
+
+fn property_readers(revision: &Revision) -> impl Iterator<Item = &Version> {
+    let rendering = revision.policies.iter().filter(|policy| policy.renders).map(|policy| &policy.version);
+    rendering.filter(|version| version.may_read_properties())
 }
 
 pub enum HubObject {
@@ -170,6 +175,11 @@ impl Reads {
             self.renders.contains_key(digest)
                 || [latest, last_good].iter().chain(&unconfirmed).chain(&pinned).any(|it| *it == Some(digest))
         });
+    }
+
+    /// Whether a changed property of some cluster could change a render of a revision that is in use.
+    pub fn renders_follow_properties(&self) -> bool {
+        self.revisions.values().flatten().any(|revision| property_readers(revision).next().is_some())
     }
 
     pub(super) fn revision(&self, stored: &RevisionRef) -> Result<Option<&Arc<Revision>>, NeedsReads> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use leeway_api::overrides::Override;
+use leeway_api::placement::PlacementId;
 use leeway_engine::Cluster;
 use leeway_engine::plan::{Reads, Rendering};
 use leeway_engine::policy::{Chain, Policy};
@@ -41,13 +42,16 @@ impl Memory {
 
 /// The planner keeps a render whose enforced policies read no property. A Shadow policy is tried on the same facts.
 pub fn refresh_for_shadows(reconcile: &Reconcile, reads: &mut Reads) {
-    let mut shadows = reconcile.chain.shadows().map(|(policy, _)| policy);
-    let renders_here = |it: &Policy| it.hooks().contains(&HookName::Render) && it.matches_placement(Some(reconcile.id));
-    if shadows.any(|policy| renders_here(policy) && policy.version.may_read_properties()) {
+    if shadows_follow_properties(reconcile.chain, reconcile.id) {
         for renders in reads.renders.values_mut() {
             renders.retain(|name, it| reconcile.hub.members.get("", name).is_none_or(|now| now.cluster == it.cluster));
         }
     }
+}
+
+pub fn shadows_follow_properties(chain: &Chain, id: &PlacementId) -> bool {
+    let renders_here = |it: &Policy| it.hooks().contains(&HookName::Render) && it.matches_placement(Some(id));
+    chain.shadows().any(|(policy, _)| renders_here(policy) && policy.version.may_read_properties())
 }
 
 pub async fn render(reconcile: &Reconcile<'_>, wanted: Vec<(Arc<Revision>, Arc<Cluster>)>, memory: &mut super::Memory) {
