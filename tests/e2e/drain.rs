@@ -122,3 +122,59 @@ fn a_drain_says_what_it_could_not_move_and_moves_that_once_it_can() {
     run(&fleet, "drain east --approve-removals --timeout 1s").exits(1);
     copies[3].disappears();
 }
+
+#[test]
+fn draining_a_replacement_leaves_the_cluster_that_serves_and_its_mirrored_status() {
+    let fleet = Fleet::builder().push("east", "").push("west", "").start();
+    let shop = Shop::on(&fleet, "chain");
+    shop.put(deployment("app", 2));
+    let placement = fleet.place(&shop.name, json!({"policy": one(), "strategy": mirroring("OriginalResource")}));
+    let [east, west] = ["east", "west"].map(|member| shop.copy_on(member, "Deployment", "app"));
+    west.make_available();
+    placement.reaches("Progressing", "Complete");
+    let serving = Kept::new([west.clone()]);
+
+    run(&fleet, "drain west --timeout 1s").exits(1);
+    east.appears();
+    west.patch_status(json!({"collisionCount": 7}));
+    shop.original("Deployment", "app").becomes("/status/collisionCount", 7);
+
+    run(&fleet, "drain east --timeout 1s");
+    east.disappears();
+    placement.reports("no other cluster can take its place");
+    serving.check();
+}
+
+#[test]
+fn a_drain_removes_what_a_rebuilt_schedule_found_and_reports_what_has_no_schedule() {
+    let fleet = Fleet::builder().push("east", "").start();
+    let [found, invalid] = ["found", "invalid"].map(|prefix| Shop::on(&fleet, prefix));
+    for shop in [&found, &invalid] {
+        shop.put(config_map("web", "blue"));
+        fleet.place(&shop.name, json!({})).reaches("Available", "True");
+    }
+    fleet.hub_process().terminate();
+    let unknown = json!({"group": "absent.example", "version": "v1", "kind": "Absent"});
+    fleet.placement(&invalid.name).patch(json!({"spec": {"resourceSelectors": [unknown]}}));
+    found.schedule().delete();
+    invalid.schedule().delete();
+    let _hub = fleet.spawn_hub(&[]);
+    found.schedule().appears();
+
+    let stays = format!("{} is still on east: the placement cannot be scheduled", invalid.name);
+    run(&fleet, "drain east").exits(1).complains(&stays);
+    assert!(!found.copy("ConfigMap", "web").exists() && invalid.copy("ConfigMap", "web").exists());
+}
+
+#[test]
+fn a_drain_ends_when_it_waits_behind_a_cluster_that_has_failed() {
+    let fleet = Fleet::builder().push("east", "").push("north", "").push("west", "").start();
+    let shop = Shop::on(&fleet, "behind");
+    shop.put(deployment("app", 2));
+    let policy = json!({"placementType": "PickN", "numberOfClusters": 2});
+    let strategy = json!({"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1, "unavailablePeriodSeconds": 0}});
+    let placement = fleet.place(&shop.name, json!({"policy": policy, "strategy": strategy}));
+    placement.patch(json!({"metadata": {"annotations": {"leeway.dev/progress-deadline": "1s"}}}));
+    shop.copy_on("west", "Deployment", "app").make_available();
+    run(&fleet, "drain west").exits(1).complains("it waits for other clusters to become available");
+}

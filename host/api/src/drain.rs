@@ -39,6 +39,11 @@ pub enum Report {
 }
 
 impl Report {
+    /// For a removal that has begun.
+    pub fn out_of_reach() -> Self {
+        Self::Stays("the member is out of reach, and its objects are removed when it returns".into())
+    }
+
     pub fn to_line(&self, member: &str) -> String {
         let (verb, why) = match self {
             Self::Leaves(why) => (LEAVES, why),

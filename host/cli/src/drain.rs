@@ -64,7 +64,8 @@ pub async fn run(args: &Args) -> Result<Outcome> {
     for (placement, Report::Leaves(why) | Report::Stays(why)) in &remaining {
         output::error(format_args!("{} {placement} is still on {name}: {}", placement.kind(), output::one_line(why)));
     }
-    if remaining.values().any(|report| matches!(report, Report::Stays(why) if why.contains(keys::APPROVE_REMOVAL))) {
+    let needs_approval = |report: &Report| matches!(report, Report::Stays(why) if why.contains(keys::APPROVE_REMOVAL));
+    if !args.approve_removals && remaining.values().any(needs_approval) {
         output::note(format_args!("to approve each removal from {name}, run: leeway drain {name} --approve-removals"));
     }
     output::note(format_args!("each goes as soon as it can, until you run: leeway uncordon {name}"));

@@ -60,16 +60,14 @@ impl Filter {
             return Err(if self.names.is_some() { Rejection::NotNamed } else { Rejection::Labels });
         }
         let earlier = earlier.map(Self::of);
-        let passed: Vec<&Term> = earlier.iter().flat_map(|earlier| earlier.terms_for(cluster)).collect();
+        // Nothing records which term it met. If it meets none of them now, it may have been any.
+        let is_met = |term: &&Term| term.properties.iter().all(|required| check_property(required, member).is_ok());
+        let (met, others): (Vec<_>, Vec<_>) = earlier.iter().flat_map(|it| it.terms_for(cluster)).partition(is_met);
+        let passed = if met.is_empty() { others } else { met };
         let check = |required: &PropertyRequirement| {
-            let was_shown = !passed.is_empty() && passed.iter().all(|term| term.properties.contains(required));
+            let was_shown = passed.iter().any(|term| term.properties.contains(required));
             if was_shown { Ok(()) } else { check_property(required, member) }
         };
-        // It met one of its earlier terms, and nothing says which.
-        let is_kept = |earlier: &&Term| self.terms_for(cluster).any(|term| term.properties == earlier.properties);
-        if !passed.is_empty() && passed.iter().all(is_kept) {
-            return Ok(());
-        }
         self.terms_for(cluster).map(|term| term.properties.iter().try_for_each(check)).min().unwrap_or(Ok(()))
     }
 

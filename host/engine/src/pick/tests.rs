@@ -143,6 +143,8 @@ fn an_edit_asks_a_cluster_again_only_for_what_is_new_to_it() {
     assert_eq!(after(only_four, &[four.clone(), in_zone("y")]), "a");
     assert_eq!(after(&[four.clone(), eight.clone()], &[eight.clone(), four.clone(), in_zone("y")]), "a");
     assert_eq!(after(only_four, std::slice::from_ref(&eight)), "");
+    let gpus = |least| with(in_zone("x"), "gpus", "Ge", least);
+    assert_eq!(after(&[four.clone(), gpus("1")], &[four.clone(), gpus("2")]), "a");
     assert_eq!(after(&[four.clone(), in_zone("x")], only_four), "");
     assert_eq!(after(&[in_zone("x"), with(in_zone("y"), CPU, "Ge", "4")], only_four), "");
 }

@@ -146,6 +146,10 @@ fn reconcile_with_works(context: &Context, schedule: &mut Schedule) {
             schedule.clusters.insert(name.clone(), found(cluster).unwrap_or_else(leaving));
         }
     }
+    // An entry that was rebuilt from its Works comes with a reason, which must not outlast its being picked.
+    for entry in schedule.clusters.values_mut().filter(|entry| entry.state.is_picked()) {
+        entry.unpicked_because = None;
+    }
     if schedule.placement_uid != context.uid() {
         for reason in schedule.clusters.values_mut().filter_map(|entry| entry.unpicked_because.as_mut()) {
             *reason = Reason::Unrequested;

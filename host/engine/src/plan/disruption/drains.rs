@@ -21,10 +21,7 @@ pub(super) fn judge_all(judge: &mut Judge) -> Result<(), NeedsReads> {
     let clusters = judge.clusters;
     for cluster in clusters.iter().filter(|cluster| cluster.view.member.is_drained()) {
         let report = match cluster.entry.state {
-            _ if judge.is_going(cluster) && cluster.view.member.is_away(judge.rollout.context.now) => {
-                Report::Stays("the member is out of reach, and its objects are removed when it returns".into())
-            }
-            _ if judge.is_going(cluster) => removal(cluster),
+            _ if judge.is_going(cluster) => departure(judge, cluster),
             ClusterState::Unscheduled => unpicked(judge, cluster),
             _ => match wait(judge, cluster)? {
                 Some(report) => report,
@@ -48,19 +45,19 @@ fn wait(judge: &Judge, cluster: &ClusterPlan) -> Result<Option<Report>, NeedsRea
     if let Some(why) = picks::why_pinned(policy) {
         return Ok(Some(Report::Stays(why.into())));
     }
-    let replacement = judge.clusters.iter().find(|other| other.entry.replaces.as_deref() == Some(name));
+    let replacement = replacement_of(judge, cluster);
     let obstacle = judge.obstacle(cluster).or_else(|| mass_withdrawal(judge)).map(Report::Stays);
     if let Some(report) = obstacle.or_else(|| wait_for_replacement(judge, cluster, replacement?)) {
         return Ok(Some(report));
     }
-    let is_pending = |other: &ClusterPlan| {
-        other.entry.state.is_picked() && matches!(Progress::of(judge.rollout, other), Progress::Pending(_))
+    let is_spare = |wanted| {
+        cluster.entry.replaces.is_some()
+            && (cluster.health != Health::Ready || judge.available_beside(cluster) >= wanted)
     };
     match judge.allowance(cluster)? {
-        Allowance::Refused(why) if judge.clusters.iter().any(is_pending) => return Ok(Some(Report::Leaves(why))),
-        Allowance::Refused(why) => return Ok(Some(Report::Stays(why))),
+        Allowance::Refused(why) => return Ok(Some(waits_for_others(judge, why))),
         // Only a budget can say that the placement may do with fewer clusters than it asks for.
-        Allowance::NoBudget if replacement.is_none() && pick::wanted(policy).is_some() => {
+        Allowance::NoBudget if replacement.is_none() && !pick::wanted(policy).is_none_or(is_spare) => {
             return Ok(Some(Report::Stays("no other cluster can take its place".into())));
         }
         Allowance::NoBudget | Allowance::Allowed(_) => {}
@@ -70,6 +67,25 @@ fn wait(judge: &Judge, cluster: &ClusterPlan) -> Result<Option<Report>, NeedsRea
         context.reads.member(name)?.filter(|fresh| fresh.metadata.uid == cluster.view.member.object.metadata.uid);
     let is_current = fresh.is_some_and(drain::is_drained) && context.reads.is_placement_current()?;
     Ok((!is_current).then(|| Report::Leaves("the hub is reading the latest edits".into())))
+}
+
+/// One that is drained in turn counts only if it serves and the cluster does not.
+fn replacement_of<'a>(judge: &Judge<'a>, cluster: &ClusterPlan) -> Option<&'a ClusterPlan<'a>> {
+    let is_ready = |cluster: &ClusterPlan| cluster.health == Health::Ready;
+    let named = judge.clusters.iter().filter(|other| other.entry.replaces.as_deref() == Some(cluster.view.name()));
+    let usable = named.filter(|other| !other.view.member.is_drained() || (is_ready(other) && !is_ready(cluster)));
+    usable.max_by_key(|other| is_ready(other))
+}
+
+/// A wait ends by itself only while some cluster is becoming ready, or is losing its objects.
+fn waits_for_others(judge: &Judge, why: String) -> Report {
+    let is_moving = |other: &ClusterPlan| {
+        if judge.is_going(other) {
+            return matches!(departure(judge, other), Report::Leaves(_));
+        }
+        other.entry.state.is_picked() && matches!(Progress::of(judge.rollout, other), Progress::Pending(_))
+    };
+    if judge.clusters.iter().any(is_moving) { Report::Leaves(why) } else { Report::Stays(why) }
 }
 
 /// None once the replacement is ready, or if the rollout's bounds have it come after the drained cluster has gone.
@@ -90,7 +106,7 @@ fn wait_for_replacement(judge: &Judge, cluster: &ClusterPlan, replacement: &Clus
         return match rollout::resolve(&context.rolling.max_unavailable, wanted).unwrap_or(0) {
             0 => Some(Report::Stays("the placement's maxSurge and maxUnavailable are both 0".into())),
             most if judge.available_beside(cluster) + most >= wanted => None,
-            _ => Some(Report::Leaves("it waits for other clusters to become available".into())),
+            _ => Some(waits_for_others(judge, "it waits for other clusters to become available".into())),
         };
     }
     let stuck = |cause: &str| Report::Stays(format!("its replacement {name}: {}", shortened(cause, LONGEST_CAUSE)));
@@ -101,7 +117,10 @@ fn wait_for_replacement(judge: &Judge, cluster: &ClusterPlan, replacement: &Clus
         (_, progress @ (Progress::Away | Progress::Unrendered(_) | Progress::Stalled(_)), _) => {
             stuck(progress.cause().unwrap_or_default())
         }
-        _ => Report::Leaves(format!("it waits for its replacement {name} to be ready")),
+        (_, Progress::Behind, _) if has_nothing => {
+            waits_for_others(judge, format!("its replacement {name} waits for its turn in the rollout"))
+        }
+        _ => waits_for_others(judge, format!("it waits for its replacement {name} to be ready")),
     })
 }
 
@@ -123,8 +142,12 @@ fn unpicked(judge: &Judge, cluster: &ClusterPlan) -> Report {
             Report::Stays(held.message(&judge.rollout.context.id.kubectl_name()))
         }
         Next::Blocked(_) => removal(cluster),
-        _ => Report::Leaves("it is no longer picked, and waits for the rollout".into()),
+        _ => waits_for_others(judge, "it is no longer picked, and waits for the rollout".into()),
     }
+}
+
+fn departure(judge: &Judge, cluster: &ClusterPlan) -> Report {
+    if cluster.view.member.is_away(judge.rollout.context.now) { Report::out_of_reach() } else { removal(cluster) }
 }
 
 fn removal(cluster: &ClusterPlan) -> Report {

@@ -22,7 +22,7 @@ pub fn why_pinned(policy: &PlacementPolicy) -> Option<&'static str> {
     }
 }
 
-/// Ends each replacement that has taken its place, is drained itself, or is not needed since the drain was called off.
+/// Ends each replacement that has taken its place, or is not needed since the drain was called off.
 pub fn follow_drains(context: &Context, schedule: &mut Schedule) {
     let is_pinned = why_pinned(&context.placement.spec.policy()).is_some();
     let pairs = schedule.clusters.iter().filter_map(|(name, entry)| Some((name.clone(), entry.replaces.clone()?)));
@@ -31,8 +31,10 @@ pub fn follow_drains(context: &Context, schedule: &mut Schedule) {
         let staying = context.cluster(&drained).filter(|_| is_picked);
         let is_drained_too = context.cluster(&replacement).is_some_and(|cluster| cluster.member.is_drained());
         let Some(entry) = schedule.clusters.get_mut(&replacement) else { continue };
-        match staying.filter(|_| !is_drained_too) {
+        match staying {
             Some(cluster) if cluster.member.is_drained() && !is_pinned => continue,
+            // It goes as any drained cluster does, and the other is now its replacement.
+            Some(_) if is_drained_too && !is_pinned => {}
             // A restored member is no longer drained, and nobody has called that off.
             Some(_) if schedule.placement_uid != context.uid() => unpick(entry, Reason::Unrequested),
             Some(_) => unpick(entry, Reason::Evicted),
@@ -72,7 +74,8 @@ pub fn keep_drained(
     let mut pairs = Vec::new();
     for index in drained {
         let replaces_it = |other: &usize| entry(*other).is_some_and(|it| it.replaces.as_ref() == Some(name(index)));
-        if !picked.iter().any(replaces_it) {
+        // A replacement that is drained in turn takes no place, least of all that of the cluster which still serves.
+        if is_free(&index) && !picked.iter().any(replaces_it) {
             // A cluster that the placement was short of anyway is no replacement.
             if vacancies > 0 {
                 vacancies -= 1;
