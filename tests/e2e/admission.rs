@@ -256,6 +256,10 @@ fn what_was_stored_before_the_rules_is_served_or_reported_and_can_be_corrected_a
     let role = json!({"group": "rbac.authorization.k8s.io", "version": "v1", "kind": "ClusterRole", "name": "absent"});
     let homeless =
         fleet.place("homeless", json!({"resourceSelectors": [role], "statusReportingScope": "NamespaceAccessible"}));
+    let by_label =
+        json!({"group": "", "version": "v1", "kind": "Namespace", "labelSelector": {"matchLabels": {"a": "b"}}});
+    let nameless = fleet
+        .place("nameless", json!({"resourceSelectors": [by_label], "statusReportingScope": "NamespaceAccessible"}));
     let forgetful = fleet.place("forgetful", json!({"policy": {"numberOfClusters": 1}}));
 
     install(hub, &helm);
@@ -266,7 +270,9 @@ fn what_was_stored_before_the_rules_is_served_or_reported_and_can_be_corrected_a
     let _hub = fleet.spawn_hub(&["--lease-seconds", "600"]);
     served.reaches("Scheduled", "SchedulingPolicyUnfulfilled");
     // What is immutable may change while it is what is wrong.
-    homeless.patch(json!({"spec": {"statusReportingScope": "ClusterScopeOnly"}}));
+    for placement in [homeless, nameless] {
+        placement.patch(json!({"spec": {"statusReportingScope": "ClusterScopeOnly"}}));
+    }
     forgetful.reaches("Scheduled", "InvalidPlacement");
     forgetful.patch(json!({"spec": {"policy": {"placementType": "PickN"}}}));
     forgetful.reaches("Scheduled", "SchedulingPolicyUnfulfilled");

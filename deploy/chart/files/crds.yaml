@@ -2059,7 +2059,7 @@ spec:
             - message: statusReportingScope NamespaceAccessible needs exactly one Namespace selector
               rule: (self.statusReportingScope != 'NamespaceAccessible' || self.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace')) || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
             - message: statusReportingScope is immutable; create another placement, and then delete this one
-              rule: self.statusReportingScope == oldSelf.statusReportingScope || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
+              rule: self.statusReportingScope == oldSelf.statusReportingScope || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace')) || oldSelf.statusReportingScope == 'NamespaceAccessible' && oldSelf.resourceSelectors.exists(it, it.group == '' && it.kind == 'Namespace' && (!has(it.name) || it.name == ''))
           status:
             description: What was last observed.
             nullable: true
@@ -3151,7 +3151,7 @@ spec:
             - message: statusReportingScope NamespaceAccessible needs exactly one Namespace selector
               rule: (self.statusReportingScope != 'NamespaceAccessible' || self.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace')) || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
             - message: statusReportingScope is immutable; create another placement, and then delete this one
-              rule: self.statusReportingScope == oldSelf.statusReportingScope || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace'))
+              rule: self.statusReportingScope == oldSelf.statusReportingScope || !(oldSelf.statusReportingScope != 'NamespaceAccessible' || oldSelf.resourceSelectors.exists_one(it, it.group == '' && it.kind == 'Namespace')) || oldSelf.statusReportingScope == 'NamespaceAccessible' && oldSelf.resourceSelectors.exists(it, it.group == '' && it.kind == 'Namespace' && (!has(it.name) || it.name == ''))
           status:
             description: What was last observed.
             nullable: true

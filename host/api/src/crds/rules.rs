@@ -221,9 +221,12 @@ fn status_reporting_scope(schema: &mut Schema) {
         has_a_namespace,
         "statusReportingScope NamespaceAccessible needs exactly one Namespace selector",
     );
+    let is_nameless = "self.statusReportingScope == 'NamespaceAccessible' && self.resourceSelectors.exists(it, \
+                       it.group == '' && it.kind == 'Namespace' && (!has(it.name) || it.name == ''))";
+    let was_wrong = of_old(&format!("!({has_a_namespace}) || {is_nameless}"));
     schema.require_of_edit(
         "spec",
-        &format!("self.statusReportingScope == oldSelf.statusReportingScope || !({})", of_old(has_a_namespace)),
+        &format!("self.statusReportingScope == oldSelf.statusReportingScope || {was_wrong}"),
         "statusReportingScope is immutable; create another placement, and then delete this one",
     );
 }
