@@ -149,6 +149,34 @@ fn main_path_the_hubs_object_gets_the_members_status_in_its_own_generations() {
 }
 
 #[test]
+fn an_object_that_runs_nowhere_loses_its_mirrored_status() {
+    let shop = Shop::shared("nowhere");
+    put_widgets(&shop, "Idle", &["one"]);
+    let policy = json!({"placementType": "PickN", "numberOfClusters": 1});
+    let placement = shop.fleet.place(&shop.name, json!({"policy": policy, "strategy": mirroring("OriginalResource")}));
+    shop.copy_on("west", "Idle", "one").appears();
+    shop.copy_on("west", "Idle", "one").patch_status(json!({"ready": true}));
+    shop.original("Idle", "one").becomes("/status/ready", true);
+    placement.patch(json!({"spec": {"policy": {"numberOfClusters": 0}}}));
+    shop.original("Idle", "one").becomes("/status", Value::Null);
+}
+
+#[test]
+fn statuses_are_withheld_beside_more_secret_values_than_can_be_looked_for() {
+    let shop = Shop::shared("crowded");
+    put_widgets(&shop, "Quoter", &["one"]);
+    let placement = shop.place(mirroring("WorkAPI"));
+    shop.copy("Quoter", "one").appears();
+    shop.copy("Quoter", "one").patch_status(json!({"quote": "value-1999"}));
+    eventually_eq(|| reported(&shop.work(), "Quoter", "one")["status"]["quote"].take(), "value-1999");
+    let mut crowded = secret("first");
+    crowded["stringData"] = (0..2000).map(|number| (format!("k{number}"), format!("value-{number}"))).collect();
+    shop.put(crowded);
+    assert!(placement.reaches("StatusReported", "Oversized").to_string().contains("too many values"));
+    assert!(reported(&shop.work(), "Quoter", "one").is_null());
+}
+
+#[test]
 fn a_status_that_the_hubs_own_controller_writes_is_left_to_it() {
     let Some(shop) = Shop::with_workloads("contested") else { return };
     shop.put(deployment("app", 1));

@@ -39,12 +39,22 @@ impl Redactor {
         (&self.values.digest, &self.namespaces)
     }
 
-    /// The status of an object as a member has it, fit to show. None if it has none.
+    /// Whether the object's status could quote a value that is not looked for.
+    pub fn withholds(&self, id: &ObjectId) -> bool {
+        self.values.unsearched.iter().any(|namespace| self.counts(id, namespace))
+    }
+
+    fn counts(&self, id: &ObjectId, namespace: &str) -> bool {
+        id.namespace().is_none_or(|own| own == namespace) || self.namespaces.contains(namespace)
+    }
+
+    /// The status of an object as a member has it, fit to show. None if it has none, or that is withheld.
     pub fn status_of(&self, id: &ObjectId, mut live: Value) -> Option<Value> {
-        let mut status = live.get_mut("status").filter(|it| it.is_object() && !id.kind.is_secret())?.take();
-        let counts =
-            |namespace: &str| id.namespace().is_none_or(|own| own == namespace) || self.namespaces.contains(namespace);
-        self.values.redact(&mut status, &counts);
+        if id.kind.is_secret() || self.withholds(id) {
+            return None;
+        }
+        let mut status = live.get_mut("status").filter(|it| it.is_object())?.take();
+        self.values.redact(&mut status, &|namespace| self.counts(id, namespace));
         Some(status)
     }
 

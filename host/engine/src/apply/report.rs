@@ -32,6 +32,8 @@ pub struct Report {
     pub shadowed: Vec<(String, String)>,
     /// The live object's, if it is applied and the Work asks for it.
     pub status: Option<ObservedStatus>,
+    /// See [`Redactor::withholds`](crate::mirror::Redactor::withholds).
+    pub is_status_withheld: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +60,7 @@ impl Report {
             resource: String::new(),
             shadowed: Vec::new(),
             status: None,
+            is_status_withheld: false,
         }
     }
 

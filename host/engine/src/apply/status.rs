@@ -55,7 +55,7 @@ pub fn of_work(work: &WorkView, reconciled: Reconciled, now: Timestamp) -> WorkS
     status.conditions.extend(shadowed(work, reconciled, latest, seen));
     status.conditions.extend(outcomes(work, reports, seen));
     if work.reports_status() {
-        status.conditions.push(seen.condition(conditions::STATUS_REPORTED, true, "StatusReported", ""));
+        status.conditions.push(status_reported(reports, seen));
     }
     trim(work, &mut status, seen);
     // The hub times its wait for untrackable objects from this transition, so a new version must start a new one.
@@ -63,6 +63,14 @@ pub fn of_work(work: &WorkView, reconciled: Reconciled, now: Timestamp) -> WorkS
         condition::keep_times(&mut status.conditions, &work.status.conditions);
     }
     status
+}
+
+fn status_reported(reports: &[Report], seen: Observation) -> Condition {
+    if reports.iter().any(|report| report.is_status_withheld) {
+        let message = "statuses are withheld, since the Secrets that they could quote have too many values to look for";
+        return seen.condition(conditions::STATUS_REPORTED, false, "Oversized", message);
+    }
+    seen.condition(conditions::STATUS_REPORTED, true, "StatusReported", "")
 }
 
 /// For a deleted Work, whose other status no longer matters.

@@ -18,6 +18,8 @@ use crate::{Object, kinds, strip};
 
 /// A member must not be able to fill a hub object, so that its owner can no longer edit it.
 const LARGEST_STATUS: usize = 128 << 10;
+/// `managedFields` repeats a status at a greater depth, and the hub reads no object that is deeper than 128.
+const DEEPEST_STATUS: usize = 64;
 const MANAGER_PREFIX: &str = "leeway-mirror-";
 
 /// Kubernetes acts on the status of most of its other kinds: that of a Namespace, a CRD or an APIService decides what
@@ -149,11 +151,18 @@ pub fn decide(original: &Original, reported: &Reported, stored: &Value, manager:
     if status.to_string().len() > LARGEST_STATUS {
         return Verdict::Refused(format!("its status is larger than {} KiB", LARGEST_STATUS >> 10));
     }
+    if depth(status) > DEEPEST_STATUS {
+        return Verdict::Refused(format!("its status is nested more than {DEEPEST_STATUS} deep"));
+    }
     let mut status = status.clone();
     let on_hub = stored["metadata"]["generation"].as_i64().unwrap_or_default();
     translate(&mut status, Generations { on_member: reported.generation, on_hub });
     if kind.is("", "Service") {
         keep_out_of_routing(&mut status);
+    }
+    // The hub's CronJob controller can delete the Jobs that this names, in any namespace.
+    if let Some(fields) = status.as_object_mut().filter(|_| kind.is("batch", "CronJob")) {
+        fields.remove("active");
     }
     if status == stored["status"] { Verdict::Mirrored } else { Verdict::Write(status) }
 }
@@ -171,6 +180,14 @@ fn is_same_version(original: &Original, stored: &Value) -> bool {
     metadata["deletionTimestamp"].is_null()
         && metadata["uid"].as_str().is_some_and(|uid| Provenance::shorten(uid) == original.uid)
         && original.object.to_value().is_ok_and(|selected| selected == stripped)
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 fn status_managers(stored: &Value) -> impl Iterator<Item = &str> {
@@ -306,7 +323,13 @@ mod tests {
 
         let job = with(stored("batch/v1", "Job"), "spec", "ttlSecondsAfterFinished", json!(0));
         assert!(matches!(verdict(&job, &job, json!({"succeeded": 1})), Verdict::Refused(_)));
+        let cron = stored("batch/v1", "CronJob");
+        let running = json!({"active": [{"namespace": "other", "name": "migrate"}], "lastScheduleTime": "2030"});
+        assert_eq!(verdict(&cron, &cron, running), Verdict::Write(json!({"lastScheduleTime": "2030"})));
         let service = stored("v1", "Service");
+        let nested = |levels| (0..levels).fold(json!(1), |inner, _| json!({"a": inner}));
+        assert!(matches!(verdict(&service, &service, nested(DEEPEST_STATUS)), Verdict::Write(_)));
+        assert!(matches!(verdict(&service, &service, nested(DEEPEST_STATUS + 1)), Verdict::Refused(_)));
         let balanced = |mode: &str| json!({"loadBalancer": {"ingress": [{"ip": "192.0.2.1", "ipMode": mode}]}});
         assert_eq!(verdict(&service, &service, balanced("VIP")), Verdict::Write(balanced("Proxy")));
         assert!(matches!(verdict(&service, &service, json!({"a": "x".repeat(LARGEST_STATUS)})), Verdict::Refused(_)));

@@ -63,7 +63,9 @@ pub fn originals(rollout: &Rollout, clusters: &[ClusterPlan]) -> Option<Plan> {
     if !asks_for_originals(context) {
         return None;
     }
-    let picked: Vec<&ClusterPlan> = clusters.iter().filter(|cluster| cluster.entry.state.is_picked()).collect();
+    // A drained cluster is the one that serves, until its replacement has taken its place.
+    let is_source = |cluster: &&ClusterPlan| cluster.entry.state.is_picked() && cluster.entry.replaces.is_none();
+    let picked: Vec<&ClusterPlan> = clusters.iter().filter(is_source).collect();
     let source = match picked[..] {
         [only] if !only.view.member.is_away(context.now) => only.current.as_ref().map(|output| (only.view, output)),
         _ => None,
@@ -96,6 +98,12 @@ pub fn originals(rollout: &Rollout, clusters: &[ClusterPlan]) -> Option<Plan> {
             home => home.copied().flatten().filter(|_| is_targeted).cloned(),
         };
         originals.push(Original { object: object.clone(), uid: provenance.uid.clone(), work });
+    }
+    if clusters.is_empty() {
+        // What runs nowhere must not go on looking ready.
+        let locate = |it: &Original| (it.object.id().clone(), it.object.api_version().to_owned());
+        let leftovers = originals.iter().map(locate).collect();
+        return Some(Plan { basis: short_hash_of(&latest.digest), originals: Vec::new(), leftovers });
     }
     let basis = short_hash_of(&(&latest.digest, source.map(|(_, output)| &output.revision.digest), works));
     Some(Plan { basis, originals, leftovers: Vec::new() })

@@ -1,6 +1,6 @@
 //! Finds Secrets' values in the status of other objects, where a controller may have quoted them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -19,6 +19,9 @@ const SHORTEST_INSIDE_WORDS: usize = 8;
 const LONGEST: usize = 64;
 /// A status can go on quoting a value after the Secret has changed.
 const MOST_REPLACED: usize = 256;
+/// Of patterns, up to three for each value. A searcher takes many times their size, and tenants write Secrets.
+const MOST_IN_NAMESPACE: usize = 3_000;
+const MOST_IN_ALL: usize = 30_000;
 
 /// A Secret's namespace, and one way to write one of its values.
 type Pattern = (String, Vec<u8>);
@@ -27,6 +30,8 @@ pub struct SecretValues {
     /// Those of today's Secrets, and then those that were replaced, the latest first.
     patterns: Vec<Pattern>,
     searcher: AhoCorasick,
+    /// The namespaces whose Secrets have too many values to look for.
+    pub unsearched: BTreeSet<String>,
     pub digest: String,
 }
 
@@ -36,15 +41,15 @@ impl SecretValues {
         /// Most members get the same Secrets, and a hub serves many.
         static SHARED: LazyLock<Interner<SecretValues>> = LazyLock::new(Interner::new);
 
-        let current: BTreeSet<Pattern> = secrets.into_iter().flat_map(patterns_of).collect();
+        let (current, unsearched) = within_limits(secrets.into_iter().flat_map(patterns_of));
         let replaced = earlier.iter().flat_map(|it| &it.patterns).filter(|pattern| !current.contains(pattern));
         let patterns: Vec<Pattern> = current.iter().chain(replaced.take(MOST_REPLACED)).cloned().collect();
-        let digest = leeway_api::hash_of(&patterns);
+        let digest = leeway_api::hash_of(&(&patterns, &unsearched));
         let build = |digest: &str| {
             // The default for few patterns is a DFA, which takes many times the memory.
-            let kind = Some(AhoCorasickKind::NoncontiguousNFA);
+            let kind = Some(AhoCorasickKind::ContiguousNFA);
             let searcher = AhoCorasick::builder().kind(kind).dense_depth(1).build(patterns.iter().map(|(_, it)| it));
-            searcher.map(|searcher| Self { patterns, searcher, digest: digest.to_owned() })
+            searcher.map(|searcher| Self { patterns, searcher, unsearched, digest: digest.to_owned() })
         };
         SHARED.parse(&digest, build).expect("the patterns are far fewer than a searcher can hold")
     }
@@ -85,6 +90,28 @@ impl SecretValues {
             (stands_alone || found.len() >= shortest_inside_words) && counts(&self.patterns[found.pattern()].0)
         })
     }
+}
+
+/// The patterns that fit, and the namespaces that were left out for that, the largest first.
+fn within_limits(patterns: impl Iterator<Item = Pattern>) -> (BTreeSet<Pattern>, BTreeSet<String>) {
+    let mut by_namespace: BTreeMap<String, BTreeSet<Vec<u8>>> = BTreeMap::new();
+    for (namespace, pattern) in patterns {
+        let found = by_namespace.entry(namespace).or_default();
+        if found.len() <= MOST_IN_NAMESPACE {
+            found.insert(pattern);
+        }
+    }
+    let mut smallest_first: Vec<_> = by_namespace.into_iter().collect();
+    smallest_first.sort_by_key(|(_, found)| found.len());
+    let (mut kept, mut left_out) = (BTreeSet::new(), BTreeSet::new());
+    for (namespace, found) in smallest_first {
+        if found.len() > MOST_IN_NAMESPACE || kept.len() + found.len() > MOST_IN_ALL {
+            left_out.insert(namespace);
+        } else {
+            kept.extend(found.into_iter().map(|pattern| (namespace.clone(), pattern)));
+        }
+    }
+    (kept, left_out)
 }
 
 /// Each value as it is, as a quoted string has it, and in base64.
@@ -149,6 +176,18 @@ mod tests {
         let secrets = [secret("shop", &["1", "True", "admin", "Replicas"]), secret("other", &["Available"])];
         let status = json!({"readyReplicas": 1, "status": "True", "type": "Available", "message": "1 administrator"});
         assert_eq!(redacted(&SecretValues::of(secrets, None), status.clone()), status);
+    }
+
+    #[test]
+    fn the_namespaces_with_the_most_values_are_left_out_past_the_limits() {
+        let patterns = |sizes: Vec<usize>| {
+            let of =
+                |(name, size): (usize, usize)| (0..size).map(move |it| (name.to_string(), it.to_be_bytes().into()));
+            let (kept, left_out) = within_limits(sizes.into_iter().enumerate().flat_map(of));
+            (kept.len(), Vec::from_iter(left_out).join(" "))
+        };
+        assert_eq!(patterns(vec![MOST_IN_NAMESPACE + 1, MOST_IN_NAMESPACE]), (MOST_IN_NAMESPACE, "0".into()));
+        assert_eq!(patterns([vec![3_000], vec![2_800; 10]].concat()), (28_000, "0".into()));
     }
 
     #[test]

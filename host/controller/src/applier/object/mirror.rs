@@ -19,6 +19,6 @@ impl ObjectSync<'_> {
             None => redactor.observe(self.object, live.raw.parse()?),
         };
         self.memory.status = Some(KnownStatus { inputs, status: status.clone() });
-        Ok(Report { status, ..report })
+        Ok(Report { status, is_status_withheld: redactor.withholds(self.object.id()), ..report })
     }
 }
