@@ -14125,7 +14125,6 @@ spec:
     - fleet-placement
     kind: ResourceSnapshot
     plural: resourcesnapshots
-    shortNames: []
     singular: resourcesnapshot
   scope: Namespaced
   versions:
@@ -14289,7 +14288,6 @@ spec:
     - fleet-placement
     kind: ClusterResourceOverrideSnapshot
     plural: clusterresourceoverridesnapshots
-    shortNames: []
     singular: clusterresourceoverridesnapshot
   scope: Cluster
   versions:
@@ -14390,7 +14388,6 @@ spec:
     - fleet-placement
     kind: ResourceOverrideSnapshot
     plural: resourceoverridesnapshots
-    shortNames: []
     singular: resourceoverridesnapshot
   scope: Namespaced
   versions:

@@ -80,6 +80,8 @@ fn crd(
         json!({"name": version, "served": true, "storage": *version == VERSION, "schema": schema, "subresources": {"status": {}}})
     };
     let versions: Value = [VERSION].iter().chain(other_versions).map(version).collect();
+    // The server drops an empty list, so the next server-side apply would conflict over it.
+    let short = Some(short).filter(|names| !names.is_empty());
     let crd = json!({
         "metadata": {"name": format!("{singular}s.{PLACEMENT_GROUP}")},
         "spec": {

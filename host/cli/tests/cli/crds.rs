@@ -23,6 +23,7 @@ fn kubectl_reads_the_definitions_of_each_side() {
         assert!(hub.contains(&kind.to_owned()), "{kind}");
     }
     assert_eq!(kinds(""), [hub, vec!["AppliedWork".into()]].concat());
+    assert!(!Folder::new().run("crds").out.contains("shortNames: []"));
 }
 
 /// The fields beneath a schema that `kubectl explain` would have nothing to say about, or only what their type is.
