@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use leeway_api::drain;
 use leeway_api::placement::{PlacementPolicy, PlacementType};
 use leeway_api::removal::Reason;
-use leeway_api::schedule::{ClusterEntry, ClusterState, Schedule};
+use leeway_api::schedule::{ClusterState, Schedule};
 
 use crate::pick::{self, Candidate, Rejection, Verdict};
 use crate::plan::context::Context;
@@ -24,29 +24,28 @@ pub fn why_pinned(policy: &PlacementPolicy) -> Option<&'static str> {
 
 /// Ends each replacement that has taken its place, or is not needed since the drain was called off.
 pub fn follow_drains(context: &Context, schedule: &mut Schedule) {
-    let is_pinned = why_pinned(&context.placement.spec.policy()).is_some();
+    let policy = context.placement.spec.policy();
+    let is_pinned = why_pinned(&policy).is_some();
+    let is_leaving = |name: &str| !is_pinned && context.cluster(name).is_some_and(|it| it.member.is_drained());
     let pairs = schedule.clusters.iter().filter_map(|(name, entry)| Some((name.clone(), entry.replaces.clone()?)));
     for (replacement, drained) in pairs.collect::<Vec<_>>() {
         let is_picked = schedule.clusters.get(&drained).is_some_and(|entry| entry.state.is_picked());
-        let staying = context.cluster(&drained).filter(|_| is_picked);
-        let is_drained_too = context.cluster(&replacement).is_some_and(|cluster| cluster.member.is_drained());
+        let is_there = is_picked && context.cluster(&drained).is_some();
+        if is_there && is_leaving(&drained) {
+            continue;
+        }
+        let staying = schedule.clusters.iter().filter(|(name, entry)| entry.state.is_picked() && !is_leaving(name));
+        let is_surplus = pick::wanted(&policy).is_some_and(|wanted| staying.count() > wanted);
         let Some(entry) = schedule.clusters.get_mut(&replacement) else { continue };
-        match staying {
-            Some(cluster) if cluster.member.is_drained() && !is_pinned => continue,
-            // It goes as any drained cluster does, and the other is now its replacement.
-            Some(_) if is_drained_too && !is_pinned => {}
+        // One that is drained in turn goes as any drained cluster does.
+        if is_there && is_surplus && !is_leaving(&replacement) {
             // A restored member is no longer drained, and nobody has called that off.
-            Some(_) if schedule.placement_uid != context.uid() => unpick(entry, Reason::Unrequested),
-            Some(_) => unpick(entry, Reason::Evicted),
-            None => {}
+            let is_restored = schedule.placement_uid != context.uid();
+            entry.state = ClusterState::Unscheduled;
+            entry.unpicked_because = Some(if is_restored { Reason::Unrequested } else { Reason::Evicted });
         }
         entry.replaces = None;
     }
-}
-
-fn unpick(entry: &mut ClusterEntry, reason: Reason) {
-    entry.state = ClusterState::Unscheduled;
-    entry.unpicked_because = Some(reason);
 }
 
 /// Changes the verdict on each drained cluster that has the placement, unless there is no place left for it. Returns
