@@ -176,10 +176,10 @@ fn heartbeat(fleet: &Fleet, member: &str, healthy: &str, since: &str) {
 #[test]
 fn a_members_odd_timestamp_stops_nothing_and_its_leaving_spares_others_finalizers() {
     let Some(fleet) = fleet() else { return };
-    let (shop, ..) = stocked(&fleet, "clock");
+    let (shop, placement, _) = stocked(&fleet, "clock");
     let dev = fleet.join_pull("dev", "");
     heartbeat(&fleet, "dev", "True", "2020-01-01T00:00:00Z");
-    let placement = fleet.place(&shop.name, json!({"strategy": at_once()}));
+    placement.patch(json!({"spec": {"policy": {"clusterNames": ["dev", "east"]}}}));
     let work = fleet.work("dev", &shop.name);
     work.appears();
     // In UTC this is before the year 0, which the server would not take back.

@@ -234,6 +234,8 @@ fn a_bad_policy_stops_at_the_first_batch_even_through_a_restart() {
 fn a_recorded_run_replays_unchanged_and_an_edited_policy_changes_what_it_should() {
     let recordings = scratch("recordings");
     let fleet = Fleet::builder().push("east", "").hub_flags(&["--record", recordings.to_str().unwrap()]).start();
+    // A node count that came later would have everything rendered, and so recorded, again.
+    fleet.member_cluster("east").reaches("ClusterPropertyCollectionSucceeded", "True");
     let shop = Shop::on(&fleet, "replay");
     fleet.policy(&shop.name, json!({"module": fleet.module("opinionated")})).reaches("Ready", "True");
     shop.put(config_map("web", "blue"));

@@ -156,6 +156,9 @@ fn main_path_a_tenant_stages_approves_and_undoes_with_rights_in_its_own_namespac
     let mut home = naming(&namespace(&shop.name));
     home["selectionScope"] = "NamespaceOnly".into();
     shop.fleet.place(&shop.name, json!({"resourceSelectors": [home]})).reaches("Available", "True");
+    for member in ["east", "west"] {
+        shop.fleet.member_cluster(member).reports(&format!("{}-work", shop.name));
+    }
     shop.put(config_map("web", "blue"));
     shop.put(fleet_object("StagedUpdateStrategy", "rings", json!({"stages": east_then_west(&[approval()])})));
     let spec = json!({"resourceSelectors": [naming(&config_map("web", ""))], "strategy": {"type": "External"}});
