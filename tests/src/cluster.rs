@@ -2,6 +2,7 @@
 
 mod access;
 mod client;
+mod etcd;
 mod server;
 
 use std::fmt::Display;
@@ -33,6 +34,7 @@ pub struct Cluster {
     pub name: String,
     pub url: String,
     folder: PathBuf,
+    etcd_prefix: String,
     client: client::Client,
     controllers: Option<Process>,
     /// Freeze it for a cluster that accepts connections and never answers.

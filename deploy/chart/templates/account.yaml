@@ -16,8 +16,12 @@ rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
   {{- if eq .Values.role "hub" }}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [leeway-warnings], verbs: [patch]}
-  # Revisions, and the key of their digests.
+  # Revisions, and the hub's keys.
   - {apiGroups: [""], resources: [secrets], verbs: [create, delete]}
+  {{- else }}
+  # The key that opens sealed Secrets.
+  - {apiGroups: [""], resources: [secrets], verbs: [create]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [leeway-agent-key], verbs: [get, list, watch, delete]}
   {{- end }}
 {{- range $kind := list "Role" "ClusterRole" }}
 ---

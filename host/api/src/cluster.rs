@@ -19,6 +19,8 @@ pub use namespaces::Namespaces;
 pub const MEMBER_AGENT: &str = "MemberAgent";
 /// A condition by which Leeway's applier tells itself from a stock agent, which keeps no policy and no removal rule.
 pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
+/// A condition of Leeway's agent. Its message is a pull agent's public key, and empty for a push member.
+pub const OPENS_SECRETS: &str = "OpensSealedSecrets";
 /// A condition of Leeway's agent. Its message is JSON: a list of [`Released`].
 pub const HAS_RELEASED_OBJECTS: &str = "HasReleasedObjects";
 /// A member's condition. It is True if `status.namespaces` is complete.
@@ -204,10 +206,19 @@ impl AgentStatus {
         said.and_then(|said| serde_json::from_str(&said.message).ok()).unwrap_or_default()
     }
 
-    /// A stock agent that takes over keeps the condition, but does not renew it with each heartbeat.
     pub fn enforces_policies(&self) -> bool {
-        let said = condition::find(&self.conditions, ENFORCES_POLICIES);
-        said.is_some_and(|said| Some(&said.last_transition_time) == self.last_received_heartbeat.as_ref())
+        self.renewed(ENFORCES_POLICIES).is_some()
+    }
+
+    /// None if it cannot open sealed Secrets. See [`OPENS_SECRETS`].
+    pub fn sealing_key(&self) -> Option<&str> {
+        Some(&self.renewed(OPENS_SECRETS)?.message)
+    }
+
+    /// A stock agent that takes over keeps Leeway's conditions, but does not renew them with each heartbeat.
+    fn renewed(&self, kind: &str) -> Option<&Condition> {
+        let said = condition::find(&self.conditions, kind);
+        said.filter(|said| Some(&said.last_transition_time) == self.last_received_heartbeat.as_ref())
     }
 }
 

@@ -54,7 +54,14 @@ pub mod fleet {
 
 /// The Lease that the leading hub holds. A shard's has a dash and its name after this.
 pub const HUB_LEASE: &str = "leeway-hub";
+/// The Secrets with the keys that open sealed values, in the hub's namespace and in a pull agent's.
+pub const HUB_KEY_SECRET: &str = "leeway-hub-key";
+pub const AGENT_KEY_SECRET: &str = "leeway-agent-key";
+/// In the `data` of a Secret in a Work: all of its values.
+pub const SEALED: &str = "leeway.dev/sealed";
 
+/// On a MemberCluster: the last public key that its agent published. While it is there, no Work has clear values.
+pub const AGENT_KEY: &str = "leeway.dev/agent-key";
 /// On a MemberCluster: the Secret whose kubeconfig serves it by push.
 pub const KUBECONFIG_SECRET: &str = "leeway.dev/kubeconfig-secret";
 /// On a MemberCluster: the UID of the `kube-system` namespace that its kubeconfig must lead to.

@@ -71,6 +71,12 @@ pub struct Workload {
 #[serde(transparent)]
 pub struct Manifest(pub Box<RawValue>);
 
+impl Manifest {
+    pub fn of(object: &Value) -> Self {
+        Self(serde_json::value::to_raw_value(object).expect("a tree serialises"))
+    }
+}
+
 impl JsonSchema for Manifest {
     fn schema_name() -> Cow<'static, str> {
         "Manifest".into()

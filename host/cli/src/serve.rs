@@ -154,8 +154,8 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
         let hub = connect(Some(&hub_kubeconfig), None, Side::Hub, member.fence().clone()).await?;
         let module_namespace = keys::fleet::member_namespace(&name);
         let config = agent::Config { name, hub, module_namespace, loader, local_policies: Some(local_policies) };
-        let agent = Agent { config, hub_uid: None };
-        let serve = async || agent.clone().run_in_member(member.clone(), &common.health).await;
+        let serve =
+            async || Agent::run_in_member(config.clone(), member.clone(), &common.namespace, &common.health).await;
         common.lead(&member, "leeway-agent", serve).await
     })
 }

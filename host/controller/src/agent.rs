@@ -9,13 +9,14 @@ use futures::future::OptionFuture;
 use kube::ResourceExt;
 use leeway_api::cluster::{
     AgentStatus, ENFORCES_POLICIES, HAS_RELEASED_OBJECTS, InternalMemberCluster, MEMBER_AGENT, MemberState,
-    MemberStatus, Released,
+    MemberStatus, OPENS_SECRETS, Released,
 };
 use leeway_api::condition::Observation;
 use leeway_api::work::Work;
 use leeway_api::{condition, keys};
 use leeway_engine::Cluster;
 use leeway_engine::census::Census;
+use leeway_engine::sealing::Holder;
 use serde_json::json;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -24,10 +25,11 @@ use tracing::Instrument;
 
 pub use crate::applier::Config;
 use crate::applier::{Applier, Connection};
+use crate::keys::Keys;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 use crate::supervisor;
-use crate::telemetry::health::{Health, UNHEALTHY_AFTER};
+use crate::telemetry::health::{Health, Stalled, UNHEALTHY_AFTER};
 use census::CensusTaker;
 
 /// How often a member that is out of reach is tried.
@@ -35,9 +37,10 @@ const RETRY_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Agent {
-    pub config: Config,
+    pub(crate) config: Config,
     /// The UID of the hub's `kube-system` namespace, if this is the hub. Otherwise the member's registration says.
-    pub hub_uid: Option<String>,
+    pub(crate) hub_uid: Option<String>,
+    pub(crate) keys: Keys,
 }
 
 /// The cluster to write to, with the UID that it must have if that is known. Or else why there is none, which is then
@@ -53,12 +56,21 @@ enum Heartbeat {
 }
 
 impl Agent {
-    /// Serves the cluster that it runs in, until it has lost sight of the hub.
-    pub async fn run_in_member(self, member: Api, health: &Health) -> anyhow::Result<()> {
+    /// Serves the cluster that it runs in, until it has lost sight of the hub. `namespace` is its own there.
+    pub async fn run_in_member(config: Config, member: Api, namespace: &str, health: &Health) -> anyhow::Result<()> {
+        let keys = match Keys::stored(Holder::Agent, &member, namespace).await {
+            Ok(keys) => keys,
+            Err(error @ (Error::Forbidden(_) | Error::Invalid(_))) => {
+                tracing::warn!(%error, "the agent cannot store its key, so the hub seals again after each restart");
+                Keys::unstored(Holder::Agent)
+            }
+            Err(error) => return Err(Stalled(format!("reading the key that opens Secrets: {error}")).into()),
+        };
+        let agent = Self { config, hub_uid: None, keys };
         let attention = Arc::new(Notify::new());
-        let internal = self.watch_registration(attention.clone());
+        let internal = agent.watch_registration(attention.clone());
         tokio::select! {
-            () = self.serve_member(Ok((member, None)), &internal, attention) => Ok(()),
+            () = agent.serve_member(Ok((member, None)), &internal, attention) => Ok(()),
             stalled = health.monitor(|duration| internal.failure_lasting(duration)) => Err(stalled.into()),
         }
     }
@@ -76,6 +88,7 @@ impl Agent {
         let mut applier = None;
         let mut taker: Option<CensusTaker> = None;
         let mut is_in_outage = false;
+        let mut keys = self.keys.subscribe();
         let mut last: Option<(Heartbeat, Option<i64>, Instant)> = None;
         loop {
             let Some(registration) = internal.get(&self.config.namespace(), &self.config.name) else {
@@ -133,6 +146,7 @@ impl Agent {
             tokio::select! {
                 _ = tokio::time::timeout_at(next, attention.notified()) => {}
                 Some(()) = early => last = None,
+                Ok(()) = keys.changed() => last = None,
             }
         }
     }
@@ -179,7 +193,7 @@ impl Agent {
                 applier
             }
             None => {
-                let applier = Applier::new(self.config.clone(), connection.clone(), cluster);
+                let applier = Applier::new(self.config.clone(), self.keys.clone(), connection.clone(), cluster);
                 let reported =
                     registration.status.as_ref().and_then(MemberStatus::member_agent).map(AgentStatus::released);
                 if let Err(error) = applier.state.released.resume(&reported.unwrap_or_default()).await {
@@ -248,13 +262,15 @@ impl Agent {
             Heartbeat::Unhealthy(_) | Heartbeat::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
         });
         condition::keep_times(&mut conditions, &earlier);
-        // A stock agent that takes over keeps conditions that it does not know, so this one counts only while its time
-        // is that of the heartbeat.
+        // A stock agent that takes over keeps conditions that it does not know, so these two count only while their
+        // time is that of the heartbeat.
         let enforces = condition::new(ENFORCES_POLICIES, true, "Leeway", "", registration.metadata.generation);
         let last_received_heartbeat = Some(enforces.last_transition_time.clone());
         let observation =
             Observation { generation: enforces.observed_generation, time: enforces.last_transition_time.0 };
         census.write_into(&mut status, observation);
+        let message = self.keys.ring().public().map(|key| key.to_string()).unwrap_or_default();
+        conditions.push(condition::Condition { type_: OPENS_SECRETS.into(), message, ..enforces.clone() });
         conditions.push(enforces);
         status.agent_status.retain(|agent| agent.agent_type != MEMBER_AGENT);
         status

@@ -40,6 +40,7 @@ use leeway_engine::Cluster;
 pub(crate) use live::hash;
 use parking_lot::Mutex;
 
+use crate::keys::Keys;
 use crate::server::Error;
 use reconcile::Memory;
 use state::State;
@@ -54,8 +55,8 @@ pub(crate) struct Applier {
 }
 
 impl Applier {
-    pub fn new(config: Config, member: Arc<Connection>, cluster: Cluster) -> Arc<Self> {
-        Arc::new(Self { state: State::new(config, member, cluster), memories: Mutex::default() })
+    pub fn new(config: Config, keys: Keys, member: Arc<Connection>, cluster: Cluster) -> Arc<Self> {
+        Arc::new(Self { state: State::new(config, keys, member, cluster), memories: Mutex::default() })
     }
 
     /// Never returns.
@@ -85,6 +86,7 @@ impl Applier {
         }
         let memory = self.memories.lock().remove(&name);
         let Some(work) = state.works.get(&state.config.namespace(), &name) else { return Ok(()) };
+        let work = state.open_rest(work);
         let mut memory =
             memory.filter(|memory| memory.is_of(&work)).unwrap_or_else(|| Memory::new(&work, &state.config.name));
         let result = reconcile::run(state, &work, &mut memory).await;

@@ -11,6 +11,7 @@ mod originals;
 mod placement;
 mod policies;
 mod push;
+mod resealing;
 mod revisions;
 mod setup;
 mod shadows;
@@ -37,9 +38,11 @@ use leeway_engine::Member;
 use leeway_engine::policy::Loader;
 use leeway_engine::render::targeting;
 use leeway_engine::revision::DigestKey;
+use leeway_engine::sealing::Holder;
 use leeway_engine::select::Exclusions;
 use parking_lot::Mutex;
 
+use crate::keys::Keys;
 use crate::modules::folder::LocalPolicies;
 use crate::queue::Queue;
 use crate::server::cache::Cache;
@@ -92,6 +95,7 @@ struct Hub {
     policies: Arc<Registry>,
     revisions: Revisions,
     key: DigestKey,
+    keys: Keys,
     override_snapshots: OverrideSnapshots,
     selected_bytes: Shares,
     rendered_bytes: Shares,
@@ -107,9 +111,11 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let api = &config.api;
     let own_uid = setup::wait_for_server(api).await?;
     let waker = Arc::new(Waker::new());
-    let (pushes, memberships) = (Queue::new("push"), Queue::new("members"));
-    let members = Arc::new(members::watch(api, waker.clone(), [pushes.clone(), memberships.clone()]));
-    let pusher = push::Pusher::new(config, own_uid.clone(), members.clone(), pushes);
+    let keys = needed(config, "the key that seals Secrets", Keys::stored(Holder::Hub, api, &config.namespace).await)?;
+    let queues = ["push", "members", "resealing"].map(Queue::new);
+    let members = Arc::new(members::watch(api, waker.clone(), queues.clone()));
+    let [pushes, memberships, resealing] = queues;
+    let pusher = push::Pusher::new(config, own_uid.clone(), keys.clone(), members.clone(), pushes);
     if config.shard.is_some() {
         return tokio::select! {
             () = pusher.clone().run() => Ok(()),
@@ -118,7 +124,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     }
 
     let changed_overrides = Queue::new("overrides");
-    let hub = Arc::new(Hub::start(config, waker, members.clone(), &changed_overrides).await?);
+    let hub = Arc::new(Hub::start(config, waker, members.clone(), &changed_overrides, resealing, keys).await?);
     let membership = membership::Membership::new(api, own_uid, members, hub.policies.clone(), memberships);
     let _gauges = metrics::publish(hub.clone());
     tracing::info!("the hub is running");
@@ -130,6 +136,7 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
             hub.status_copies.queue.run(status_copies::WORKERS, |id| status_copies::reconcile(hub.clone(), id)),
             hub.originals.queue.run(originals::WORKERS, |id| originals::reconcile(hub.clone(), id)),
             warnings::run(&hub),
+            resealing::run(&hub),
             hub.sources.run(),
             hub.policies.clone().run(),
             membership.clone().run(),
@@ -147,23 +154,30 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     }
 }
 
+/// For a key that the hub keeps in a Secret, and cannot start without.
+fn needed<T>(config: &Config, what: &str, key: Result<T, Error>) -> anyhow::Result<T> {
+    match key {
+        Err(error @ (Error::Unreachable(_) | Error::Failed(_) | Error::Stale)) => {
+            Err(Stalled(format!("reading {what}: {error}")).into())
+        }
+        key => key.with_context(|| format!("the hub must be able to create Secrets in {}", config.namespace)),
+    }
+}
+
 impl Hub {
     async fn start(
         config: &Config,
         waker: Arc<Waker>,
         members: Arc<Cache<Member>>,
         changed_overrides: &Arc<Queue<OverrideId>>,
+        resealing: Arc<Queue<String>>,
+        keys: Keys,
     ) -> anyhow::Result<Self> {
         let api = &config.api;
         let revisions = Revisions::new(api, &config.namespace);
-        let key = match revisions.digest_key().await {
-            Err(error @ (Error::Unreachable(_) | Error::Failed(_) | Error::Stale)) => {
-                return Err(Stalled(format!("reading the key of digests: {error}")).into());
-            }
-            key => key.with_context(|| format!("the hub must be able to create Secrets in {}", config.namespace))?,
-        };
+        let key = needed(config, "the key of digests", revisions.digest_key().await)?;
         let originals = Originals::new();
-        let works = Arc::new(Works::watch(api, waker.clone(), originals.queue.clone()));
+        let works = Arc::new(Works::watch(api, waker.clone(), originals.queue.clone(), resealing, keys.clone()));
         let schedules = Arc::new(watches::schedules(api, &waker));
         Ok(Self {
             api: api.clone(),
@@ -193,6 +207,7 @@ impl Hub {
             works,
             revisions,
             key,
+            keys,
         })
     }
 

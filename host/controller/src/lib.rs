@@ -10,6 +10,7 @@
 pub mod agent;
 mod applier;
 pub mod hub;
+mod keys;
 pub mod modules;
 pub mod oci;
 mod queue;

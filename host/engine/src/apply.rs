@@ -21,7 +21,7 @@ use leeway_api::work::NOT_TAKEN_OVER;
 use leeway_sandbox::HookName;
 use leeway_sandbox::answer::{Action, Adoption, Difference, Readiness};
 use leeway_sdk::pointer;
-pub use manifest::{check_address, check_scope, reason_not_to_replace, unserved};
+pub use manifest::{check_address, check_opened, check_scope, reason_not_to_replace, unserved};
 pub use record::{Attribution, describe_repair};
 pub use report::{Report, State, identifier};
 use serde_json::Value;

@@ -47,7 +47,8 @@ impl From<&MemberCluster> for Cluster {
         cluster.labels = member.labels().clone().into_iter().chain(cluster.labels).collect();
         cluster.annotations = member.annotations().clone();
         // Bookkeeping would make the hub render differently from the CLI.
-        let bookkeeping = [keys::KUBECTL_LAST_APPLIED, keys::CLUSTER_UID, keys::DRAIN, keys::DRAIN_APPROVED];
+        let bookkeeping =
+            [keys::KUBECTL_LAST_APPLIED, keys::CLUSTER_UID, keys::AGENT_KEY, keys::DRAIN, keys::DRAIN_APPROVED];
         cluster.annotations.retain(|key, _| !bookkeeping.contains(&key.as_str()));
         let properties = member.status.iter().flat_map(|status| &status.properties);
         cluster.properties = properties.map(|(name, property)| (name.clone(), property.value.clone())).collect();

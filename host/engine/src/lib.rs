@@ -31,6 +31,7 @@ pub mod removal;
 pub mod render;
 pub mod revision;
 pub mod rollout;
+pub mod sealing;
 pub mod secrets;
 pub mod select;
 pub mod snapshots;

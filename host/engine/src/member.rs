@@ -8,6 +8,7 @@ use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
 use leeway_api::{condition, drain, keys};
 
 use crate::Cluster;
+use crate::sealing::Protection;
 
 pub struct Member {
     pub object: MemberCluster,
@@ -77,6 +78,10 @@ impl Member {
     /// False for a stock agent, which runs no policy and keeps no removal rule.
     pub fn enforces(&self) -> bool {
         self.kubeconfig_secret().is_some() || self.agent().is_some_and(AgentStatus::enforces_policies)
+    }
+
+    pub fn protection(&self) -> Protection {
+        Protection::of(&self.object)
     }
 
     fn live_agent(&self, now: Timestamp) -> Option<&AgentStatus> {

@@ -7,8 +7,8 @@ use leeway_api::ObjectId;
 use leeway_api::placement::PlacementId;
 use sha2::{Digest, Sha256};
 
-use crate::Object;
 use crate::envelope::Item;
+use crate::{Object, sealing};
 
 /// A new object goes in a Work only if that stays below this.
 const FULL: usize = 800 << 10;
@@ -112,7 +112,7 @@ pub fn base_name(placement: &PlacementId) -> String {
 }
 
 fn weight(item: &Item) -> usize {
-    item.object.stored_size() + STATUS_BYTES
+    sealing::size_in_work(&item.object) + STATUS_BYTES
 }
 
 /// The Works that could take a new object, best first.

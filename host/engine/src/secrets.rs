@@ -27,8 +27,13 @@ pub(crate) enum Slot {
     Elsewhere,
 }
 
+/// Whether a top-level field of a Secret holds no value.
+pub(crate) fn is_public_field(field: &str) -> bool {
+    matches!(field, "apiVersion" | "kind" | "metadata" | "type" | "immutable")
+}
+
 /// A hash counts too, since guessing a short password from one is easy.
-fn is_revealing(annotation: &str) -> bool {
+pub(crate) fn is_revealing(annotation: &str) -> bool {
     [keys::KUBECTL_LAST_APPLIED, keys::fleet::LAST_APPLIED].contains(&annotation)
         || annotation.ends_with("/last-applied-configuration")
         || annotation.ends_with("/last-applied")
@@ -40,7 +45,7 @@ fn is_revealing(annotation: &str) -> bool {
 fn each_value(secret: &mut Value, mut visit: impl FnMut(Slot, &mut Value)) {
     for (field, content) in secret.as_object_mut().into_iter().flatten() {
         let slot = match field.as_str() {
-            "apiVersion" | "kind" | "metadata" | "type" | "immutable" => continue,
+            field if is_public_field(field) => continue,
             "data" => Slot::Data,
             // Anything else is this, or a misspelling of it.
             _ => Slot::StringData,

@@ -4,7 +4,7 @@ mod interner;
 mod orders;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 pub(crate) use interner::Interner;
 use kube::api::ObjectMeta;
@@ -17,6 +17,7 @@ use leeway_api::{Kind, ObjectId, PLACEMENT_GROUP, drift, keys};
 pub use orders::{Annotations, Format, Orders};
 use serde::{Deserialize, Serialize};
 
+use crate::sealing::Form;
 use crate::{Object, Pool, pack};
 
 #[derive(Clone, Debug)]
@@ -30,6 +31,8 @@ pub struct WorkView {
     /// The spec's, if that is `Mirror`. See [`Self::reports_status`].
     pub report_back: Option<ReportBackStrategy>,
     pub objects: Vec<Object>,
+    /// Each form in which a Secret was written, once a [`Keyring`](crate::sealing::Keyring) has opened them.
+    pub secret_forms: Vec<Form>,
     pub orders: Orders,
     pub status: WorkStatus,
 }
@@ -67,10 +70,7 @@ impl Shadowed {
 
 impl From<Work> for WorkView {
     fn from(Work { metadata, spec, status }: Work) -> Self {
-        /// One for the process, so that the hub and the appliers of its push members share too.
-        static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
-
-        let objects = spec.workload.manifests.iter().map(|manifest| POOL.object_of(manifest)).collect();
+        let objects = spec.workload.manifests.iter().map(|manifest| Pool::shared().object_of(manifest)).collect();
         Self {
             report_back: spec.report_back_strategy.filter(ReportBackStrategy::mirrors),
             status: status.unwrap_or_default(),
@@ -87,6 +87,7 @@ impl WorkView {
             placement: PlacementId::of_work(&metadata),
             envelope: envelope_of(&metadata).map(Arc::new),
             report_back: None,
+            secret_forms: Vec::new(),
             status: WorkStatus::default(),
             metadata,
             strategy,
@@ -124,6 +125,16 @@ impl WorkView {
     /// Whether someone else has changed its spec since the hub wrote it.
     pub fn is_edited(&self) -> bool {
         self.orders.generation.is_some() && self.orders.generation < self.metadata.generation
+    }
+
+    /// Its metadata with its orders, for a write that changes how its manifests are written and nothing else.
+    pub fn metadata_for_rewrite(&self) -> ObjectMeta {
+        let mut orders = self.orders.clone();
+        orders.note_new_spec(self);
+        let mut metadata = self.metadata.clone();
+        let annotations = orders.to_annotations().into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
+        metadata.annotations.get_or_insert_default().extend(annotations);
+        metadata
     }
 
     /// Whether the hub is to treat it as this placement's. Its name must fit, whatever its labels say.

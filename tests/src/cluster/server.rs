@@ -42,7 +42,7 @@ pub struct ClusterOptions {
 }
 
 /// One for the whole run, in which each cluster has a prefix.
-static ETCD: LazyLock<(String, Process)> = LazyLock::new(|| {
+pub(super) static ETCD: LazyLock<(String, Process)> = LazyLock::new(|| {
     let port = free_port();
     let [url, peer] = [port, free_port()].map(|port| format!("http://127.0.0.1:{port}"));
     let mut etcd = Command::new(asset("etcd"));
@@ -62,12 +62,13 @@ impl Cluster {
     #[track_caller]
     pub fn start(name: &str, options: ClusterOptions) -> Self {
         let (folder, port) = (scratch(name), free_port());
-        let server = Process::spawn(&format!("{name}-apiserver"), api_server(&folder, port, options));
+        let etcd_prefix = unique("/cluster");
+        let server = Process::spawn(&format!("{name}-apiserver"), api_server(&folder, &etcd_prefix, port, options));
         // By then it has written its certificate.
         wait_for_port(&server, port);
         let url = format!("https://127.0.0.1:{port}");
         let client = Client::new(&access::kubeconfig(&url, &folder, &User::Admin.token()));
-        let mut cluster = Self { name: name.to_owned(), url, folder, client, server, controllers: None };
+        let mut cluster = Self { name: name.to_owned(), url, folder, etcd_prefix, client, server, controllers: None };
         cluster.wait_until_ready();
         let controllers = match options.controllers {
             Controllers::None => return cluster,
@@ -91,12 +92,12 @@ impl Cluster {
     }
 }
 
-fn api_server(folder: &Path, port: u16, options: ClusterOptions) -> Command {
+fn api_server(folder: &Path, etcd_prefix: &str, port: u16, options: ClusterOptions) -> Command {
     access::write_credentials(folder);
     let mut command = Command::new(asset("kube-apiserver"));
     // Memory is cheaper here than the time that Go spends collecting it.
     command.current_dir(folder).env("GOGC", "200");
-    command.args(["--etcd-servers", &ETCD.0, "--etcd-prefix", &unique("/cluster"), "--secure-port", &port.to_string()]);
+    command.args(["--etcd-servers", &ETCD.0, "--etcd-prefix", etcd_prefix, "--secure-port", &port.to_string()]);
     command.args([
         "--bind-address=127.0.0.1",
         "--advertise-address=127.0.0.1",

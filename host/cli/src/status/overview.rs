@@ -9,6 +9,7 @@ use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, Released};
 use leeway_api::keys::{self, fleet};
 use leeway_api::policy::{Mode, ShadowStatus, WasmPolicy};
 use leeway_api::work::PatchDetail;
+use leeway_engine::sealing::Shortfall;
 use leeway_engine::summary::{self, MemberHealth, MemberState};
 use serde::{Serialize, Serializer};
 
@@ -42,6 +43,9 @@ pub struct Member {
     pub mode: &'static str,
     pub state: MemberState,
     pub enforces_policies: bool,
+    /// None if its Secrets are sealed, and it can open them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secrets: Option<Shortfall>,
     pub cordoned: bool,
     pub last_heartbeat: Option<Time>,
     pub labels: BTreeMap<String, String>,
@@ -157,6 +161,7 @@ impl Overview {
             mode: if is_pushed { "push" } else { "pull" },
             state: health.state,
             enforces_policies: is_pushed || agent.is_some_and(AgentStatus::enforces_policies),
+            secrets: Shortfall::of(member),
             cordoned: member.spec.taints.contains(&leeway_api::drain::cordon()),
             last_heartbeat: agent.and_then(|agent| agent.last_received_heartbeat.clone()),
             labels,

@@ -94,6 +94,7 @@ fn member(member: &Member, now: Timestamp) -> Row {
         false => member.message.clone(),
     };
     let mut notes = vec![note];
+    notes.extend(member.secrets.map(|shortfall| shortfall.explain()));
     if member.cordoned {
         notes.push(format!("cordoned, until you run: leeway uncordon {}", member.name));
     }

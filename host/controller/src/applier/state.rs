@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use leeway_api::ObjectId;
 use leeway_api::work::Work;
-use leeway_engine::Cluster;
 use leeway_engine::ownership::Claim;
 use leeway_engine::work::WorkView;
+use leeway_engine::{Cluster, sealing};
 use parking_lot::RwLock;
 
 use super::config::Config;
@@ -16,6 +16,7 @@ use super::released::ReleasedObjects;
 use super::secret_values::KnownSecrets;
 use super::volume_owners::VolumeOwners;
 use super::watches::Watches;
+use crate::keys::Keys;
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope, Slot};
 use crate::server::{Endpoint, Raw, Resource};
@@ -30,14 +31,20 @@ pub struct State {
     pub volume_owners: VolumeOwners,
     pub released: ReleasedObjects,
     pub secrets: KnownSecrets,
+    keys: Keys,
 }
 
 impl State {
-    pub fn new(config: Config, member: Arc<Connection>, cluster: Cluster) -> Self {
+    pub fn new(config: Config, keys: Keys, member: Arc<Connection>, cluster: Cluster) -> Self {
         let interest = Arc::new(Interest::new(Queue::new("works")));
         let index = interest.clone();
         let scope = Scope::within(Resource::of::<Work>(), &config.namespace());
-        let read = |raw: &Raw| crate::work::read(raw).map(Some);
+        let opening = keys.clone();
+        let read = move |raw: &Raw| {
+            let mut work = crate::work::read(raw)?;
+            opening.ring().open_secrets(&mut work);
+            Ok(Some(work))
+        };
         let works = Cache::start(&config.hub, scope, read, move |event: Event<WorkView>| match event {
             Event::Changed { old: Some(old), new: Some(new), .. }
                 if old.asks_the_same(new) && old.metadata.finalizers == new.metadata.finalizers =>
@@ -55,10 +62,19 @@ impl State {
             secrets: KnownSecrets::default(),
             cluster: RwLock::new(cluster.into()),
             config,
+            keys,
             member,
             works,
             interest,
         }
+    }
+
+    /// Tries the Secrets that are still sealed once more. A shard can see a Work before the key that it is sealed to.
+    pub fn open_rest(&self, mut work: Arc<WorkView>) -> Arc<WorkView> {
+        if work.objects.iter().any(sealing::is_sealed) {
+            self.keys.ring().open_secrets(Arc::make_mut(&mut work));
+        }
+        work
     }
 
     pub fn set_cluster(&self, cluster: Cluster) {

@@ -7,6 +7,7 @@ use kube::api::ObjectMeta;
 use leeway_api::cluster::MemberCluster;
 use leeway_api::drain;
 use leeway_engine::Member;
+use leeway_engine::sealing::Shortfall;
 
 use super::wake::Waker;
 use crate::queue::Queue;
@@ -14,7 +15,7 @@ use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Raw, Resource};
 
 /// `queues` are woken with the name of each member whose registration changes.
-pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> Cache<Member> {
+pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 3]) -> Cache<Member> {
     let read = |raw: &Raw| Ok(Some(raw.parse::<MemberCluster>()?.into()));
     Cache::start(api, Scope::all(Resource::of::<MemberCluster>()), read, move |event: Event<Member>| match event {
         Event::Changed { key: (_, name), old, new, .. } => {
@@ -37,12 +38,22 @@ pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 2]) -> C
 /// All that setting a member up and serving it depend on.
 fn registration(member: &Member) -> impl PartialEq {
     let ObjectMeta { uid, labels, annotations, finalizers, .. } = &member.object.metadata;
-    (uid, labels, annotations, finalizers, &member.object.spec, &member.cluster, member.is_leaving())
+    (
+        uid,
+        labels,
+        annotations,
+        finalizers,
+        &member.object.spec,
+        &member.cluster,
+        member.is_leaving(),
+        member.protection(),
+    )
 }
 
 /// What every placement depends on. Few depend on the node count, which changes all day in a large fleet.
 fn planning_inputs(member: &Member, now: Timestamp) -> impl PartialEq {
     let state = (member.is_leaving(), member.is_eligible(now), member.is_away(now), member.enforces());
     let drain = (member.is_drained(), drain::approves_removals(&member.object));
-    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain)
+    let secrets = Shortfall::of(&member.object);
+    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain, secrets)
 }

@@ -8,10 +8,11 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
 use kube::{Resource as _, ResourceExt};
-use leeway_api::cluster::{InternalMemberCluster, MemberState, MemberStatus};
+use leeway_api::cluster::{AgentStatus, InternalMemberCluster, MemberState, MemberStatus};
 use leeway_api::condition::{self, Condition, Observation, Truth};
 use leeway_api::work::Work;
 use leeway_api::{CLUSTER_GROUP, PLACEMENT_GROUP, keys};
+use leeway_engine::sealing::PublicKey;
 use leeway_engine::{Member, census};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -111,6 +112,13 @@ impl Membership {
         }
         let provided = self.provide(&member).await;
         let status = self.status(&member, provided.as_ref().err());
+        // The key is on record before status shows it, so that the member cannot take it back.
+        let published = status.member_agent().and_then(AgentStatus::sealing_key).and_then(PublicKey::parse);
+        let recorded = member.object.annotations().get(keys::AGENT_KEY);
+        if let Some(key) = published.map(|key| key.to_string()).filter(|key| Some(key) != recorded) {
+            let record = json!({"metadata": {"uid": member.uid(), "annotations": {keys::AGENT_KEY: key}}});
+            self.members.observe(&endpoint.merge(&record).await?);
+        }
         if member.object.status.as_ref() != Some(&status) {
             self.members.observe(&endpoint.set_status(&member.object.uid().unwrap_or_default(), &status).await?);
         }

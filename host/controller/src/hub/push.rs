@@ -14,6 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Config, kubeconfig};
 use crate::agent::{self, Agent};
+use crate::keys::Keys;
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource, Side};
@@ -42,7 +43,13 @@ pub struct Pusher {
 }
 
 impl Pusher {
-    pub fn new(config: &Config, own_uid: String, members: Arc<Cache<Member>>, queue: Arc<Queue<String>>) -> Arc<Self> {
+    pub fn new(
+        config: &Config,
+        own_uid: String,
+        keys: Keys,
+        members: Arc<Cache<Member>>,
+        queue: Arc<Queue<String>>,
+    ) -> Arc<Self> {
         let read = |raw: &Raw| {
             let mut data = raw.parse::<Secret>()?.data.unwrap_or_default();
             // The second is where Cluster API puts it.
@@ -58,6 +65,7 @@ impl Pusher {
             agent: Agent {
                 config: agent::Config { name: String::new(), hub, module_namespace, loader, local_policies: None },
                 hub_uid,
+                keys,
             },
             own_uid,
             shard: config.shard.clone(),

@@ -11,28 +11,47 @@ use leeway_api::work::Work;
 use leeway_api::{drift, keys};
 use leeway_engine::pack;
 use leeway_engine::plan::WorksByCluster;
+use leeway_engine::sealing::Keyring;
 use leeway_engine::work::WorkView;
 use parking_lot::RwLock;
 
 use super::originals::GATHER;
 use super::wake::Waker;
+use crate::keys::Keys;
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Key, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 
 pub struct Works {
     pub cache: Cache<WorkView>,
+    /// The members whose Works may hold Secrets in the wrong form.
+    pub resealing: Arc<Queue<String>>,
     /// See [`pack::base_name_of`].
     by_base_name: Arc<RwLock<HashMap<String, BTreeSet<Key>>>>,
 }
 
 impl Works {
     /// `originals` is woken with the placement of each Work that reports statuses.
-    pub fn watch(api: &Api, waker: Arc<Waker>, originals: Arc<Queue<PlacementId>>) -> Self {
+    pub fn watch(
+        api: &Api,
+        waker: Arc<Waker>,
+        originals: Arc<Queue<PlacementId>>,
+        resealing: Arc<Queue<String>>,
+        keys: Keys,
+    ) -> Self {
+        let read = move |raw: &Raw| read(raw, &keys.ring());
+        let to_reseal = resealing.clone();
         let by_base_name = Arc::new(RwLock::new(HashMap::<String, BTreeSet<Key>>::new()));
         let index = by_base_name.clone();
         let cache = Cache::start(api, Scope::all(Resource::of::<Work>()), read, move |event| match event {
             Event::Changed { key, old, new, .. } => {
+                if let Some(member) = key.0.strip_prefix(keys::fleet::MEMBER_NAMESPACE_PREFIX)
+                    && new.is_some_and(|new| {
+                        !new.secret_forms.is_empty() && old.is_none_or(|old| !old.asks_the_same(new))
+                    })
+                {
+                    to_reseal.wake(member.to_owned());
+                }
                 let Some(base_name) = pack::base_name_of(&key.1) else { return };
                 let mut index = index.write();
                 let keys = index.entry(base_name.to_owned()).or_default();
@@ -57,7 +76,7 @@ impl Works {
             Event::Listed => waker.wake_all(),
             Event::Failed => {}
         });
-        Self { cache, by_base_name }
+        Self { cache, resealing, by_base_name }
     }
 
     pub fn of(&self, id: &PlacementId) -> WorksByCluster {
@@ -75,8 +94,10 @@ impl Works {
 }
 
 /// The hub reports only the objects that are in trouble, and the entries of the others would be most of its memory.
-fn read(raw: &Raw) -> Result<Option<WorkView>, Error> {
+fn read(raw: &Raw, ring: &Keyring) -> Result<Option<WorkView>, Error> {
     let mut work = crate::work::read(raw)?;
+    ring.open_secrets(&mut work);
+    ring.open_content_hash(&mut work);
     let entries = &mut work.status.manifest_conditions;
     entries.retain(|entry| {
         entry.drift_details.is_some()

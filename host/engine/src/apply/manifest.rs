@@ -1,10 +1,10 @@
 //! What the applier refuses to do with a manifest, whatever the policies would say.
 
 use super::Report;
-use crate::Object;
 use crate::judge::Case;
 use crate::removal::{Receipts, Sources, key_of};
 use crate::work::WorkView;
+use crate::{Object, sealing};
 
 /// Whether the manifest names an object that this Work may write.
 pub fn check_address(work: &WorkView, object: &Object) -> Result<(), Box<Report>> {
@@ -20,6 +20,15 @@ pub fn check_address(work: &WorkView, object: &Object) -> Result<(), Box<Report>
         Some(home) if home != id.namespace => undecodable("it is outside its ResourcePlacement's namespace"),
         _ => Ok(()),
     }
+}
+
+/// A Secret whose values cannot be opened stays as it is on the member.
+pub fn check_opened(object: &Object) -> Result<(), Box<Report>> {
+    if sealing::is_sealed(object) {
+        let message = "its values are sealed to a key that this applier does not have; the hub seals them again";
+        return Err(Report::failed("SecretNotOpened", message).into());
+    }
+    Ok(())
 }
 
 pub fn unserved(object: &Object) -> Report {

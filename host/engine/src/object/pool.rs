@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 
 use leeway_api::work::Manifest;
 use parking_lot::Mutex;
@@ -16,6 +16,12 @@ pub struct Pool(Mutex<HashMap<u64, WeakObject>>);
 type WeakObject = (Weak<Head>, Weak<Text>);
 
 impl Pool {
+    /// One for the process, so that the hub and the appliers of its push members share too.
+    pub(crate) fn shared() -> &'static Self {
+        static POOL: LazyLock<Pool> = LazyLock::new(Pool::default);
+        &POOL
+    }
+
     pub fn object_of(&self, manifest: &Manifest) -> Object {
         let (mut known, text) = (self.0.lock(), manifest.0.get());
         let hash = known.hasher().hash_one(text);

@@ -24,6 +24,7 @@ use super::picks::Picks;
 use super::strategy::Step;
 use super::{ClusterWrites, Decision, Event, drift_requests, status_back};
 use crate::removal::guard::first_few;
+use crate::sealing::Shortfall;
 use crate::select::{Selection, Unselected};
 use crate::status_copy;
 
@@ -37,7 +38,7 @@ const STAGES: [(&str, [&str; 3]); 6] = [
     ("DiffReported", ["DiffReportingCompleted", "DiffReportingIncompleteOrFailed", "DiffReportingPending"]),
 ];
 /// The reasons that also get an event.
-const WARNED_OF: [&str; 12] = [
+const WARNED_OF: [&str; 13] = [
     "InvalidPlacement",
     "InvalidResourceSelectors",
     "OverBudget",
@@ -47,6 +48,7 @@ const WARNED_OF: [&str; 12] = [
     "RemovalHeld",
     "Failed",
     "RollbackRefused",
+    "AgentCannotOpen",
     progress::AUTO_ROLLBACK,
     leeway_api::status_copy::SYNC_FAILED,
     status_back::MIRROR_FAILED,
@@ -75,6 +77,7 @@ pub fn of_delivery(
     conditions.extend(removals::under_way(context, plans));
     conditions.extend(unlisted_kinds(context, selection));
     conditions.extend(stock_agents(context, plans));
+    conditions.extend(unsealed_secrets(context, plans));
     conditions.extend(status_back::reported(context, plans));
     conditions.extend(warnings(context));
 
@@ -259,6 +262,20 @@ fn stock_agents(context: &Context, plans: &[ClusterPlan]) -> Option<Condition> {
     let names = first_few(stock.iter().map(|plan| plan.view.name()));
     let message = format!("the stock agent on {names} does not keep the removal rules{policies}");
     Some(context.condition("PoliciesEnforced", false, "StockAgent", &message))
+}
+
+fn unsealed_secrets(context: &Context, plans: &[ClusterPlan]) -> Option<Condition> {
+    let mut problems = [Shortfall::AgentCannotOpen, Shortfall::ClearValues].into_iter().filter_map(|shortfall| {
+        let has_it = |view: &ClusterView| {
+            Shortfall::of(&view.member.object) == Some(shortfall)
+                && view.placed().any(|(_, object)| object.id().kind.is_secret())
+        };
+        let names: Vec<&str> = plans.iter().map(|plan| plan.view).filter(has_it).map(ClusterView::name).collect();
+        (!names.is_empty()).then(|| (shortfall, format!("{}: {}", first_few(names.into_iter()), shortfall.explain())))
+    });
+    let (gravest, mut message) = problems.next()?;
+    message.extend(problems.map(|(_, more)| format!("\n{more}")));
+    Some(context.condition("SecretsSealed", false, &format!("{gravest:?}"), &message))
 }
 
 fn warnings(context: &Context) -> Option<Condition> {

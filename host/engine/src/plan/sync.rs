@@ -101,9 +101,11 @@ fn deliver(rollout: &Rollout, cluster: ClusterView, output: &Output, target: &Ta
             writes.works.extend(marks::patch(work, marks));
             continue;
         }
-        // A write that only brings back lost orders leaves the generation as it is.
+        // A write that only brings back lost orders leaves the generation as it is, unless it seals something afresh.
         let keeps_spec = |work: &Arc<WorkView>| {
-            work.orders.content.is_empty() && !marks.change_spec_of(work) && is_same_content(content, work)
+            let is_same =
+                work.orders.content.is_empty() && !marks.change_spec_of(work) && is_same_content(content, work);
+            is_same && !cluster.member.protection().seals(&content.objects)
         };
         let generation = existing.and_then(|work| work.metadata.generation).unwrap_or(0);
         marks.orders.generation = Some(generation + i64::from(!existing.is_some_and(keeps_spec)));

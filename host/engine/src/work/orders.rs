@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use super::WorkView;
 use super::interner::Interner;
 use crate::policy::PolicyList;
 use crate::removal::{Reason, Requests, Sources, key_of};
@@ -187,6 +188,15 @@ impl Orders {
             (keys::WRITTEN_GENERATION, None),
             (keys::PLACED_BY, None),
         ]
+    }
+
+    /// For a write that gives the Work a new generation, and leaves its objects as they are.
+    pub fn note_new_spec(&mut self, work: &WorkView) {
+        // The generation will no longer show that someone else has edited the Work.
+        if work.is_edited() {
+            self.content.clear();
+        }
+        self.generation = work.metadata.generation.map(|generation| generation + 1);
     }
 
     /// Whether a Leeway hub wrote them. Such a hub says why anything leaves.

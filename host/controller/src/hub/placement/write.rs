@@ -6,10 +6,11 @@ use futures::{StreamExt, stream};
 use leeway_api::keys;
 use leeway_api::placement::PlacementId;
 use leeway_api::schedule::{PlacementSchedule, Schedule};
-use leeway_api::work::{Work, WorkSpec, Workload};
+use leeway_api::work::{Work, WorkSpec};
 use leeway_engine::Object;
 use leeway_engine::plan::{ClusterWrites, Decision, Marks, WorkOp};
 use leeway_engine::policy::Blob;
+use leeway_engine::sealing::Sealer;
 use leeway_engine::work::WorkView;
 use serde_json::{Value, json};
 
@@ -110,45 +111,49 @@ async fn write_cluster<'a>(
     let (hub, namespace) = (reconcile.hub, writes.member.namespace());
     let agents_namespace = writes.member.kubeconfig_secret().is_none().then_some(namespace.as_str());
     hub.policies.publish(reconcile.chain, &writes.blobs, agents_namespace).await.map_err(|error| (None, error))?;
+    let ring = hub.keys.ring();
+    let sealer = Sealer { hub: ring.current(), cluster: writes.member.name(), protection: writes.member.protection() };
     for op in &writes.works {
-        write_work(reconcile, &namespace, op).await.map_err(|error| (Some(op.name()), error))?;
+        write_work(reconcile, &namespace, op, &sealer).await.map_err(|error| (Some(op.name()), error))?;
     }
     Ok(())
 }
 
-async fn write_work(reconcile: &Reconcile<'_>, namespace: &str, op: &WorkOp) -> Result<(), Error> {
+async fn write_work(reconcile: &Reconcile<'_>, namespace: &str, op: &WorkOp, sealer: &Sealer<'_>) -> Result<(), Error> {
     let (api, works) = (&reconcile.hub.api, &reconcile.hub.works.cache);
     let endpoint = api.at(works.resource(), namespace, op.name());
     let written = match op {
-        WorkOp::Put { existing: Some(_), objects, marks, .. } => endpoint.replace(&work(op, objects, marks)).await?,
+        WorkOp::Put { existing: Some(_), objects, marks, .. } => {
+            endpoint.replace(&work(op, objects, marks, sealer)?).await?
+        }
         WorkOp::Put { name, objects, marks, .. } => {
             if works.get(namespace, name).is_some_and(|other| !other.belongs_to(reconcile.id)) {
                 return Err(Error::Invalid(format!(
                     "the Work {name} belongs to another placement; rename one of the two"
                 )));
             }
-            api.at(works.resource(), namespace, "").create(&work(op, objects, marks)).await?
+            api.at(works.resource(), namespace, "").create(&work(op, objects, marks, sealer)?).await?
         }
-        WorkOp::Patch { work, marks } => endpoint.merge(&patch(work, marks)).await?,
+        WorkOp::Patch { work, marks } => endpoint.merge(&patch(work, marks, sealer)).await?,
         WorkOp::Delete { work } => return endpoint.delete(work.uid(), None).await,
     };
     works.observe(&written);
     Ok(())
 }
 
-fn work(op: &WorkOp, objects: &[Object], marks: &Marks) -> Work {
-    let workload = Workload { manifests: objects.iter().map(Object::to_manifest).collect() };
+fn work(op: &WorkOp, objects: &[Object], marks: &Marks, sealer: &Sealer) -> Result<Work, Error> {
     let spec = WorkSpec {
-        workload,
         apply_strategy: Some(marks.strategy.clone()),
         report_back_strategy: marks.report_back.clone(),
+        ..WorkSpec::default()
     };
-    Work { metadata: op.metadata(), spec, status: None }
+    crate::work::seal(Work { metadata: op.metadata(), spec, status: None }, objects, sealer)
 }
 
-fn patch(work: &WorkView, marks: &Marks) -> Value {
+fn patch(work: &WorkView, marks: &Marks, sealer: &Sealer) -> Value {
     let labels: Value = Marks::LABELS.iter().map(|key| (*key, json!(marks.labels.get(*key)))).collect();
-    let annotations = Value::from_iter(marks.annotations());
+    let mut annotations = Value::from_iter(marks.annotations());
+    annotations[keys::CONTENT_HASH] = sealer.content_hash(&work.objects, &marks.orders.content).into();
     let metadata =
         json!({"resourceVersion": work.metadata.resource_version, "labels": labels, "annotations": annotations});
     let mut patch = json!({"metadata": metadata});

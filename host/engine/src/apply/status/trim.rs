@@ -4,9 +4,9 @@ use leeway_api::condition::{self, Condition, Observation};
 use leeway_api::drift::{self, FieldState, Record};
 use leeway_api::work::{ManifestCondition, PatchDetail, WorkStatus, conditions};
 
-use crate::Object;
 use crate::apply::record::size_of_json;
 use crate::removal::guard::first_few;
+use crate::sealing::size_in_work;
 use crate::work::WorkView;
 
 /// KubeFleet's bound on a whole Work, which leaves room under etcd's 1.5 MiB.
@@ -20,7 +20,7 @@ const MOST_REPAIRED: usize = 20;
 /// Shrinks the details of a Work that would be too large to store, and then if need be drops what is in order.
 pub fn trim(work: &WorkView, status: &mut WorkStatus, seen: Observation) {
     forget_repairs(&mut status.manifest_conditions);
-    let manifests: usize = work.objects.iter().map(Object::stored_size).sum();
+    let manifests: usize = work.objects.iter().map(size_in_work).sum();
     // Most Works are far too small to be worth measuring.
     let has_details = status.manifest_conditions.iter().any(|it| {
         it.drift_details.is_some()

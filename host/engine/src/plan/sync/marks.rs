@@ -81,11 +81,7 @@ pub fn replacing_orders(work: &WorkView, orders: Orders) -> Marks {
 pub fn patch(work: &Arc<WorkView>, mut marks: Marks) -> Option<WorkOp> {
     let generation = work.metadata.generation;
     if marks.change_spec_of(work) {
-        // The generation will no longer show that someone else has edited the Work.
-        if work.is_edited() {
-            marks.orders.content.clear();
-        }
-        marks.orders.generation = generation.map(|generation| generation + 1);
+        marks.orders.note_new_spec(work);
     } else if marks.orders.generation > generation {
         // A write that changed nothing, or a restore, has left the count ahead. The next edit would go unnoticed.
         marks.orders.generation = generation;
