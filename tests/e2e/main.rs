@@ -33,6 +33,7 @@ mod rollout;
 mod runs;
 mod samples;
 mod scheduling;
+mod sealing;
 mod secrets;
 mod selection;
 mod shadow;

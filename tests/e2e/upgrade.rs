@@ -3,12 +3,13 @@
 //! `stored-by-0.1.json` is a fleet as that version left it, read from real API servers. It has a placement under
 //! `IfNotDrifted` with held drift in a ConfigMap and a Deployment, data with owner references, and hub by-products.
 //! `halted-by-0.1.json` has a rollout that stopped after `east`. Its generations are renumbered to end at 1, which is
-//! what a restored object gets.
+//! what a restored object gets. `secret-by-0.1.json` has a Secret with a mark of Argo CD's, and with held drift on both members.
 
-use leeway_tests::{Cluster, Fleet, has_controllers};
+use leeway_tests::{Cluster, Fleet, HUB_NAMESPACE, has_controllers};
 use serde_json::{Value, json};
 
 use crate::samples::*;
+use crate::sealing::is_resealed;
 
 /// Creates the objects in order. Each gets a new UID, which those after it then use.
 fn restore(cluster: &Cluster, objects: &Value, uids: &mut Vec<(String, String)>) {
@@ -93,4 +94,34 @@ fn an_upgrade_in_a_halted_rollout_moves_no_cluster_and_the_rollout_then_goes_on(
     assert_eq!([east.at(IMAGE), west.at(IMAGE)], ["shop/app:2", "shop/app:1"]);
     east.make_available();
     west.becomes(IMAGE, "shop/app:2");
+}
+
+#[test]
+fn an_upgrade_seals_existing_works_and_writes_no_secret_on_a_member() {
+    let fleet = Fleet::builder().push("east", "").pull("west", "").idle().start();
+    let (stored, mut uids) = (include_str!("secret-by-0.1.json").parse::<Value>().unwrap(), Vec::new());
+    restore(&fleet.hub, &stored["hub"], &mut uids);
+    for member in fleet.members() {
+        member.apply(leeway_tests::Ran::of(leeway_tests::leeway().args(["crds", "--only", "member"])).exits(0).out);
+        restore(member, &stored[&member.name], &mut uids);
+    }
+    let works = ["east", "west"].map(|member| fleet.work(member, "shop"));
+    let secrets = || fleet.members().iter().map(|member| member.get("Secret", "shop/db")).collect::<Vec<_>>();
+    let before = secrets();
+
+    let hub = fleet.spawn_hub(&[]);
+    fleet.hub.object("RoleBinding", "fleet-member-west/leeway-agent").appears();
+    let _agent = fleet.spawn_agent("west", &[]);
+    let seals = works.each_ref().map(|work| is_resealed(work, &Value::Null, "FoundDrifts"));
+    assert_eq!(secrets(), before);
+
+    // The hub can then no longer read the manifests that it inherited.
+    fleet.hub.object("PlacementSchedule", "crp-shop").becomes("/spec/clusters/west/target/revision", 1);
+    hub.terminate();
+    fleet.hub.object("Secret", format!("{HUB_NAMESPACE}/leeway-hub-key")).delete();
+    hub.start();
+    for (work, seal) in works.iter().zip(&seals) {
+        is_resealed(work, seal, "FoundDrifts");
+    }
+    assert_eq!(secrets(), before);
 }

@@ -41,6 +41,8 @@ pub mod failed {
 
 /// The reason of a False `Applied` for an object that stays the member's own.
 pub const NOT_TAKEN_OVER: &str = "NotTakenOver";
+/// The reason of a False `Applied` for a Secret that is sealed to a key which the applier lacks.
+pub const SECRET_NOT_OPENED: &str = "SecretNotOpened";
 
 /// The objects that one member is to hold.
 #[derive(Clone, CustomResource, Debug, Default, Deserialize, JsonSchema, Serialize)]

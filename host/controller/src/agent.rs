@@ -217,7 +217,7 @@ impl Agent {
             self.config
                 .hub
                 .at(&works, work.namespace(), work.name())
-                .set_finalizer(&work.metadata, keys::fleet::WORK_FINALIZER, false)
+                .remove_finalizers(&work.metadata, |name| name == keys::fleet::WORK_FINALIZER)
                 .await?;
         }
         Ok(())

@@ -19,7 +19,7 @@ mod seal;
 mod tests;
 mod values;
 
-pub use format::{is_sealed, size_in_work};
+pub use format::{is_sealed, size_in_work, with_values_of};
 pub use keys::{Key, KeyId, PublicKey};
 pub use open::{Holder, Keyring};
 pub use protection::{Form, Protection, Shortfall, needs_resealing};

@@ -127,10 +127,11 @@ impl WorkView {
         self.orders.generation.is_some() && self.orders.generation < self.metadata.generation
     }
 
-    /// Its metadata with its orders, for a write that changes how its manifests are written and nothing else.
-    pub fn metadata_for_rewrite(&self) -> ObjectMeta {
+    /// Its metadata with its orders, for a write that seals it again. What its applier has reported still counts then.
+    pub fn metadata_for_resealing(&self) -> ObjectMeta {
         let mut orders = self.orders.clone();
         orders.note_new_spec(self);
+        orders.same_since = self.first_generation();
         let mut metadata = self.metadata.clone();
         let annotations = orders.to_annotations().into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
         metadata.annotations.get_or_insert_default().extend(annotations);
@@ -155,8 +156,16 @@ impl WorkView {
 
     /// A condition, if it was reached on the current spec.
     pub fn current(&self, kind: &str) -> Option<&Condition> {
-        condition::find(&self.status.conditions, kind)
-            .filter(|found| found.observed_generation == self.metadata.generation)
+        let generations = self.first_generation()..=self.metadata.generation;
+        condition::find(&self.status.conditions, kind).filter(|found| generations.contains(&found.observed_generation))
+    }
+
+    /// The first generation with the current spec, however that was sealed.
+    fn first_generation(&self) -> Option<i64> {
+        match self.orders.same_since {
+            Some(since) if self.orders.generation == self.metadata.generation => Some(since),
+            _ => self.metadata.generation,
+        }
     }
 
     /// What its applier has reported of holds and reverts.

@@ -114,6 +114,8 @@ pub enum MemberStep {
     PlantWanted,
     GoSilent,
     Return,
+    /// The hub seals each of its Works again.
+    NewKey,
     ClaimAvailable,
     ClaimFailing,
     /// The agent labels its Work as the other placement's, and takes the orders off.
@@ -216,7 +218,7 @@ fn edit(rng: &mut Rng, kinds: u64, cluster: ClusterIndex) -> Option<Edit> {
 fn fault_on_member(rng: &mut Rng, kinds: u64) -> Option<MemberStep> {
     use MemberStep::*;
     let lie = one_of(rng, &[ClaimAvailable, ClaimFailing, RelabelWork, EditWork]);
-    one_of_enabled(rng, kinds, 32, &[Drift, Drift, Drift, PlantForeign, PlantWanted, GoSilent, Return, lie])
+    one_of_enabled(rng, kinds, 32, &[Drift, Drift, NewKey, PlantForeign, PlantWanted, GoSilent, Return, lie])
 }
 
 fn hub_step(rng: &mut Rng) -> HubStep {

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
+use leeway_api::keys::fleet::WORK_FINALIZER;
 use leeway_api::work::{AppliedResource, AppliedWork, Identifier, conditions};
-use leeway_api::{ObjectId, condition, keys};
+use leeway_api::{ObjectId, condition};
 use leeway_engine::apply::{self, Report, identifier};
 use leeway_engine::judge::Judge;
 use leeway_engine::ownership::Owner;
@@ -66,7 +67,7 @@ impl Memory {
 
 pub async fn run(state: &State, work: &WorkView, memory: &mut Memory) -> Result<(), Error> {
     if work.is_deleted() && triage::leaves_everything(work) {
-        return set_finalizer(state, work, Finalizer::Remove).await;
+        return remove_finalizer(state, work).await;
     }
     let seen = memory.generation.filter(|(generation, _)| *generation == work.metadata.generation);
     match seen {
@@ -76,7 +77,8 @@ pub async fn run(state: &State, work: &WorkView, memory: &mut Memory) -> Result<
     }
     let (_, seen_at) = *memory.generation.insert(seen.unwrap_or((work.metadata.generation, Timestamp::now())));
     if !work.is_deleted() {
-        set_finalizer(state, work, Finalizer::Add).await?;
+        let written = state.endpoint_of(work).add_finalizer(&work.metadata, WORK_FINALIZER).await?;
+        written.iter().for_each(|raw| state.works.observe(raw));
     }
     let policies = policies_of(state, work, memory).await;
     let owners = memory.owners.insert(state.watches.get(&Resource::of::<AppliedWork>(), Watched::Owners)).clone();
@@ -149,31 +151,21 @@ async fn apply(context: &Context<'_>, mut ledger: Option<Ledger<'_>>, memory: &m
 
 async fn finalize(context: &Context<'_>, ledger: Option<Ledger<'_>>, memory: &mut Memory) -> Result<(), Error> {
     let Context { state, work, .. } = *context;
-    let Some(mut ledger) = ledger else { return set_finalizer(state, work, Finalizer::Remove).await };
+    let Some(mut ledger) = ledger else { return remove_finalizer(state, work).await };
     let mut entries = entries_of(work, &ledger);
     let leftovers = removal::remove(context, &mut entries, &[]).await?;
     if entries.is_empty() {
         ledger.delete().await?;
-        return set_finalizer(state, work, Finalizer::Remove).await;
+        return remove_finalizer(state, work).await;
     }
     ledger.record(&entries).await?;
     requeue(context, memory, &leftovers);
     status::write(context, &apply::status::of_deleted_work(work, &leftovers, Timestamp::now())).await.map(drop)
 }
 
-#[derive(PartialEq)]
-enum Finalizer {
-    Add,
-    Remove,
-}
-
-async fn set_finalizer(state: &State, work: &WorkView, change: Finalizer) -> Result<(), Error> {
-    let endpoint = state.endpoint_of(work);
-    match endpoint.set_finalizer(&work.metadata, keys::fleet::WORK_FINALIZER, change == Finalizer::Add).await {
-        // The cache still has a Work for a moment after its last finalizer was taken off.
-        Err(Error::NotFound(_)) if change == Finalizer::Remove => {}
-        written => written?.iter().for_each(|raw| state.works.observe(raw)),
-    }
+async fn remove_finalizer(state: &State, work: &WorkView) -> Result<(), Error> {
+    let written = state.endpoint_of(work).remove_finalizers(&work.metadata, |name| name == WORK_FINALIZER).await?;
+    written.iter().for_each(|raw| state.works.observe(raw));
     Ok(())
 }
 

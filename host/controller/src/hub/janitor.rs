@@ -3,11 +3,10 @@
 use kube::api::ObjectMeta;
 use leeway_api::{PLACEMENT_GROUP, keys};
 use serde::Deserialize;
-use serde_json::json;
 
 use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
-use crate::server::{Api, Catalog, Error, Raw};
+use crate::server::{Api, Catalog, Raw};
 
 const KINDS: [&str; 6] = [
     "ClusterResourceOverride",
@@ -61,17 +60,9 @@ async fn tend(api: &Api, kind: &'static str) {
         let (api, stuck) = (api.clone(), stuck.clone());
         async move {
             for metadata in stuck.all() {
-                let others: Vec<&String> = metadata.finalizers.iter().flatten().filter(|it| !is_stock(it)).collect();
                 let [namespace, name] =
                     [&metadata.namespace, &metadata.name].map(|text| text.as_deref().unwrap_or_default());
-                match api
-                    .at(stuck.resource(), namespace, name)
-                    .edit_metadata(&metadata, json!({"finalizers": others}))
-                    .await
-                {
-                    Ok(_) | Err(Error::NotFound(_)) => {}
-                    Err(error) => return Err(error),
-                }
+                api.at(stuck.resource(), namespace, name).remove_finalizers(&metadata, is_stock).await?;
             }
             Ok(())
         }

@@ -87,14 +87,7 @@ impl Membership {
         if member.is_leaving() {
             if self.leave(&member).await? {
                 // A stock hub also leaves one for the member's ClusterProfile.
-                let (ours, others): (Vec<_>, Vec<_>) = member.object.finalizers().iter().partition(|it| is_stock(it));
-                if !ours.is_empty() {
-                    // The cache still has a member for a moment after its last finalizer was taken off.
-                    match endpoint.edit_metadata(&member.object.metadata, json!({"finalizers": others})).await {
-                        Ok(_) | Err(Error::NotFound(_)) => {}
-                        Err(error) => return Err(error),
-                    }
-                }
+                endpoint.remove_finalizers(&member.object.metadata, is_stock).await?;
             }
             return Ok(());
         }

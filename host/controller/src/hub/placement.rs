@@ -154,8 +154,7 @@ impl Reconcile<'_> {
     async fn run(&self, memory: &mut Memory) -> Result<(), Error> {
         if !self.is_deleted() {
             let endpoint = endpoint(self.hub, self.id);
-            let written =
-                endpoint.set_finalizer(&self.placement.metadata, keys::fleet::PLACEMENT_FINALIZER, true).await?;
+            let written = endpoint.add_finalizer(&self.placement.metadata, keys::fleet::PLACEMENT_FINALIZER).await?;
             written.iter().for_each(|raw| self.hub.placements_like(self.id).observe(raw));
             witness::ensure(self.hub, self.placement, &mut memory.has_witness).await?;
         }

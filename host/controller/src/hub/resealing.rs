@@ -5,8 +5,10 @@
 use std::sync::Arc;
 
 use leeway_api::keys;
+use leeway_api::placement::PlacementId;
 use leeway_api::work::{Work, WorkSpec};
 use leeway_engine::sealing::{Sealer, needs_resealing};
+use leeway_engine::work::{Format, WorkView};
 
 use super::Hub;
 use crate::server::Error;
@@ -31,6 +33,9 @@ async fn reconcile(hub: Arc<Hub>, name: String) -> Result<(), Error> {
     let works = &hub.works.cache;
     hub.members.ready().await?;
     works.ready().await?;
+    for placements in &hub.placements {
+        placements.ready().await?;
+    }
     if name == EVERYONE {
         hub.members.all().iter().for_each(|member| hub.works.resealing.wake(member.name().to_owned()));
         return Ok(());
@@ -39,7 +44,7 @@ async fn reconcile(hub: Arc<Hub>, name: String) -> Result<(), Error> {
     let ring = hub.keys.ring();
     let sealer = Sealer { hub: ring.current(), cluster: &name, protection: member.protection() };
     let mut due = works.in_namespace(&keys::fleet::member_namespace(&name));
-    due.retain(|work| needs_resealing(work, sealer.protection, ring.current().id()));
+    due.retain(|work| needs_resealing(work, sealer.protection, ring.current().id()) && is_ours(&hub, work));
 
     let mut result = Ok(());
     for work in due {
@@ -48,7 +53,7 @@ async fn reconcile(hub: Arc<Hub>, name: String) -> Result<(), Error> {
             report_back_strategy: work.report_back.clone(),
             ..WorkSpec::default()
         };
-        let unsealed = Work { metadata: work.metadata_for_rewrite(), spec, status: None };
+        let unsealed = Work { metadata: work.metadata_for_resealing(), spec, status: None };
         let write = async {
             let sealed = crate::work::seal(unsealed, &work.objects, &sealer)?;
             hub.api.at(works.resource(), work.namespace(), work.name()).replace(&sealed).await
@@ -57,4 +62,10 @@ async fn reconcile(hub: Arc<Hub>, name: String) -> Result<(), Error> {
         result = result.and(write.await.map(|raw| works.observe(&raw)));
     }
     result
+}
+
+/// Whether a Leeway hub wrote it, or a stock hub did for a placement that is still there. A user's own is left alone.
+fn is_ours(hub: &Hub, work: &WorkView) -> bool {
+    let is_its_placement = |id: &PlacementId| work.belongs_to(id) && hub.placement(id).is_some();
+    work.orders.format != Format::Stock || work.placement.as_ref().is_some_and(is_its_placement)
 }

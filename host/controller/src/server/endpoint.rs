@@ -111,15 +111,27 @@ impl<'a> Endpoint<'a> {
         self.merge(&json!({"metadata": metadata})).await
     }
 
-    /// Adds or takes away a finalizer; none if there was nothing to do.
-    pub async fn set_finalizer(&self, seen: &ObjectMeta, name: &str, wanted: bool) -> Result<Option<Raw>, Error> {
-        let (present, others): (Vec<&str>, Vec<&str>) =
-            seen.finalizers.iter().flatten().map(String::as_str).partition(|it| *it == name);
-        if present.is_empty() != wanted {
+    /// None if the object has it already.
+    pub async fn add_finalizer(&self, seen: &ObjectMeta, name: &str) -> Result<Option<Raw>, Error> {
+        let mut finalizers = seen.finalizers.clone().unwrap_or_default();
+        if finalizers.iter().any(|it| it == name) {
             return Ok(None);
         }
-        let finalizers: Vec<&str> = others.into_iter().chain(wanted.then_some(name)).collect();
+        finalizers.push(name.to_owned());
         self.edit_metadata(seen, json!({"finalizers": finalizers})).await.map(Some)
+    }
+
+    /// Takes off the finalizers that `is_ours` picks; none if there was nothing to do.
+    pub async fn remove_finalizers(&self, seen: &ObjectMeta, is_ours: fn(&str) -> bool) -> Result<Option<Raw>, Error> {
+        let (ours, others): (Vec<&String>, Vec<&String>) = seen.finalizers.iter().flatten().partition(|it| is_ours(it));
+        if ours.is_empty() {
+            return Ok(None);
+        }
+        match self.edit_metadata(seen, json!({"finalizers": others})).await {
+            // A cache still has an object for a moment after its last finalizer was taken off.
+            Err(Error::NotFound(_)) => Ok(None),
+            written => written.map(Some),
+        }
     }
 
     /// Replaces the status of the object with this UID. Each status has one writer, so there is nothing to merge.

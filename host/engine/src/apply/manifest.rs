@@ -1,5 +1,7 @@
 //! What the applier refuses to do with a manifest, whatever the policies would say.
 
+use leeway_api::work::SECRET_NOT_OPENED;
+
 use super::Report;
 use crate::judge::Case;
 use crate::removal::{Receipts, Sources, key_of};
@@ -26,7 +28,7 @@ pub fn check_address(work: &WorkView, object: &Object) -> Result<(), Box<Report>
 pub fn check_opened(object: &Object) -> Result<(), Box<Report>> {
     if sealing::is_sealed(object) {
         let message = "its values are sealed to a key that this applier does not have; the hub seals them again";
-        return Err(Report::failed("SecretNotOpened", message).into());
+        return Err(Report::failed(SECRET_NOT_OPENED, message).into());
     }
     Ok(())
 }

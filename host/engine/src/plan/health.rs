@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use leeway_api::condition::{self, Condition, Truth};
 use leeway_api::drift;
 use leeway_api::schedule::Target;
-use leeway_api::work::{ManifestCondition, NOT_TAKEN_OVER, conditions, failed};
+use leeway_api::work::{ManifestCondition, NOT_TAKEN_OVER, SECRET_NOT_OPENED, conditions, failed};
 
 use super::context::{ClusterView, Context};
 use crate::rollout::Health;
@@ -166,11 +166,24 @@ impl Report<'_> {
 
     /// Whether each object that was not applied was left as it is by choice.
     fn is_rest_left_to_member(&self) -> bool {
+        self.is_each_unapplied(|manifest| self.is_left(manifest))
+    }
+
+    /// Whether all that is wrong is a key. That is no fault of the version, and the hub is about to mend it.
+    fn waits_for_resealing(&self) -> bool {
+        let is_unopened = |it| failure_of(it, conditions::APPLIED).is_some_and(|said| said.reason == SECRET_NOT_OPENED);
+        self.is_each_unapplied(|manifest| is_unopened(manifest) || self.is_left(manifest))
+    }
+
+    fn is_left(&self, manifest: &ManifestCondition) -> bool {
+        is_left_to_member(manifest) || (self.is_rollback && holds_data(manifest))
+    }
+
+    fn is_each_unapplied<'b>(&'b self, fits: impl Fn(&'b ManifestCondition) -> bool) -> bool {
         let manifests = self.work.status.manifest_conditions.iter();
         let mut unapplied = manifests.filter(|it| failure_of(it, conditions::APPLIED).is_some()).peekable();
         let is_whole = condition::find(&self.work.status.conditions, conditions::STATUS_TRIMMED).is_none();
-        let is_left = |manifest| is_left_to_member(manifest) || (self.is_rollback && holds_data(manifest));
-        is_whole && unapplied.peek().is_some() && unapplied.all(is_left)
+        is_whole && unapplied.peek().is_some() && unapplied.all(fits)
     }
 
     fn problem(&self) -> Option<Problem> {
@@ -180,7 +193,8 @@ impl Report<'_> {
         };
         if !self.is_rest_left_to_member() {
             // A write can be refused for a while, as until an operator's webhook is up.
-            let is_failure = self.has_period_passed(unapplied.last_transition_time.0.max(self.since));
+            let is_failure =
+                !self.waits_for_resealing() && self.has_period_passed(unapplied.last_transition_time.0.max(self.since));
             return Some(Problem { message: unapplied.message.clone(), is_failure });
         }
         let problems = self.work.status.manifest_conditions.iter().filter_map(|manifest| {

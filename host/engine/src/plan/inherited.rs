@@ -10,7 +10,7 @@ use leeway_api::ObjectId;
 use super::context::ClusterView;
 use crate::envelope::Item;
 use crate::removal::key_of;
-use crate::{Object, strip};
+use crate::{Object, sealing, strip};
 
 /// The digests of a stored and a rendered manifest.
 type Pair = ([u8; 32], [u8; 32]);
@@ -40,6 +40,9 @@ impl Comparisons {
 
     fn manifest_to_keep(&self, stored: &Object, rendered: &Object) -> Option<Object> {
         let compare = || {
+            // A hub that has lost its key still knows the rest of a Secret.
+            let filled = sealing::with_values_of(stored, rendered);
+            let stored = filled.as_ref().unwrap_or(stored);
             let manifest = stored.to_value().ok()?;
             let is_outdated = manifest != rendered.to_value().ok()? && strip::is_same_version(stored, rendered);
             // Written afresh, the text is what the earlier hub hashed, and not what the API server made of it.

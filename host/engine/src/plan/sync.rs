@@ -108,7 +108,8 @@ fn deliver(rollout: &Rollout, cluster: ClusterView, output: &Output, target: &Ta
             is_same && !cluster.member.protection().seals(&content.objects)
         };
         let generation = existing.and_then(|work| work.metadata.generation).unwrap_or(0);
-        marks.orders.generation = Some(generation + i64::from(!existing.is_some_and(keeps_spec)));
+        let generation = generation + i64::from(!existing.is_some_and(keeps_spec));
+        marks.orders.set_generation(Some(generation));
         // This spares the applier a write of the whole Work. For a member that is away it would only delay a deletion.
         let finalizer = existing.is_none() && cluster.member.enforces() && !cluster.member.is_away(context.now);
         let (name, existing, objects) = (name.clone(), existing.cloned(), content.objects.clone());

@@ -28,7 +28,7 @@ pub struct WrappedKey {
     pub for_hub: ByteString,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub for_agent: Option<ByteString>,
-    /// The public key that `for_agent` is sealed to.
+    /// The public key that `for_agent` is sealed to. A weak one stands here alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_key: Option<String>,
 }
@@ -55,6 +55,13 @@ impl Sealed {
 /// Whether the object is a Secret whose values have not been opened.
 pub fn is_sealed(object: &Object) -> bool {
     Sealed::of(object).is_some()
+}
+
+/// A Secret that could not be opened, with the values of another version of it.
+pub fn with_values_of(sealed: &Object, other: &Object) -> Option<Object> {
+    let (_, secret) = Sealed::of(sealed)?;
+    let values = values::take(&mut other.to_value().ok()?);
+    Some(Object::from_value(&values::put_back(secret, &values)?))
 }
 
 /// The most bytes that an object takes in a Work in etcd.

@@ -11,11 +11,11 @@ use crate::work::{Format, WorkView};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Protection {
-    /// To the hub's key, and to this one of a pull agent.
+    /// To the hub's key, and to a pull agent's if one is known.
     Sealed(Option<PublicKey>),
     /// Its agent cannot open sealed values, and none before it could.
     Clear,
-    /// No agent has reported, as after a restore. New values are sealed to the hub, and the others stay as they are.
+    /// No agent has reported, as after a restore. A Work stays as it is, or is sealed to the hub if it has to change.
     Unknown,
 }
 
@@ -66,14 +66,13 @@ impl Protection {
             return Self::Sealed(None);
         }
         let agent = member.status.as_ref().and_then(MemberStatus::member_agent);
-        // The member writes the first, and cannot write the second.
-        let said =
-            [agent.and_then(AgentStatus::sealing_key), leeway_api::annotation(&member.metadata, keys::AGENT_KEY)];
-        match (said, agent) {
-            ([None, None], Some(_)) => Self::Clear,
-            ([None, None], None) => Self::Unknown,
-            _ => Self::Sealed(said.into_iter().flatten().find_map(PublicKey::parse)),
+        let published = agent.and_then(AgentStatus::sealing_key);
+        // The member cannot write this one.
+        let recorded = leeway_api::annotation(&member.metadata, keys::AGENT_KEY);
+        if published.is_some() || recorded.is_some() {
+            return Self::Sealed(published.into_iter().chain(recorded).find_map(PublicKey::parse));
         }
+        if agent.is_some() { Self::Clear } else { Self::Unknown }
     }
 
     /// Whether a Work with these objects gets anything sealed.
@@ -89,7 +88,7 @@ pub fn needs_resealing(work: &WorkView, protection: Protection, hub: KeyId) -> b
         Protection::Clear => Form::Clear,
         Protection::Unknown => return false,
     };
-    // Any other Work is a stock hub's or a user's, until a placement takes it over.
-    let is_ours = matches!(work.orders.format, Format::First | Format::Current);
-    is_ours && work.secret_forms.iter().any(|form| *form != wanted)
+    // The planner writes such a Work again, and made-up orders would run it without its policies.
+    let is_readable = !matches!(work.orders.format, Format::Unreadable(_));
+    is_readable && work.secret_forms.iter().any(|form| *form != wanted)
 }

@@ -9,13 +9,9 @@ use super::format::{SEALED_HASH, Sealed, WrappedKey, context, is_sealed};
 use super::{Key, Protection, values};
 use crate::Object;
 
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum SealError {
-    #[error("the public key of its agent is weak, so no Secret is sealed to it")]
-    WeakKey,
-    #[error("{0} is nested too deeply to be sealed, or has a broken escape")]
-    Unreadable(ObjectId),
-}
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is nested too deeply to be sealed, or has a broken escape")]
+pub struct SealError(ObjectId);
 
 /// For one member's Works.
 pub struct Sealer<'a> {
@@ -30,13 +26,13 @@ impl Sealer<'_> {
             return Ok(objects.iter().map(Object::to_manifest).collect());
         }
         let data_key = Key::generate();
-        let wrapped = self.wrap(&data_key)?;
+        let wrapped = self.wrap(&data_key);
         let manifest = |object: &Object| {
             // The agent may still open a Secret that the hub no longer can.
             if !object.id().kind.is_secret() || is_sealed(object) {
                 return Ok(object.to_manifest());
             }
-            let mut secret = object.to_value().map_err(|_| SealError::Unreadable(object.id().clone()))?;
+            let mut secret = object.to_value().map_err(|_| SealError(object.id().clone()))?;
             let values = data_key.encrypt(&context::of_values(self.cluster, object.id()), &values::take(&mut secret));
             Sealed { data_key: wrapped.clone(), values: ByteString(values) }.put_into(&mut secret);
             Ok(Manifest::of(&secret))
@@ -53,13 +49,16 @@ impl Sealer<'_> {
         format!("{SEALED_HASH}{}", BASE64_STANDARD.encode(encrypted))
     }
 
-    fn wrap(&self, data_key: &Key) -> Result<WrappedKey, SealError> {
+    fn wrap(&self, data_key: &Key) -> WrappedKey {
         let context = context::of_data_key(self.cluster);
-        let for_hub = ByteString(self.hub.encrypt(&context, data_key.as_bytes()));
-        let Protection::Sealed(Some(agent)) = self.protection else {
-            return Ok(WrappedKey { for_hub, for_agent: None, agent_key: None });
+        let agent = match self.protection {
+            Protection::Sealed(agent) => agent,
+            Protection::Clear | Protection::Unknown => None,
         };
-        let for_agent = agent.seal(&context, data_key.as_bytes()).ok_or(SealError::WeakKey)?;
-        Ok(WrappedKey { for_hub, for_agent: Some(ByteString(for_agent)), agent_key: Some(agent.to_string()) })
+        WrappedKey {
+            for_hub: ByteString(self.hub.encrypt(&context, data_key.as_bytes())),
+            for_agent: agent.and_then(|agent| agent.seal(&context, data_key.as_bytes())).map(ByteString),
+            agent_key: agent.map(|agent| agent.to_string()),
+        }
     }
 }

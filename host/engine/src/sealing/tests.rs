@@ -1,3 +1,4 @@
+use kube::api::ObjectMeta;
 use leeway_api::cluster::MemberCluster;
 use leeway_api::work::Work;
 use proptest::prelude::*;
@@ -110,7 +111,11 @@ fn a_seal_that_the_hub_cannot_open_is_passed_on_but_hides_no_value_beside_it() {
 fn nothing_is_sealed_to_a_weak_key() {
     let zero = PublicKey::parse(&format!("{}=", "A".repeat(43)));
     let sealer = Sealer { hub: &key(1), cluster: "east", protection: Protection::Sealed(zero) };
-    assert_eq!(sealer.manifests(&[Object::from_value(&secret())]).err(), Some(SealError::WeakKey));
+    let manifest = json!(sealer.manifests(&[Object::from_value(&secret())]).unwrap()[0]);
+    assert_eq!(manifest["data"]["leeway.dev/sealed"]["forAgent"], Value::Null);
+    let mut work = work("east", &manifest, "abc");
+    hub().open_secrets(&mut work);
+    assert!(!work.secret_forms.is_empty() && !needs_resealing(&work, sealer.protection, key(1).id()));
 }
 
 #[test]
@@ -127,6 +132,23 @@ fn a_work_is_resealed_when_either_key_changes_and_not_for_want_of_a_report() {
     assert_eq!(all.map(|it| is_due(&ring, &secret(), it)), [true, true, false, false]);
     assert!(ring.adopt(&key(4)) && !ring.adopt(&key(4)));
     assert!(is_due(&ring, &sealed(&secret()), old));
+}
+
+#[test]
+fn a_report_counts_across_resealing_but_not_across_an_edit_or_a_restore() {
+    let report = json!({"type": "Applied", "status": "True", "reason": "Done", "message": "", "observedGeneration": 2,
+        "lastTransitionTime": "2030-01-01T00:00:00Z"});
+    let stored = |mut metadata: ObjectMeta, generation| {
+        metadata.generation = Some(generation);
+        let status = serde_json::from_value(json!({"conditions": [report]})).unwrap();
+        WorkView { status, ..WorkView::new(metadata, Default::default(), Vec::new()) }
+    };
+    let once = stored(ObjectMeta::default(), 2).metadata_for_resealing();
+    let twice = stored(once.clone(), 3).metadata_for_resealing();
+    let after_edit = stored(once.clone(), 4).metadata_for_resealing();
+    let counts = [(once.clone(), 3), (twice.clone(), 4), (once, 4), (after_edit, 5), (twice, 3)]
+        .map(|(metadata, generation)| stored(metadata, generation).current("Applied").is_some());
+    assert_eq!(counts, [true, true, false, false, false]);
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub struct Orders {
     pub content: String,
     /// The Work's generation after the hub last wrote its spec.
     pub generation: Option<i64>,
+    /// An earlier generation, since which the Work has only been sealed again.
+    pub same_since: Option<i64>,
     pub policies: Arc<PolicyList>,
     pub sources: Arc<Sources>,
     /// The keys of the manifests that an earlier hub wrote. They stay as they are until their objects change.
@@ -72,6 +74,8 @@ struct Stored<S> {
     version: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     generation: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    same_since: Option<i64>,
     sources: S,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     inherited: BTreeSet<String>,
@@ -96,6 +100,7 @@ impl Orders {
             format: Format::Current,
             content: String::new(),
             generation: None,
+            same_since: None,
             policies,
             sources: Arc::default(),
             inherited: BTreeSet::new(),
@@ -153,6 +158,7 @@ impl Orders {
         let sources = SOURCES.parse(stored.sources.get(), |json| serde_json::from_str(json));
         self.sources = sources.map_err(unreadable(keys::ORDERS))?;
         self.generation = stored.generation;
+        self.same_since = stored.same_since;
         self.inherited = stored.inherited;
         self.held = stored.held;
         self.removals = stored.removals;
@@ -168,6 +174,7 @@ impl Orders {
         let stored = Stored {
             version: VERSION,
             generation: self.generation,
+            same_since: self.same_since,
             sources: &self.sources,
             inherited: self.inherited.clone(),
             held: self.held.clone(),
@@ -196,7 +203,12 @@ impl Orders {
         if work.is_edited() {
             self.content.clear();
         }
-        self.generation = work.metadata.generation.map(|generation| generation + 1);
+        self.set_generation(work.metadata.generation.map(|generation| generation + 1));
+    }
+
+    /// Reports on other generations then no longer count.
+    pub fn set_generation(&mut self, generation: Option<i64>) {
+        (self.generation, self.same_since) = (generation, None);
     }
 
     /// Whether a Leeway hub wrote them. Such a hub says why anything leaves.
@@ -223,6 +235,7 @@ mod tests {
         let orders = Orders {
             content: "abc".into(),
             generation: Some(4),
+            same_since: Some(2),
             sources: Arc::new([("web".into(), Provenance { uid: "1".into(), ..Provenance::default() })].into()),
             inherited: ["web".into()].into(),
             held: ["shop".into()].into(),

@@ -46,6 +46,7 @@ impl World {
                     self.edit_member(index, |member| member.silent_since = None);
                 }
             }
+            MemberStep::NewKey => self.reseal(index),
             MemberStep::ClaimAvailable | MemberStep::ClaimFailing => self.lie(index, |work| {
                 let seen = Observation { generation: work.metadata.generation, time: now };
                 work.status.manifest_conditions.clear();
@@ -65,6 +66,18 @@ impl World {
                 raise_generation(&mut work.metadata);
             }),
             _ => {}
+        }
+    }
+
+    fn reseal(&mut self, index: usize) {
+        let keys: Vec<_> = self.hub.works.keys().filter(|(cluster, _)| *cluster == index).cloned().collect();
+        for key in keys {
+            self.hub.edit_work(&key, &mut self.ticks, |work| {
+                let mut metadata = work.metadata_for_resealing();
+                raise_generation(&mut metadata);
+                let resealed = WorkView::new(metadata, work.strategy.clone(), work.objects.clone());
+                *work = WorkView { status: work.status.clone(), ..resealed };
+            });
         }
     }
 

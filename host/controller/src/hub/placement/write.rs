@@ -12,7 +12,7 @@ use leeway_engine::plan::{ClusterWrites, Decision, Marks, WorkOp};
 use leeway_engine::policy::Blob;
 use leeway_engine::sealing::Sealer;
 use leeway_engine::work::WorkView;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Reconcile, endpoint};
 use crate::hub::Hub;
@@ -111,9 +111,11 @@ async fn write_cluster<'a>(
     let (hub, namespace) = (reconcile.hub, writes.member.namespace());
     let agents_namespace = writes.member.kubeconfig_secret().is_none().then_some(namespace.as_str());
     hub.policies.publish(reconcile.chain, &writes.blobs, agents_namespace).await.map_err(|error| (None, error))?;
-    let ring = hub.keys.ring();
-    let sealer = Sealer { hub: ring.current(), cluster: writes.member.name(), protection: writes.member.protection() };
     for op in &writes.works {
+        // The member may have published a key since the plan was made.
+        let member = hub.members.get("", writes.member.name()).unwrap_or_else(|| writes.member.clone());
+        let ring = hub.keys.ring();
+        let sealer = Sealer { hub: ring.current(), cluster: member.name(), protection: member.protection() };
         write_work(reconcile, &namespace, op, &sealer).await.map_err(|error| (Some(op.name()), error))?;
     }
     Ok(())
@@ -152,8 +154,13 @@ fn work(op: &WorkOp, objects: &[Object], marks: &Marks, sealer: &Sealer) -> Resu
 
 fn patch(work: &WorkView, marks: &Marks, sealer: &Sealer) -> Value {
     let labels: Value = Marks::LABELS.iter().map(|key| (*key, json!(marks.labels.get(*key)))).collect();
-    let mut annotations = Value::from_iter(marks.annotations());
-    annotations[keys::CONTENT_HASH] = sealer.content_hash(&work.objects, &marks.orders.content).into();
+    let mut annotations =
+        Map::from_iter(marks.annotations().into_iter().map(|(key, value)| (key.into(), json!(value))));
+    // A hash that stays is not written. It may cover a Secret that someone has taken out of the Work.
+    annotations.remove(keys::CONTENT_HASH);
+    if marks.orders.content != work.orders.content {
+        annotations.insert(keys::CONTENT_HASH.into(), sealer.content_hash(&work.objects, &marks.orders.content).into());
+    }
     let metadata =
         json!({"resourceVersion": work.metadata.resource_version, "labels": labels, "annotations": annotations});
     let mut patch = json!({"metadata": metadata});
@@ -182,11 +189,6 @@ pub async fn status(reconcile: &Reconcile<'_>, decision: &Decision) -> Result<()
 }
 
 pub async fn remove_finalizers(reconcile: &Reconcile<'_>) -> Result<(), Error> {
-    let metadata = &reconcile.placement.metadata;
-    let mut others = metadata.finalizers.clone().unwrap_or_default();
-    others.retain(|name| !keys::fleet::PLACEMENT_FINALIZERS.contains(&name.as_str()));
-    match endpoint(reconcile.hub, reconcile.id).edit_metadata(metadata, json!({"finalizers": others})).await {
-        Ok(_) | Err(Error::NotFound(_)) => Ok(()),
-        Err(error) => Err(error),
-    }
+    let is_ours = |name: &str| keys::fleet::PLACEMENT_FINALIZERS.contains(&name);
+    endpoint(reconcile.hub, reconcile.id).remove_finalizers(&reconcile.placement.metadata, is_ours).await.map(drop)
 }

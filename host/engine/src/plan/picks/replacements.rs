@@ -26,19 +26,19 @@ pub fn why_pinned(policy: &PlacementPolicy) -> Option<&'static str> {
 pub fn follow_drains(context: &Context, schedule: &mut Schedule) {
     let policy = context.placement.spec.policy();
     let is_pinned = why_pinned(&policy).is_some();
-    let is_leaving = |name: &str| !is_pinned && context.cluster(name).is_some_and(|it| it.member.is_drained());
+    let must_go = |name: &str| !is_pinned && context.cluster(name).is_some_and(|it| it.member.is_drained());
     let pairs = schedule.clusters.iter().filter_map(|(name, entry)| Some((name.clone(), entry.replaces.clone()?)));
     for (replacement, drained) in pairs.collect::<Vec<_>>() {
         let is_picked = schedule.clusters.get(&drained).is_some_and(|entry| entry.state.is_picked());
         let is_there = is_picked && context.cluster(&drained).is_some();
-        if is_there && is_leaving(&drained) {
+        if is_there && must_go(&drained) {
             continue;
         }
-        let staying = schedule.clusters.iter().filter(|(name, entry)| entry.state.is_picked() && !is_leaving(name));
+        let staying = schedule.clusters.iter().filter(|(name, entry)| entry.state.is_picked() && !must_go(name));
         let is_surplus = pick::wanted(&policy).is_some_and(|wanted| staying.count() > wanted);
         let Some(entry) = schedule.clusters.get_mut(&replacement) else { continue };
         // One that is drained in turn goes as any drained cluster does.
-        if is_there && is_surplus && !is_leaving(&replacement) {
+        if is_there && is_surplus && !must_go(&replacement) {
             // A restored member is no longer drained, and nobody has called that off.
             let is_restored = schedule.placement_uid != context.uid();
             entry.state = ClusterState::Unscheduled;

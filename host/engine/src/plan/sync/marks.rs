@@ -84,7 +84,7 @@ pub fn patch(work: &Arc<WorkView>, mut marks: Marks) -> Option<WorkOp> {
         marks.orders.note_new_spec(work);
     } else if marks.orders.generation > generation {
         // A write that changed nothing, or a restore, has left the count ahead. The next edit would go unnoticed.
-        marks.orders.generation = generation;
+        marks.orders.set_generation(generation);
     }
     let label = |key: &str| work.metadata.labels.as_ref()?.get(key);
     let has_labels = Marks::LABELS.iter().all(|key| label(key) == marks.labels.get(*key));
