@@ -14,6 +14,8 @@ hub:
   reservedNamespaces: []
   # Refuse the invalid placements, overrides, policies, evictions and budgets that the CRDs cannot.
   refuseInvalid: true
+  # Refuse an envelope or an override of Roles and bindings if its author lacks the rights that RBAC would ask.
+  refuseEscalation: true
   # Refuse Pods on the hub, so that workloads which are there to be placed do not run there.
   refusePods: true
   # Where Pods run all the same, beside the reserved namespaces and those labelled leeway.dev/run-pods=true.
@@ -33,6 +35,8 @@ agent:
   name: ""
   # The Secret that `leeway join --mode pull` writes. Its key is "kubeconfig".
   hubKubeconfigSecret: leeway-hub-kubeconfig
+  # Namespaces that no Work may touch, beside the built-in ones.
+  reservedNamespaces: []
   # What the agent may place. The default is everything, which includes RBAC.
   rules:
     - apiGroups: ["*"]

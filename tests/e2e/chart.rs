@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::samples::*;
 
-fn render(helm: &Path, values: &str) -> Ran {
+pub fn render(helm: &Path, values: &str) -> Ran {
     let mut command = Command::new(helm);
     command.args(["template", "leeway", "--kube-version", "1.34.0", "--namespace", HUB_NAMESPACE, "--set", values]);
     Ran::of(command.arg(checkout().join("deploy/chart")))
@@ -98,7 +98,7 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
     let values = "hub.shards={eu},hub.reservedNamespaces={vault},hub.skippedKinds={Widget.example.com}";
     let values = format!("{values},hub.statusResources={{gadgets.example.com}}");
     install(&fleet.hub, &helm, &format!("{values},hub.moduleDir={}", fleet.module_dir.display()));
-    install(west, &helm, "role=agent,agent.name=west");
+    install(west, &helm, "role=agent,agent.name=west,agent.reservedNamespaces={mesh}");
 
     let hub = run(&fleet.hub, "leeway-hub", &[]);
     let shard = run(&fleet.hub, "leeway-hub-eu", &[]);
@@ -131,6 +131,9 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
         copy.becomes("/data/colour", "green");
     }
     reports_status_back(&fleet);
+    fleet.hub.create_namespace("mesh");
+    let spec = json!({"policy": {"placementType": "PickFixed", "clusterNames": ["west"]}});
+    fleet.place("mesh", spec).reports("the member reserves the namespace mesh");
     placement.delete();
     placement.disappears();
     for (cluster, member) in fleet.members().iter().zip(&members) {

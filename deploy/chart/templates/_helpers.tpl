@@ -17,6 +17,9 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- if eq .Values.role "agent" }}
 - --name={{ required "set agent.name to the member's name in the fleet" .Values.agent.name }}
 - --hub-kubeconfig=/etc/leeway/hub/kubeconfig
+{{- range .Values.agent.reservedNamespaces }}
+- --reserve-namespace={{ . }}
+{{- end }}
 {{- else if .Values.hub.allowInsecureMembers }}
 - --allow-insecure-members
 {{- end }}

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use self::schema::Schema;
 use crate::cluster::{InternalMemberCluster, MemberCluster};
+use crate::confinement::PlacementConfinement;
 use crate::eviction::{ClusterResourcePlacementDisruptionBudget, ClusterResourcePlacementEviction};
 use crate::history::{ClusterPlacementRevision, PlacementRevision};
 use crate::overrides::{ClusterResourceOverride, ResourceOverride};
@@ -116,6 +117,7 @@ pub fn own() -> Vec<CustomResourceDefinition> {
         served::<PlacementSchedule>(&[], schedule_columns),
         history::<ClusterPlacementRevision>(),
         history::<PlacementRevision>(),
+        served::<PlacementConfinement>(&[], Vec::new()),
     ]
 }
 
@@ -138,6 +140,7 @@ pub fn of_written(kind: &str) -> Option<CustomResourceDefinition> {
         "ClusterResourcePlacementEviction" => served::<ClusterResourcePlacementEviction>,
         "ClusterResourcePlacementDisruptionBudget" => served::<ClusterResourcePlacementDisruptionBudget>,
         "WasmPolicy" => served::<WasmPolicy>,
+        "PlacementConfinement" => served::<PlacementConfinement>,
         _ => return None,
     };
     Some(generate(&[], Vec::new()))

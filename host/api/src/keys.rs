@@ -67,6 +67,11 @@ pub const DRAIN_APPROVED: &str = "leeway.dev/drain-approved";
 pub const JUDGED: &str = "leeway.dev/judged";
 /// A label on a push member: the `leeway hub --shard` that serves it.
 pub const SHARD: &str = "leeway.dev/shard";
+/// On a MemberCluster: Leeway's own namespace on the member, if `leeway join` was given another than the default.
+pub const MEMBER_NAMESPACE: &str = "leeway.dev/member-namespace";
+pub const DEFAULT_MEMBER_NAMESPACE: &str = "leeway-system";
+/// On a MemberCluster: more namespaces that its applier stays out of, separated by commas.
+pub const RESERVED_NAMESPACES: &str = "leeway.dev/reserved-namespaces";
 /// On an InternalMemberCluster: the facts that policies get, since an agent cannot read its MemberCluster.
 pub const CLUSTER_FACTS: &str = "leeway.dev/cluster";
 /// On an InternalMemberCluster: the UID of the hub's `kube-system` namespace, which an agent cannot read either.

@@ -1,9 +1,10 @@
-//! The Kubernetes types that Leeway reads and writes: KubeFleet's API, WasmPolicy and PlacementSchedule.
+//! The Kubernetes types that Leeway reads and writes: KubeFleet's API, and Leeway's own kinds.
 //!
 //! Schema defaults fire only when the parent object is present, so every type applies them again when it is read.
 
 pub mod cluster;
 pub mod condition;
+pub mod confinement;
 pub mod crds;
 pub mod drain;
 pub mod drift;

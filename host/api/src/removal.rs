@@ -29,6 +29,10 @@ pub enum Reason {
     RolledBack,
     /// The placement was evicted from the cluster, or a drain took it off.
     Evicted,
+    /// The PlacementConfinement of the placement's namespace leaves the cluster out.
+    Confined,
+    /// It is in a namespace that the member reserves. An applier gives this reason, and no hub.
+    Reserved,
     /// A stock hub gives no reasons.
     #[default]
     #[serde(other)]
@@ -41,13 +45,16 @@ impl Reason {
     }
 
     pub fn may_delete(self) -> bool {
-        !matches!(self, Self::Abandoned | Self::Moved | Self::Excluded | Self::Unrequested)
+        !matches!(
+            self,
+            Self::Abandoned | Self::Moved | Self::Excluded | Self::Unrequested | Self::Confined | Self::Reserved
+        )
     }
 
     /// One of the reasons that the WIT lists.
     pub fn for_policies(self) -> Self {
         match self {
-            Self::Excluded | Self::Unrequested | Self::Evicted => Self::Unknown,
+            Self::Excluded | Self::Unrequested | Self::Evicted | Self::Confined | Self::Reserved => Self::Unknown,
             Self::RolledBack => Self::Dropped,
             other => other,
         }
@@ -56,7 +63,7 @@ impl Reason {
     /// One that an agent of version 0.1 knows, and that makes it delete no more than this one would.
     pub fn for_old_agents(self) -> Self {
         match self {
-            Self::Excluded | Self::Unrequested | Self::RolledBack => Self::Abandoned,
+            Self::Excluded | Self::Unrequested | Self::RolledBack | Self::Confined | Self::Reserved => Self::Abandoned,
             Self::Evicted => Self::Unknown,
             other => other,
         }
@@ -77,6 +84,8 @@ impl fmt::Display for Reason {
             Self::Unrequested => "no user asked for its removal",
             Self::RolledBack => "a rollback began or ended",
             Self::Evicted => "the placement was evicted or drained",
+            Self::Confined => "its namespace is confined to other clusters",
+            Self::Reserved => "the member reserves its namespace",
             Self::Unknown => "the hub gave no reason",
         })
     }

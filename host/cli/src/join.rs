@@ -58,7 +58,7 @@ pub struct Args {
     #[arg(short, long, default_value = "leeway-system")]
     namespace: String,
     /// Leeway's namespace on the member
-    #[arg(long, value_name = "NAMESPACE", default_value = "leeway-system")]
+    #[arg(long, value_name = "NAMESPACE", default_value = keys::DEFAULT_MEMBER_NAMESPACE)]
     member_namespace: String,
 }
 
@@ -214,6 +214,9 @@ impl Registration<'_> {
         if self.mode == Mode::Push || self.exists {
             let secret = if self.mode == Mode::Push { self.secret().into() } else { Value::Null };
             object["metadata"]["annotations"][keys::KUBECONFIG_SECRET] = secret;
+        }
+        if self.args.member_namespace != keys::DEFAULT_MEMBER_NAMESPACE {
+            object["metadata"]["annotations"][keys::MEMBER_NAMESPACE] = self.args.member_namespace.as_str().into();
         }
         let field_manager = Some(side::MANAGER.to_owned());
         let written = if self.exists {

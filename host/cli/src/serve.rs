@@ -57,6 +57,9 @@ pub struct AgentArgs {
     /// The hub, as the MemberCluster's identity
     #[arg(long, value_name = "FILE")]
     hub_kubeconfig: PathBuf,
+    /// Another namespace that no Work may touch; may be repeated
+    #[arg(long = "reserve-namespace", value_name = "NAMESPACE")]
+    reserved: Vec<String>,
     #[command(flatten)]
     common: Common,
 }
@@ -144,7 +147,8 @@ pub fn hub(args: HubArgs) -> Result<Outcome> {
     })
 }
 
-pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Outcome> {
+pub fn agent(AgentArgs { name, hub_kubeconfig, mut reserved, common }: AgentArgs) -> Result<Outcome> {
+    reserved.push(common.namespace.clone());
     let (loader, local_policies) = common.prepare()?;
     for policy in local_policies.borrow().iter().filter(|policy| policy.hooks().contains(&HookName::Render)) {
         tracing::warn!(policy = policy.name(), "its render hook does not run here: rendering happens on the hub");
@@ -153,7 +157,8 @@ pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Ou
         let member = common.connect(Side::Member).await?;
         let hub = connect(Some(&hub_kubeconfig), None, Side::Hub, member.fence().clone()).await?;
         let module_namespace = keys::fleet::member_namespace(&name);
-        let config = agent::Config { name, hub, module_namespace, loader, local_policies: Some(local_policies) };
+        let config =
+            agent::Config { name, hub, module_namespace, loader, local_policies: Some(local_policies), reserved };
         let agent = Agent { config, hub_uid: None };
         let serve = async || agent.clone().run_in_member(member.clone(), &common.health).await;
         common.lead(&member, "leeway-agent", serve).await

@@ -23,7 +23,7 @@ use crate::output::Format;
 use hubs::Renewals;
 use overview::Overview;
 pub use sources::Reported;
-use sources::{Item, View};
+use sources::{Detail, Item, View};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,10 +62,15 @@ pub async fn run(args: &Args) -> Result<Outcome> {
 
 async fn read(api: &Api, view: &View) -> Result<Overview> {
     let mut items = Vec::new();
+    let mut detail = Detail::PlacementStatus;
     for source in view.sources() {
-        items.extend(source.list(api).await?.unwrap_or_default());
+        let Some(listed) = source.list(api).await? else { continue };
+        items.extend(listed);
+        if source.is_of_works() {
+            detail = Detail::Works;
+        }
     }
-    let mut overview = Overview::of(view, &items, Timestamp::now());
+    let mut overview = Overview::of(view, detail, &items, Timestamp::now());
     let Some(leases) = view.leases() else { return Ok(overview) };
 
     let mut renewals = Renewals::default();

@@ -103,7 +103,8 @@ impl Target {
                 Ok(_) => return Ok(()),
                 Err(Error::Stale) => {}
                 Err(Error::Forbidden(why)) => {
-                    bail!("this annotates the placement, so that the hub answers; `leeway status` only reads. {why}")
+                    let instead = "`leeway status` only reads, and so does `leeway rollout status --no-refresh`";
+                    bail!("this annotates the placement, so that the hub answers; {instead}. {why}")
                 }
                 Err(error) => return Err(error.into()),
             }

@@ -1,5 +1,6 @@
 //! The hub: turns placements into Works, keeps the members' books, and serves the push members.
 
+mod confinements;
 mod evictions;
 mod history;
 mod janitor;
@@ -45,6 +46,7 @@ use crate::queue::Queue;
 use crate::server::cache::Cache;
 use crate::server::{Api, Error};
 use crate::telemetry::health::{Health, Stalled};
+use confinements::Confinements;
 use evictions::Evictions;
 use originals::Originals;
 use policies::Registry;
@@ -85,6 +87,7 @@ struct Hub {
     overrides: [Cache<Override>; 2],
     staged: [Staged; 2],
     evictions: Evictions,
+    confinements: Confinements,
     schedules: Arc<Cache<PlacementSchedule>>,
     members: Arc<Cache<Member>>,
     works: Arc<Works>,
@@ -179,6 +182,7 @@ impl Hub {
             ],
             staged: Staged::watch(api, &waker),
             evictions: Evictions::watch(api, &waker),
+            confinements: Confinements::watch(api, &waker),
             sources: Sources::new(api, config.exclusions.clone(), waker.clone()),
             override_snapshots: OverrideSnapshots::new(api, key.clone()),
             selected_bytes: Shares::default(),
@@ -202,6 +206,7 @@ impl Hub {
             && self.overrides.iter().all(Cache::is_current)
             && self.staged.iter().all(Staged::is_current)
             && self.evictions.cache.is_current()
+            && self.confinements.cache.is_current()
             && self.schedules.is_current()
             && self.members.is_current()
             && self.works.cache.is_current()
@@ -212,6 +217,7 @@ impl Hub {
             .chain(self.overrides.iter().map(|cache| cache.failure_lasting(duration)))
             .chain(self.staged.iter().map(|staged| staged.failure_lasting(duration)))
             .chain([self.schedules.failure_lasting(duration), self.works.cache.failure_lasting(duration)])
+            .chain([self.confinements.cache.failure_lasting(duration)])
             .chain([self.evictions.cache.failure_lasting(duration), self.policies.failure_lasting(duration)]);
         failures.find_map(|failure| failure)
     }

@@ -9,6 +9,7 @@ mod manifest;
 mod record;
 mod report;
 pub mod requests;
+mod reserved;
 pub mod shadow;
 pub mod status;
 
@@ -24,6 +25,7 @@ use leeway_sdk::pointer;
 pub use manifest::{check_address, check_scope, reason_not_to_replace, unserved};
 pub use record::{Attribution, describe_repair};
 pub use report::{Report, State, identifier};
+pub use reserved::Reserved;
 use serde_json::Value;
 
 use crate::Object;

@@ -35,6 +35,7 @@ mod picks;
 mod progress;
 mod reads;
 mod revisions;
+mod revoked;
 mod rollback;
 mod rolling;
 mod staged;
@@ -61,6 +62,7 @@ pub use reads::{Definition, HubObject, NeedsReads, PublishedIndexes, Read, Reads
 pub use staged::{StagedOp, without_placement};
 pub use status_back::StatusBack;
 
+use crate::confinement::Confinement;
 use crate::policy::Descriptor;
 use crate::revision::DigestKey;
 use crate::select::{Selection, Unselected};
@@ -87,6 +89,8 @@ pub struct Snapshot<'a> {
     pub override_snapshots: &'a HashMap<OverrideId, String>,
     /// The whole fleet, by name.
     pub members: &'a [Arc<Member>],
+    /// The members that the placement may have, or why that is not known.
+    pub confinement: &'a Result<Confinement, String>,
     pub works: &'a WorksByCluster,
     /// The runs that name the placement, and the strategies and approval requests of its scope.
     pub runs: &'a [Arc<Run>],
@@ -155,12 +159,16 @@ fn deliver(
     selection: &Selection,
     decision: &mut Decision,
 ) -> Result<Result<(), Unselected>, NeedsReads> {
+    let confinement = match context.confinement {
+        Ok(confinement) => confinement,
+        Err(problem) => return Ok(Err(Unselected::InvalidConfinement(problem.clone()))),
+    };
     let mut schedule = match context.schedule {
         Some(schedule) => schedule.clone(),
         None => migrate::rebuild_schedule(context)?,
     };
     let mut departures = Departures::of(&schedule, context);
-    let picks = picks::update(context, &mut schedule);
+    let picks = picks::update(context, confinement, &mut schedule);
     if schedule.clusters.len() > budget::CLUSTERS {
         let problem = format!("the placement is over its budget of {} clusters; split it", budget::CLUSTERS);
         return Ok(Err(Unselected::OverBudget(problem)));

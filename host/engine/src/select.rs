@@ -65,6 +65,7 @@ pub struct Selection {
 pub enum Unselected {
     InvalidPlacement(String),
     InvalidSelectors(String),
+    InvalidConfinement(String),
     OverBudget(String),
     /// The hub does not know yet.
     Pending(String),
@@ -72,7 +73,11 @@ pub enum Unselected {
 
 impl Unselected {
     pub fn message(&self) -> &str {
-        let (Self::InvalidPlacement(it) | Self::InvalidSelectors(it) | Self::OverBudget(it) | Self::Pending(it)) = self;
+        let (Self::InvalidPlacement(it)
+        | Self::InvalidSelectors(it)
+        | Self::InvalidConfinement(it)
+        | Self::OverBudget(it)
+        | Self::Pending(it)) = self;
         it
     }
 }

@@ -212,6 +212,7 @@ impl Controller {
             unreadable_overrides: &[],
             override_snapshots: &HashMap::new(),
             members: &caches.members.values().map(|(_, member)| member.clone()).collect::<Vec<_>>(),
+            confinement: &Ok(leeway_engine::confinement::Confinement::default()),
             works: &caches.works_of(placement),
             orphans: &self.orphans,
             warnings: Some(&[]),

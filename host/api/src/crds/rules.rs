@@ -62,6 +62,7 @@ pub fn add(kind: &str, schema: &mut Schema) {
         "ClusterResourcePlacementEviction" => eviction(schema),
         "ClusterResourcePlacementDisruptionBudget" => disruption_budget(schema),
         "WasmPolicy" => wasm_policy(schema),
+        "PlacementConfinement" => confinement(schema),
         _ => {}
     }
 }
@@ -373,6 +374,16 @@ fn disruption_budget(schema: &mut Schema) {
         schema.form(bound, forms::BUDGET);
         schema.range(bound, COUNT);
     }
+}
+
+fn confinement(schema: &mut Schema) {
+    schema.limit_name(LONGEST_NAME);
+    label_selector(schema, "spec.clusters");
+    schema.require(
+        "spec.clusters",
+        "has(self.matchLabels) && size(self.matchLabels) > 0 || has(self.matchExpressions) && size(self.matchExpressions) > 0",
+        "clusters needs matchLabels or matchExpressions; to allow every cluster, delete the PlacementConfinement",
+    );
 }
 
 fn wasm_policy(schema: &mut Schema) {

@@ -56,7 +56,7 @@ pub async fn find(
         let is_picked = deliveries.iter().any(|(other, _)| other.placement == route.placement);
         let examine = |id: &ObjectId, live: Value| {
             let ownership = super::ownership(Some(placement), &live);
-            let request = request(route, is_picked, id, &live);
+            let request = request(route, cluster, is_picked, id, &live);
             ownership.ours.then(|| Leaving { id: id.clone(), live, ownership, request })
         };
         let judge = Judge {
@@ -77,8 +77,10 @@ pub async fn find(
 }
 
 /// Files do not say why an object is missing from them, so this takes the reason that deletes the most.
-fn request(route: &Route, is_picked: bool, id: &ObjectId, live: &Value) -> Request {
-    let reason = if !is_picked {
+fn request(route: &Route, cluster: &Cluster, is_picked: bool, id: &ObjectId, live: &Value) -> Request {
+    let reason = if !route.confinement.admits(cluster) {
+        Reason::Confined
+    } else if !is_picked {
         Reason::PlacementEdited
     } else if route.items.iter().flatten().any(|item| item.object.id() == id) {
         Reason::Dropped

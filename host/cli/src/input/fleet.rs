@@ -1,5 +1,6 @@
 //! Sorts the input's objects into the fleet's own, which are read strictly, and those to be delivered.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -11,6 +12,7 @@ use leeway_api::placement::{ClusterResourcePlacement, Placement, ResourcePlaceme
 use leeway_api::policy::WasmPolicy;
 use leeway_api::staged::{Approval, Run, Strategy};
 use leeway_api::{CLUSTER_GROUP, Kind, LEEWAY_GROUP, PLACEMENT_GROUP, crds};
+use leeway_engine::confinement::Confinement;
 use leeway_engine::{kinds, validate, warnings};
 use serde::de::DeserializeOwned;
 
@@ -23,7 +25,7 @@ const SERVED: [&str; 3] = ["v1beta1", "v1", "v1alpha1"];
 /// The kinds that users write, by group.
 const WRITTEN: [(&str, &[&str]); 3] = [
     (CLUSTER_GROUP, &["MemberCluster"]),
-    (LEEWAY_GROUP, &["WasmPolicy"]),
+    (LEEWAY_GROUP, &["WasmPolicy", "PlacementConfinement"]),
     (
         PLACEMENT_GROUP,
         &[
@@ -52,6 +54,8 @@ pub struct Fleet {
     pub placements: Vec<Placement>,
     pub overrides: Vec<Override>,
     pub policies: Vec<(WasmPolicy, Origin)>,
+    /// By namespace.
+    confinements: HashMap<String, Confinement>,
     /// All that is not the fleet's own.
     pub objects: Vec<Entry>,
     pub scopes: Scopes,
@@ -79,6 +83,11 @@ impl Fleet {
         Ok(fleet)
     }
 
+    pub fn confinement_of(&self, placement: &Placement) -> Confinement {
+        let namespace = placement.metadata.namespace.as_ref();
+        namespace.and_then(|name| self.confinements.get(name)).cloned().unwrap_or_default()
+    }
+
     fn add(&mut self, entry: Entry, warnings: &Warnings) -> Result<()> {
         let id = entry.object.id();
         if WRITTEN.iter().any(|(group, names)| *group == id.kind.group && names.contains(&id.kind.name.as_str())) {
@@ -99,6 +108,11 @@ impl Fleet {
                 self.overrides.push(strictly::<ResourceOverride>(&entry, &SERVED)?.into())
             }
             (LEEWAY_GROUP, "WasmPolicy") => self.policies.push((strictly(&entry, &SERVED[2..])?, entry.origin)),
+            (LEEWAY_GROUP, "PlacementConfinement") => {
+                let confinement = Confinement::of(&strictly(&entry, &SERVED[2..])?);
+                let confinement = confinement.map_err(|problem| anyhow!("{}: {problem}", entry.origin))?;
+                self.confinements.insert(id.name.clone(), confinement);
+            }
             // These decide when a cluster gets or loses a revision, and not what is in it.
             (PLACEMENT_GROUP, "ClusterStagedUpdateStrategy") => drop(strictly::<Strategy>(&entry, &SERVED)?),
             (PLACEMENT_GROUP, "StagedUpdateStrategy") => drop(strictly::<Strategy>(&entry, &SERVED[..2])?),

@@ -7,9 +7,11 @@ use leeway_api::ObjectId;
 use leeway_api::cluster::MemberCluster;
 use leeway_api::overrides::Override;
 use leeway_api::placement::{Placement, PlacementId, PlacementPolicy};
+use leeway_api::removal::Reason;
 use leeway_api::strategy::ApplyStrategy;
+use leeway_engine::confinement::Confinement;
 use leeway_engine::envelope::{self, Item};
-use leeway_engine::pick::{self, Candidate, Picked, Tenure, Verdict};
+use leeway_engine::pick::{self, Candidate, Picked, Rejection, Tenure, Verdict};
 use leeway_engine::policy::Chain;
 use leeway_engine::render::{Job, Rendered};
 use leeway_engine::select::Selected;
@@ -23,6 +25,7 @@ use crate::input::Warnings;
 pub struct Route {
     pub placement: Option<PlacementId>,
     pub policy: PlacementPolicy,
+    pub confinement: Confinement,
     pub strategy: ApplyStrategy,
     /// The placement's.
     pub metadata: ObjectMeta,
@@ -51,6 +54,7 @@ impl Route {
         Self {
             placement: None,
             policy: PlacementPolicy::default(),
+            confinement: Confinement::default(),
             strategy: ApplyStrategy::default(),
             metadata: ObjectMeta::default(),
             positions: items.iter().flatten().map(|item| item.object.id().clone()).zip(0..).collect(),
@@ -80,11 +84,13 @@ impl Route {
                 ));
             }
         }
-        let verdicts = pick::pick(&policy, &candidates(placement, preview, earlier));
+        let confinement = preview.fleet.confinement_of(placement);
+        let verdicts = pick::pick(&policy, &candidates(placement, &confinement, preview, earlier));
         let picked = Picked::of(&policy, &verdicts);
         let mut route = Self {
             placement: Some(id.clone()),
             policy,
+            confinement,
             strategy: spec.apply_strategy(),
             metadata: placement.metadata.clone(),
             byproducts,
@@ -105,6 +111,15 @@ impl Route {
 
     pub fn picks(&self, cluster: &str) -> bool {
         self.picked().contains(cluster)
+    }
+
+    /// Why it does not pick a cluster that the same placement's `earlier` route did.
+    pub fn why_unpicked(&self, earlier: &Self, cluster: &Cluster) -> Reason {
+        if self.confinement.admits(cluster) {
+            pick::why_unpicked(&earlier.policy, &self.policy, cluster)
+        } else {
+            Reason::Confined
+        }
     }
 
     /// A selected object as the user wrote it.
@@ -131,7 +146,12 @@ impl Route {
 }
 
 /// `earlier` is as for [`Route::new`].
-fn candidates<'a>(placement: &Placement, preview: &'a Preview, earlier: Option<&'a Route>) -> Vec<Candidate<'a>> {
+fn candidates<'a>(
+    placement: &Placement,
+    confinement: &Confinement,
+    preview: &'a Preview,
+    earlier: Option<&'a Route>,
+) -> Vec<Candidate<'a>> {
     let has_same_criteria =
         earlier.is_some_and(|it| pick::criteria(&it.policy) == pick::criteria(&placement.spec.policy()));
     let namespace = placement.metadata.namespace.as_deref();
@@ -149,6 +169,7 @@ fn candidates<'a>(placement: &Placement, preview: &'a Preview, earlier: Option<&
         let is_lacking =
             namespace.zip(member.status.as_ref()).is_some_and(|(name, status)| status.lacks_namespace(name));
         Candidate {
+            bar: (!confinement.admits(cluster)).then_some(Rejection::Confined),
             lacks_namespace: is_lacking && !bringers.iter().any(|route| route.picks(&cluster.name)),
             earlier: earlier.map(|earlier| &earlier.policy),
             ..Candidate::new(cluster, member, tenure)

@@ -1,6 +1,7 @@
 //! `leeway rollout status`
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -35,6 +36,9 @@ pub struct Args {
     /// If a newer revision replaces it, wait for that and do not fail
     #[arg(long, conflicts_with = "revision")]
     follow: bool,
+    /// Only read, and go by the status as it is, which may be from before the last edit
+    #[arg(long)]
+    no_refresh: bool,
 }
 
 pub async fn run(args: &Args) -> Result<Outcome> {
@@ -55,7 +59,13 @@ pub async fn run(args: &Args) -> Result<Outcome> {
 /// Ends with the first verdict that is not `Waiting`.
 async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Verdict> {
     let started = Instant::now();
-    let mut asked = target.annotate(json!({})).await?;
+    let mut asked = if args.no_refresh {
+        // A watch alone would take a misspelt name for a deletion.
+        target.get().await?;
+        0
+    } else {
+        target.annotate(json!({})).await?
+    };
     let watched = target.watch().await?;
     // Without the right to read runs there are no stages to show, and the verdict is the same.
     let runs = target.watch_all::<Run>(Resource::in_scope_of::<ClusterStagedUpdateRun, StagedUpdateRun>(&target.id));
@@ -67,7 +77,11 @@ async fn wait(args: &Args, target: &Target, display: &mut Display) -> Result<Ver
             display.show(&[], &format!("cannot see the hub, and will keep trying: {error}"))?;
             continue;
         }
-        let Some(placement) = watched.get() else { return Ok(Verdict::Failed("the placement was deleted".into())) };
+        let Some(mut placement) = watched.get() else { return Ok(Verdict::Failed("the placement was deleted".into())) };
+        if args.no_refresh {
+            // The answer to someone else's refresh names the revision that was the latest then.
+            Arc::make_mut(&mut placement).status.conditions.retain(|it| it.type_ != progress::REFRESHED);
+        }
         if progress::refreshed(&placement.status.conditions) < asked && placement.metadata.deletion_timestamp.is_none()
         {
             // As after `kubectl replace`. The watch may also be behind our own write, so the server is asked.

@@ -14,7 +14,7 @@ use serde::{Serialize, Serializer};
 
 use super::hubs::Hub;
 use super::placement::{Placement, PlacementReport};
-use super::sources::{Item, View};
+use super::sources::{Detail, Item, View};
 use super::work::WorkReport;
 
 #[derive(Clone, Default, Serialize)]
@@ -22,6 +22,8 @@ use super::work::WorkReport;
 pub struct Overview {
     /// Set if this is one namespace's view.
     pub namespace: Option<String>,
+    #[serde(skip)]
+    pub detail: Detail,
     /// The hub and its shards. Empty if their Leases may not be read.
     pub hubs: Vec<Hub>,
     pub members: Vec<Member>,
@@ -106,8 +108,8 @@ fn with_clusters<S: Serializer>(drift: &BTreeMap<Drift, BTreeSet<String>>, seria
 
 impl Overview {
     /// All but `hubs`.
-    pub fn of<'a>(view: &View, items: impl IntoIterator<Item = &'a Item>, now: Timestamp) -> Self {
-        let mut overview = Self::default();
+    pub fn of<'a>(view: &View, detail: Detail, items: impl IntoIterator<Item = &'a Item>, now: Timestamp) -> Self {
+        let mut overview = Self { detail, ..Self::default() };
         if let View::Namespace(namespace) = view {
             overview.namespace = Some(namespace.clone());
         }
@@ -127,7 +129,7 @@ impl Overview {
                 Item::Lease(_) => {}
             }
         }
-        if let View::Fleet { .. } = view {
+        if detail == Detail::Works {
             for placement in &mut overview.placements {
                 let clusters = readiness.remove(placement.name.as_str()).unwrap_or_default();
                 placement.clusters = clusters.len();
@@ -171,8 +173,7 @@ impl Overview {
         if let Some(message) = report.held_removal.clone() {
             self.held_removals.push(HeldRemoval { placement: name.clone(), cluster: None, message });
         }
-        // A tenant cannot read Works, so the placement's status stands in for them.
-        if self.namespace.is_some() {
+        if self.detail == Detail::PlacementStatus {
             report.drift.iter().for_each(|(drift, cluster)| self.add_drift(drift, cluster));
             if let Some(left_out) = &report.trimmed {
                 self.warnings.insert(format!("{name} is too large to be shown in full; {left_out}"));

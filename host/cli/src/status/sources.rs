@@ -23,6 +23,15 @@ pub enum View {
     Namespace(String),
 }
 
+/// Where each cluster's readiness and drift are read.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    Works,
+    /// For someone who may not read Works. A large placement's status leaves clusters out.
+    #[default]
+    PlacementStatus,
+}
+
 /// As much of one object as is shown.
 pub enum Item {
     Member(Box<MemberCluster>),
@@ -46,7 +55,7 @@ enum Need {
     Always,
     /// A stock hub has no WasmPolicy.
     IfServed,
-    /// Whoever may see the fleet need not be let into the hub's namespace.
+    /// Whoever may see the fleet need not be let into the hub's namespace, nor read Works, which can hold Secret values.
     IfAllowed,
 }
 
@@ -78,7 +87,7 @@ impl View {
             Source::of::<ResourcePlacement>("", Need::IfServed, placement),
             Source::of::<WasmPolicy>("", Need::IfServed, |raw| raw.parse().map(Item::Policy)),
             // Counts and drift are read here, since a large placement's own status leaves clusters out.
-            Source::of::<Work>("", Need::IfServed, |raw| Ok(Item::Work(WorkReport::of(raw.parse()?)))),
+            Source::of::<Work>("", Need::IfAllowed, |raw| Ok(Item::Work(WorkReport::of(raw.parse()?)))),
             warnings,
         ]
     }
@@ -106,6 +115,10 @@ impl Source {
         Self { scope: Scope::within(Resource::of::<K>(), namespace), need, parse }
     }
 
+    pub fn is_of_works(&self) -> bool {
+        self.scope.resource == Resource::of::<Work>()
+    }
+
     /// An object that cannot be parsed becomes a warning, so that it does not hide the rest.
     pub fn read(&self, raw: &Raw) -> Item {
         (self.parse)(raw).unwrap_or_else(|error| {
@@ -128,7 +141,7 @@ impl Source {
     pub fn excuse(&self, error: Error) -> Result<()> {
         let Resource { kind, plural, .. } = &self.scope.resource;
         match (error, self.need) {
-            (Error::NotFound(_), Need::IfServed) | (Error::Forbidden(_), Need::IfAllowed) => Ok(()),
+            (Error::NotFound(_), Need::IfServed | Need::IfAllowed) | (Error::Forbidden(_), Need::IfAllowed) => Ok(()),
             (Error::NotFound(_), Need::Always) => {
                 Err(anyhow!("this cluster is not a hub: it has no {} kind", kind.name))
             }

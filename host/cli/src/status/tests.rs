@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::hubs::Renewals;
 use super::overview::Overview;
-use super::sources::View;
+use super::sources::{Detail, View};
 use super::text;
 use crate::terminal::{Size, frame};
 
@@ -38,7 +38,7 @@ fn shown(status: Value) -> Overview {
         json!({"metadata": {"namespace": "shop", "name": "web", "generation": 1}, "spec": {}, "status": status});
     let view = View::Namespace("shop".into());
     let item = view.sources()[0].read(&serde_json::from_str(&placement.to_string()).unwrap());
-    Overview::of(&view, [&item], Timestamp::UNIX_EPOCH)
+    Overview::of(&view, Detail::PlacementStatus, [&item], Timestamp::UNIX_EPOCH)
 }
 
 /// Without the headings.

@@ -14,6 +14,7 @@ use leeway_engine::summary::{MemberState, Severity};
 use super::hubs::Hub;
 use super::overview::{Member, Overview, Policy, ReleasedOn};
 use super::placement::Placement;
+use super::sources::Detail;
 use crate::output::{self, BOLD, DIM, GREEN, RED, YELLOW, indented, one_line};
 
 const MOST_NAMES: usize = 8;
@@ -47,7 +48,7 @@ pub fn render(overview: &Overview, now: Timestamp) -> String {
         _ => String::new(),
     };
     // A placement's status does not say whether a cluster that waits is ready on what it has.
-    let counted = if overview.namespace.is_some() { "UPDATED AND READY" } else { "CLUSTERS READY" };
+    let counted = if overview.detail == Detail::PlacementStatus { "UPDATED AND READY" } else { "CLUSTERS READY" };
     let mut tables = vec![
         table(&["HUB", "STATE", "LEADER", "SEEN"], overview.hubs.iter().map(|it| hub(it, now))),
         nothing,

@@ -12,7 +12,7 @@ use leeway_controller::server::{Api, Error};
 use super::hubs::{self, Hub, Renewals};
 use super::overview::Overview;
 use super::screen::Screen;
-use super::sources::{Item, Source, View};
+use super::sources::{Detail, Item, Source, View};
 use crate::output::Format;
 
 /// A member falls silent and a Lease expires without any event, so the copies are looked at by the clock.
@@ -45,6 +45,7 @@ pub async fn run(api: &Api, view: &View, format: Format) -> Result<Infallible> {
 
 struct Copies {
     caches: Vec<Cache<Item>>,
+    detail: Detail,
     /// None if they may not be read.
     leases: Option<Cache<Item>>,
     renewals: Renewals,
@@ -52,9 +53,14 @@ struct Copies {
 
 impl Copies {
     async fn start(api: &Api, view: &View) -> Result<Self> {
-        let mut copies = Self { caches: Vec::new(), leases: None, renewals: Renewals::default() };
+        let mut copies =
+            Self { caches: Vec::new(), detail: Detail::PlacementStatus, leases: None, renewals: Renewals::default() };
         for source in view.sources() {
-            copies.caches.extend(watch(api, &source).await?);
+            let Some(cache) = watch(api, &source).await? else { continue };
+            copies.caches.push(cache);
+            if source.is_of_works() {
+                copies.detail = Detail::Works;
+            }
         }
         if let Some(source) = view.leases() {
             copies.leases = watch(api, &source).await?;
@@ -74,7 +80,7 @@ impl Copies {
     fn overview(&mut self, view: &View) -> Overview {
         let now = Timestamp::now();
         let items: Vec<Arc<Item>> = self.caches.iter().flat_map(Cache::all).collect();
-        let mut overview = Overview::of(view, items.iter().map(Arc::as_ref), now);
+        let mut overview = Overview::of(view, self.detail, items.iter().map(Arc::as_ref), now);
         if let Some(leases) = &self.leases {
             overview.hubs = self.renewals.hubs(leases.all().iter().filter_map(|item| item.lease()), now);
         }

@@ -16,7 +16,7 @@ fn kubectl_reads_the_definitions_of_each_side() {
     assert_eq!(kinds("--only member"), ["AppliedWork"]);
     assert_eq!(
         kinds("--only policy"),
-        ["WasmPolicy", "PlacementSchedule", "ClusterPlacementRevision", "PlacementRevision"]
+        ["WasmPolicy", "PlacementSchedule", "ClusterPlacementRevision", "PlacementRevision", "PlacementConfinement"]
     );
     let hub = kinds("--only hub");
     for kind in ["MemberCluster", "ClusterResourcePlacement", "ResourceOverride", "Work", "WasmPolicy"] {

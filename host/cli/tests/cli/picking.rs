@@ -66,3 +66,25 @@ fn a_namespace_that_the_input_places_counts_as_there() {
     let folder = folder.with("hub/shop.json", placement(json!({})));
     folder.run("render -f hub --explain").exits(0).prints("shop/web picks a: it qualified");
 }
+
+#[test]
+fn a_confinement_bounds_its_namespaces_placements_and_a_narrower_one_releases() {
+    let confinement = |clusters: Value| {
+        let (api_version, spec) = ("leeway.dev/v1alpha1", json!({"clusters": clusters}));
+        json!({"apiVersion": api_version, "kind": "PlacementConfinement", "metadata": {"name": "shop"}, "spec": spec})
+            .to_string()
+    };
+    let folder = Folder::new()
+        .with("hub/members.json", member("a", json!({})) + &member("b", json!({})))
+        .with("hub/web.yaml", CONFIG)
+        .with("hub/web.json", in_shop(json!({"placementType": "PickFixed", "clusterNames": ["a", "b"]})))
+        .with("only-a.json", confinement(json!({"matchLabels": {"kubernetes-fleet.io/member-name": "a"}})))
+        .with("empty.json", confinement(json!({})));
+    (folder.run("render -f hub -f only-a.json --explain").exits(0))
+        .prints("shop/web picks a")
+        .prints("does not pick b: the namespace's PlacementConfinement leaves it out");
+    (folder.run("diff -f hub -f only-a.json --base hub").exits(1))
+        .prints("web: released since its namespace is confined to other clusters (cause: PlacementConfinement shop)");
+    folder.run("diff -f hub --base hub --base only-a.json").exits(1).prints("(cause: PlacementConfinement shop)");
+    folder.run("render -f hub -f empty.json").exits(2).complains("PlacementConfinement shop is invalid");
+}

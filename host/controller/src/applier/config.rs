@@ -18,6 +18,8 @@ pub struct Config {
     pub loader: Arc<Loader>,
     /// Policies of its own, beside those that Works name.
     pub local_policies: Option<LocalPolicies>,
+    /// More namespaces that it stays out of.
+    pub reserved: Vec<String>,
 }
 
 impl Config {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use leeway_api::ObjectId;
+use leeway_engine::apply::Reserved;
 use leeway_engine::jobs::CompletedJobs;
 use leeway_engine::judge::Judge;
 use leeway_engine::mirror::Redactor;
@@ -44,6 +45,10 @@ pub struct Context<'a> {
 impl Context<'_> {
     pub fn ownership(&self, live: &Value, id: &ObjectId) -> Ownership {
         Ownership::of(live, &self.owner, |owner| self.state.claim_of(owner, id, self.work))
+    }
+
+    pub fn reserved(&self) -> Reserved<'_> {
+        Reserved { given: &self.state.config.reserved, cluster: self.judge.cluster }
     }
 
     pub async fn publish(&self, kind: EventType, reason: &str, note: &str) {

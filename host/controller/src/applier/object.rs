@@ -39,7 +39,8 @@ pub async fn sync(context: &Context<'_>, object: &Object, memory: &mut ObjectMem
         *memory = ObjectMemory { failures: memory.failures, ..ObjectMemory::default() };
         Ok(memory.fail(0, 0, *report))
     };
-    if let Err(report) = apply::check_address(context.work, object) {
+    if let Err(report) = apply::check_address(context.work, object).and_then(|()| context.reserved().check(object.id()))
+    {
         return reject(report);
     }
     let served = match context.state.member.catalog.find(object.api_version(), &object.id().kind.name).await {

@@ -11,7 +11,7 @@ use leeway_engine::apply::{Report, requests};
 use leeway_engine::judge::Judge;
 use leeway_engine::ownership;
 use leeway_engine::removal::triage::{self, Disposition, Leftovers, Triage};
-use leeway_engine::removal::{Leaving, Outcome, Request, due};
+use leeway_engine::removal::{Leaving, Outcome, Reason, Request, due};
 use leeway_sandbox::answer::Removal;
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -104,7 +104,13 @@ struct Remover<'a> {
 impl Remover<'_> {
     fn take_in(&mut self, triage: &Triage, id: ObjectId, request: Request, served: Arc<Served>, live: Value) {
         let ownership = self.context.ownership(&live, &id);
-        match triage.disposition(&id, request, &ownership) {
+        let disposition = if ownership.ours && self.context.reserved().holds(&id) {
+            // If it stayed ours, the garbage collector would delete it with the AppliedWork.
+            Disposition::Remove(Reason::Reserved.into())
+        } else {
+            triage.disposition(&id, request, &ownership)
+        };
+        match disposition {
             Disposition::Forget => drop(self.entries.remove(&id)),
             Disposition::HandOver => {}
             Disposition::Wait => self.waiting.push(id),

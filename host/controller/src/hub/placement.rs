@@ -19,6 +19,7 @@ use leeway_api::overrides::{Override, OverrideId};
 use leeway_api::placement::{Placement, PlacementId};
 use leeway_api::schedule::{PlacementSchedule, Schedule};
 use leeway_api::staged::{Approval, Run, Strategy};
+use leeway_engine::confinement::Confinement;
 use leeway_engine::plan::{self, Decision, Finalizer, Reads, Snapshot, StatusBack, WorksByCluster};
 use leeway_engine::policy::{Chain, Descriptor};
 use leeway_engine::render::targeting;
@@ -61,6 +62,7 @@ struct Observed {
     override_snapshots: HashMap<OverrideId, String>,
     policies: Vec<Descriptor>,
     members: Vec<Arc<Member>>,
+    confinement: Result<Confinement, String>,
     works: WorksByCluster,
     runs: Vec<Arc<Run>>,
     strategies: Vec<Arc<Strategy>>,
@@ -233,6 +235,7 @@ impl Reconcile<'_> {
             unreadable_overrides: unreadable.map(to_id).collect(),
             policies: self.chain.custom().iter().map(|policy| policy.descriptor()).collect(),
             members: hub.members.all(),
+            confinement: hub.confinements.of(self.id),
             works: hub.works.of(self.id),
             orphans: hub.sources.orphans(),
             warnings: hub.warnings.of(self.id),
@@ -271,6 +274,7 @@ impl Reconcile<'_> {
                 unreadable_overrides: &observed.unreadable_overrides,
                 override_snapshots: &observed.override_snapshots,
                 members: &observed.members,
+                confinement: &observed.confinement,
                 works: &observed.works,
                 runs: &observed.runs,
                 strategies: &observed.strategies,

@@ -56,7 +56,14 @@ impl Pusher {
         let hub_uid = Some(own_uid.clone());
         Arc::new(Self {
             agent: Agent {
-                config: agent::Config { name: String::new(), hub, module_namespace, loader, local_policies: None },
+                config: agent::Config {
+                    name: String::new(),
+                    hub,
+                    module_namespace,
+                    loader,
+                    local_policies: None,
+                    reserved: Vec::new(),
+                },
                 hub_uid,
             },
             own_uid,

@@ -25,6 +25,7 @@ pub enum Rejection {
     /// The member gives no quantity for the property of this name.
     NoReading(String),
     Outranked,
+    Confined,
     Leaving,
     /// `PickFixed` names a cluster that is no member.
     Missing,
@@ -44,6 +45,7 @@ impl fmt::Display for Rejection {
             Self::Property { name, wanted } => write!(formatter, "its {name} must be {wanted}"),
             Self::NoReading(name) => write!(formatter, "it reports no quantity as {name}"),
             Self::Outranked => formatter.write_str("numberOfClusters is reached with others"),
+            Self::Confined => formatter.write_str("the namespace's PlacementConfinement leaves it out"),
             Self::Leaving => formatter.write_str("it is leaving the fleet"),
             Self::Missing => formatter.write_str("there is no such member"),
             Self::Labels => formatter.write_str("its labels meet no required term"),

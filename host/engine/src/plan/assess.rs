@@ -17,8 +17,9 @@ use super::inherited::Comparisons;
 use super::output::{Output, Removals, lost_by_stock_agent};
 use super::reads::all;
 use super::revisions::Latest;
+use super::revoked;
 use crate::removal::guard::{self, Held, History};
-use crate::revision::{Hold, Revision};
+use crate::revision::{Hold, Revision, Stage};
 use crate::rollout::Health;
 
 /// A placement once its picks, its goal and its departures are settled.
@@ -143,6 +144,10 @@ impl<'a> Rollout<'a> {
         }
         if let Some(problem) = context.unloaded_policy(plan.view) {
             return Next::Blocked(Blocked::Failed(Hold::of_render(problem)));
+        }
+        if let Some(id) = revoked::regained(self, plan.view, &output) {
+            let problem = format!("{id} grants more in revision {revision} than on the hub; first restore it there");
+            return Next::Blocked(Blocked::Failed(Hold { stage: Stage::WorkSynchronized, message: problem }));
         }
         let placed = plan.view.placed().count();
         let deletable = output.removed.iter().filter(|(_, request)| request.reason.may_delete());

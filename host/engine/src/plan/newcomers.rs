@@ -7,10 +7,10 @@ use std::sync::Arc;
 use leeway_api::ObjectId;
 use leeway_api::schedule::ClusterState;
 
-use super::NeedsReads;
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use super::output::Output;
 use super::reads::all;
+use super::{NeedsReads, revoked};
 use crate::render::targeting::fits_cluster;
 use crate::revision::Revision;
 use crate::{Cluster, Object};
@@ -83,6 +83,9 @@ fn mismatch(
         if !was_meant_for_it(rollout, facts, id)? {
             return Ok(Some(format!("would give it {id}")));
         }
+    }
+    if let Some(id) = revoked::regained(rollout, cluster.view, older) {
+        return Ok(Some(format!("would give it a revoked right, by {id}")));
     }
     let lacks_settings = lacks_own_settings(facts, holders, &older.revision, &latest.revision);
     Ok(lacks_settings.then(|| "lacks an override or a policy that is aimed at it".into()))

@@ -10,6 +10,7 @@ pub use replacements::why_pinned;
 
 use super::Snapshot;
 use super::context::{ClusterView, Context};
+use crate::confinement::Confinement;
 use crate::pick::{self, Candidate, Picked, Rejection, Tenure, Verdict};
 use crate::removal::guard::History;
 use crate::removal::{Provenance, Reason};
@@ -21,13 +22,14 @@ pub struct Picks<'a> {
     pub unpicked: Vec<(&'a str, Rejection)>,
 }
 
-pub fn update<'a>(context: &Context<'a>, schedule: &mut Schedule) -> Picks<'a> {
+pub fn update<'a>(context: &Context<'a>, confinement: &Confinement, schedule: &mut Schedule) -> Picks<'a> {
     let policy = context.placement.spec.policy();
     let criteria = pick::criteria(&policy);
     reconcile_with_works(context, schedule);
+    release_confined(context, confinement, schedule);
     replacements::follow_drains(context, schedule);
 
-    let candidates = candidates(context, schedule, &policy, &criteria);
+    let candidates = candidates(context, confinement, schedule, &policy, &criteria);
     let mut verdicts = pick::pick(&policy, &candidates);
     let replaced = replacements::keep_drained(schedule, &policy, &candidates, &mut verdicts);
     for (member, verdict) in context.members.iter().zip(&verdicts).filter(|(member, _)| !member.is_leaving()) {
@@ -66,9 +68,23 @@ pub fn update<'a>(context: &Context<'a>, schedule: &mut Schedule) -> Picks<'a> {
     Picks { picked: Picked::of(&policy, &verdicts), unpicked: unpicked(context, verdicts) }
 }
 
+/// Takes the placement off each cluster that its confinement leaves out. That deletes nothing there, so it waits for no
+/// strategy, which is the tenant's to pause.
+fn release_confined(context: &Context, confinement: &Confinement, schedule: &mut Schedule) {
+    for (name, entry) in &mut schedule.clusters {
+        let is_left_out = context.cluster(name).is_some_and(|cluster| !confinement.admits(&cluster.member.cluster));
+        if is_left_out && entry.state != ClusterState::Withdrawing {
+            entry.state = ClusterState::Withdrawing;
+            entry.unpicked_because = Some(Reason::Confined);
+            entry.replaces = None;
+        }
+    }
+}
+
 /// One for each member. `criteria` are the policy's.
 fn candidates<'a>(
     context: &Context<'a>,
+    confinement: &Confinement,
     schedule: &'a Schedule,
     policy: &PlacementPolicy,
     criteria: &str,
@@ -81,6 +97,8 @@ fn candidates<'a>(
         let held = entry.filter(|entry| entry.state.is_picked() || cluster.has_live_works());
         let bar = if member.is_leaving() {
             Some(Rejection::Leaving)
+        } else if !confinement.admits(&member.cluster) {
+            Some(Rejection::Confined)
         } else if member.is_drained() && follows_drains {
             Some(Rejection::Draining)
         } else if entry.is_some_and(is_evicted) {

@@ -37,9 +37,10 @@ const STAGES: [(&str, [&str; 3]); 6] = [
     ("DiffReported", ["DiffReportingCompleted", "DiffReportingIncompleteOrFailed", "DiffReportingPending"]),
 ];
 /// The reasons that also get an event.
-const WARNED_OF: [&str; 12] = [
+const WARNED_OF: [&str; 13] = [
     "InvalidPlacement",
     "InvalidResourceSelectors",
+    "InvalidConfinement",
     "OverBudget",
     "OverriddenFailed",
     "WorkNotSynchronizedYet",
@@ -96,6 +97,7 @@ pub fn unscheduled(context: &Context, problem: &Unselected) -> PlacementStatus {
     let (truth, reason) = match problem {
         Unselected::InvalidPlacement(_) => (Truth::False, "InvalidPlacement"),
         Unselected::InvalidSelectors(_) => (Truth::False, "InvalidResourceSelectors"),
+        Unselected::InvalidConfinement(_) => (Truth::False, "InvalidConfinement"),
         Unselected::OverBudget(_) => (Truth::False, "OverBudget"),
         Unselected::Pending(_) => (Truth::Unknown, "SchedulePending"),
     };

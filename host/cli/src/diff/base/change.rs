@@ -61,6 +61,8 @@ pub enum Cause {
     Override(OverrideId),
     Policy(String),
     Placement(PlacementId),
+    /// With its namespace.
+    Confinement(String),
     Cluster,
 }
 
@@ -179,6 +181,7 @@ impl fmt::Display for Cause {
             Self::Override(id) => id.fmt(formatter),
             Self::Policy(name) => write!(formatter, "policy {name}"),
             Self::Placement(id) => write!(formatter, "{} {id}", id.kind()),
+            Self::Confinement(name) => write!(formatter, "PlacementConfinement {name}"),
             Self::Cluster => formatter.write_str("the MemberCluster"),
         }
     }

@@ -164,6 +164,9 @@ impl<'a> Comparison<'a> {
                 _ => Cause::Source.into(),
             },
             _ if pair.clusters[0].is_none() => Cause::Cluster.into(),
+            (Some(earlier), None) if earlier.confinement != route.confinement => {
+                Cause::Confinement(id.namespace.clone()).into()
+            }
             (Some(earlier), None) if earlier.policy == route.policy => Cause::Cluster.into(),
             (Some(earlier), Some(before)) if earlier.source(id).is_some() => {
                 self.causes_of_drop(pair, [earlier, route], [before, rendered], id)

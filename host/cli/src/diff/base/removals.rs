@@ -10,7 +10,7 @@ use leeway_engine::judge::{self, Judge, Reply};
 use leeway_engine::ownership::Ownership;
 use leeway_engine::removal::guard::{self, History};
 use leeway_engine::removal::{self, Found, Graph, Leaving, Observed, Outcome, Reason, Request, Situation, Step};
-use leeway_engine::{Cluster, kinds, pick, volumes};
+use leeway_engine::{Cluster, kinds, volumes};
 use leeway_sandbox::HookName;
 use serde_json::{Value, json};
 
@@ -65,7 +65,7 @@ impl<'a> Succession<'a> {
         if let Some(next) = succession.next.filter(|next| !next.strategy.only_reports()) {
             let holders: Vec<&Cluster> = new.clusters.iter().filter(|cluster| route.picks(&cluster.name)).collect();
             let unpicked = holders.iter().filter(|cluster| !next.picks(&cluster.name));
-            let count = unpicked.filter(|it| pick::why_unpicked(&route.policy, &next.policy, it).may_delete()).count();
+            let count = unpicked.filter(|it| next.why_unpicked(route, it).may_delete()).count();
             if guard::check_withdrawal(count, holders.len(), &next.metadata).is_err() {
                 succession.mass_withdrawal = Some(format!("from {count} of {} clusters", holders.len()));
             }
@@ -81,7 +81,13 @@ impl<'a> Succession<'a> {
             return (if self.abandons { Reason::Abandoned } else { Reason::PlacementDeleted }, placement());
         };
         if !next.picks(&cluster.name) {
-            return (pick::why_unpicked(&self.route.policy, &next.policy, cluster), placement());
+            return match next.why_unpicked(self.route, cluster) {
+                Reason::Confined if next.confinement == self.route.confinement => {
+                    (Reason::Confined, Some(Cause::Cluster))
+                }
+                Reason::Confined => (Reason::Confined, Some(Cause::Confinement(id.namespace.clone()))),
+                reason => (reason, placement()),
+            };
         }
         if next.source(id).is_some() {
             return (Reason::Dropped, None);

@@ -134,6 +134,7 @@ fn cause_as_json(cause: &Cause) -> Value {
         Cause::Override(id) => json!({"kind": id.kind(), "namespace": id.namespace, "name": id.name}),
         Cause::Policy(name) => json!({"kind": "WasmPolicy", "name": name}),
         Cause::Placement(id) => json!({"kind": id.kind(), "namespace": id.namespace, "name": id.name}),
+        Cause::Confinement(name) => json!({"kind": "PlacementConfinement", "name": name}),
         Cause::Cluster => json!({"kind": "MemberCluster"}),
     }
 }

@@ -20,6 +20,9 @@ pub async fn catch_up(hub: &Hub, id: &PlacementId) -> Option<Requests> {
         hub.overrides[1].catch_up(&hub.api, namespace).await?;
         hub.overrides[0].catch_up(&hub.api, "").await?;
         hub.members.catch_up(&hub.api, "").await?;
+        if id.namespace.is_some() {
+            hub.confinements.cache.catch_up(&hub.api, "").await?;
+        }
         hub.staged_like(id).catch_up(id).await?;
         hub.policies.catch_up(id).await?;
         let placement = hub.placement(id).ok_or(Error::Stale)?;
