@@ -41,6 +41,7 @@ const STAGES: [(&str, [&str; 3]); 6] = [
 const WARNED_OF: [&str; 13] = [
     "InvalidPlacement",
     "InvalidResourceSelectors",
+    "InvalidConfinement",
     "OverBudget",
     "OverriddenFailed",
     "WorkNotSynchronizedYet",
@@ -99,6 +100,7 @@ pub fn unscheduled(context: &Context, problem: &Unselected) -> PlacementStatus {
     let (truth, reason) = match problem {
         Unselected::InvalidPlacement(_) => (Truth::False, "InvalidPlacement"),
         Unselected::InvalidSelectors(_) => (Truth::False, "InvalidResourceSelectors"),
+        Unselected::InvalidConfinement(_) => (Truth::False, "InvalidConfinement"),
         Unselected::OverBudget(_) => (Truth::False, "OverBudget"),
         Unselected::Pending(_) => (Truth::Unknown, "SchedulePending"),
     };
