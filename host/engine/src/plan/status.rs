@@ -38,7 +38,7 @@ const STAGES: [(&str, [&str; 3]); 6] = [
     ("DiffReported", ["DiffReportingCompleted", "DiffReportingIncompleteOrFailed", "DiffReportingPending"]),
 ];
 /// The reasons that also get an event.
-const WARNED_OF: [&str; 13] = [
+const WARNED_OF: [&str; 14] = [
     "InvalidPlacement",
     "InvalidResourceSelectors",
     "InvalidConfinement",
