@@ -25,6 +25,14 @@ hub:
   statusResources: []
   # Where WasmPolicies find file: modules. Mount it with extraVolumes and extraVolumeMounts.
   moduleDir: ""
+  # With any of these, a module that is not built in loads only if one of them has signed it.
+  trustedSigners:
+    # Each has a name, and a publicKey in PEM.
+    keys: []
+    # For keyless signatures. Each has an issuer and a subject, which may end in *.
+    identities: []
+    # The text of the trusted_root.json that vouches for the identities.
+    trustedRoot: ""
   # Accept member kubeconfigs that skip TLS checks.
   allowInsecureMembers: false
 

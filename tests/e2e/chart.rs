@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use leeway_tests::{
-    Cluster, Fleet, HUB_NAMESPACE, Leeway, Ran, User, checkout, documents, eventually, has_controllers, leeway,
+    Cluster, Cosign, Fleet, HUB_NAMESPACE, Leeway, Ran, User, checkout, documents, eventually, has_controllers, leeway,
     optional_program, scratch,
 };
 use serde_json::{Value, json};
@@ -31,11 +31,25 @@ pub fn install(cluster: &Cluster, helm: &Path, values: &str) {
     }
 }
 
+/// Does what a kubelet would with the volume `signers`, in another folder.
+fn with_signers_mounted(template: &Value, arguments: Vec<String>) -> Vec<String> {
+    let named = |list: &Value| list.as_array().unwrap().iter().find(|it| it["name"] == "signers").cloned();
+    let Some(volume) = named(&template["spec"]["volumes"]) else { return arguments };
+    let (item, folder) = (&volume["downwardAPI"]["items"][0], scratch("signers"));
+    let annotation = item["fieldRef"]["fieldPath"].as_str().unwrap().split('\'').nth(1).unwrap();
+    let content = template["metadata"]["annotations"][annotation].as_str().unwrap();
+    fs::write(folder.join(item["path"].as_str().unwrap()), content).unwrap();
+    let mount = named(&template["spec"]["containers"][0]["volumeMounts"]).unwrap();
+    arguments.iter().map(|it| it.replace(mount["mountPath"].as_str().unwrap(), folder.to_str().unwrap())).collect()
+}
+
 fn run(cluster: &Cluster, deployment: &str, flags: &[&str]) -> Leeway {
-    let pod = cluster.object("Deployment", format!("{HUB_NAMESPACE}/{deployment}")).at("/spec/template/spec");
+    let template = cluster.object("Deployment", format!("{HUB_NAMESPACE}/{deployment}")).at("/spec/template");
+    let pod = &template["spec"];
     let arguments: Vec<String> = serde_json::from_value(pod["containers"][0]["args"].clone()).unwrap();
     let needs_a_pod =
         |argument: &&String| argument.starts_with("--metrics-address") || argument.starts_with("--hub-kubeconfig");
+    let arguments = with_signers_mounted(&template, arguments);
     let kubeconfig = cluster.service_account_kubeconfig(HUB_NAMESPACE, pod["serviceAccountName"].as_str().unwrap());
     let mut command = leeway();
     command
@@ -148,6 +162,23 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
             unplanned.filter(|line| line.contains(&format!("serviceaccount:{HUB_NAMESPACE}:{account}"))).collect();
         assert!(refusals.is_empty(), "{refusals:#?}");
     }
+}
+
+#[test]
+fn the_charts_trusted_signers_reach_the_hub_and_its_shards() {
+    let Some((helm, cosign)) = optional_program("helm").zip(Cosign::find()) else { return };
+    let (fleet, key) = (Fleet::builder().without_crds().start(), cosign.key("release"));
+    let values = format!("hub.trustedSigners.keys[0].name=release,hub.trustedSigners.keys[0].publicKey={}", key.pem());
+    render(&helm, &format!("image=a,role=agent,agent.name=west,{values}")).exits(1).complains("needs role=hub");
+    install(&fleet.hub, &helm, &format!("{values},hub.shards={{eu}},hub.moduleDir={}", fleet.module_dir.display()));
+    let shard = fleet.hub.get("Deployment", format!("{HUB_NAMESPACE}/leeway-hub-eu"));
+    assert!(shard.to_string().contains("--trusted-signers="));
+
+    let _hub = run(&fleet.hub, "leeway-hub", &[]);
+    let policy = fleet.policy("mine", json!({"module": fleet.module("opinionated")}));
+    policy.reports("is not signed");
+    key.sign_file(&fleet.module_dir.join("opinionated.wasm"));
+    policy.becomes("/status/signers", json!(["key release"]));
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Policies come, change, break and go while the hub runs.
 
 use std::fs;
-use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use leeway_tests::{Fleet, Process, Ran, eventually, free_port, guest, leeway, optional_program, scratch};
+use leeway_tests::registry::{LOGIN, Registry};
+use leeway_tests::{Fleet, Ran, eventually, guest, leeway, scratch};
 use serde_json::{Value, json};
 
 use crate::samples::*;
@@ -87,37 +87,19 @@ fn a_module_larger_than_a_config_map_reaches_a_pull_agent_and_goes_when_nothing_
     shop.fleet.place(&shop.name, json!({"revisionHistoryLimit": 1})).reaches("Available", "True");
 
     let digest = policy.at("/status/active/module").as_str().unwrap()["sha256:".len()..][..40].to_owned();
-    let chunks =
-        |namespace| shop.fleet.hub.names("ConfigMap", namespace).iter().filter(|name| name.contains(&digest)).count();
-    assert_eq!(["leeway-system", "fleet-member-west"].map(chunks), [3, 3]);
+    let count =
+        |kind, namespace| shop.fleet.hub.names(kind, namespace).iter().filter(|it| it.contains(&digest)).count();
+    let parts = || ["ConfigMap", "Role", "RoleBinding"].map(|kind| count(kind, "leeway-system"));
+    assert_eq!((parts(), count("ConfigMap", "fleet-member-west")), ([3, 1, 1], 0));
     policy.delete();
-    for namespace in ["leeway-system", "fleet-member-west"] {
-        let first = shop.fleet.hub.object("ConfigMap", format!("{namespace}/leeway-module-{digest}-0"));
-        first.disappears();
-    }
+    leeway_tests::eventually_eq(parts, [0, 0, 0]);
 }
 
 #[test]
 fn a_module_is_pulled_from_a_registry_by_digest_with_credentials() {
-    let Some(program) = optional_program("docker-registry") else { return };
-    let (folder, address) = (scratch("registry"), format!("127.0.0.1:{}", free_port()));
-    // The bcrypt hash of the password below.
-    fs::write(folder.join("users"), "tester:$2b$04$jTzSXPiIxgCxxh5FV3YJ0ORRiXihHWWzUCM3UqtOCs6cV8oDq2ZV6\n").unwrap();
-    let auth = json!({"htpasswd": {"realm": "test", "path": folder.join("users")}});
-    let config = json!({"version": 0.1, "storage": {"filesystem": {"rootdirectory": folder}}, "http": {"addr": address}, "auth": auth});
-    fs::write(folder.join("registry.yml"), config.to_string()).unwrap();
-    let mut serve = Command::new(program);
-    serve.arg("serve").arg(folder.join("registry.yml"));
-    let registry = Process::spawn("registry", serve);
-    registry.logs("listening on");
-
-    let logins = json!({"auths": {&address: {"auth": BASE64_STANDARD.encode("tester:made-up")}}}).to_string();
-    fs::write(folder.join("config.json"), &logins).unwrap();
-    let mut push = leeway();
-    push.env("DOCKER_CONFIG", &folder)
-        .args(["policy", "push", &format!("{address}/policies/mine:1")])
-        .arg(guest("opinionated"));
-    let pinned = Ran::of(&mut push).exits(0).out.trim().to_owned();
+    let Some(registry) = Registry::start_with_password() else { return };
+    let logins = json!({"auths": {&registry.address: {"auth": BASE64_STANDARD.encode(LOGIN)}}}).to_string();
+    let pinned = registry.push("policies/mine:1", &guest("opinionated"));
 
     let shop = Shop::shared("oci");
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": shop.name}, "stringData": {".dockerconfigjson": logins}});

@@ -26,15 +26,18 @@
 //! | `LEEWAY_NO_SKIP` | Fail a test that lacks an optional program, instead of skipping it |
 
 mod cluster;
+mod cosign;
 mod fleet;
 mod leeway;
 mod object;
 mod process;
 mod programs;
+pub mod registry;
 pub mod stock;
 mod wait;
 
 pub use cluster::{Cluster, ClusterOptions, Controllers, Refusal, User, documents};
+pub use cosign::{Cosign, SigningKey, bundle_of};
 pub use fleet::{Fleet, FleetBuilder, HUB_NAMESPACE};
 pub use leeway::Leeway;
 pub use object::{Object, condition};

@@ -14500,6 +14500,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
+    - jsonPath: .status.signers[0]
+      name: Signer
+      type: string
     - jsonPath: .status.shadow.objects
       name: Would-Change
       type: integer
@@ -14892,6 +14895,11 @@ spec:
                     description: Names the version of the policy that is counted.
                     type: string
                 type: object
+              signers:
+                description: "The trusted signers of the version in force, on a hub that names any: `key NAME`, or `SUBJECT (ISSUER)`."
+                items:
+                  type: string
+                type: array
             type: object
         required:
         - spec

@@ -18,6 +18,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [leeway-warnings], verbs: [patch]}
   # Revisions, and the key of their digests.
   - {apiGroups: [""], resources: [secrets], verbs: [create, delete]}
+  # Pull agents' rights to read their modules.
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [delete]}
   {{- end }}
 {{- range $kind := list "Role" "ClusterRole" }}
 ---

@@ -1,6 +1,11 @@
 {{- $isAgent := eq .Values.role "agent" }}
 {{- if and $isAgent .Values.hub.shards }}{{ fail "hub.shards needs role=hub" }}{{ end }}
 {{- if and (not $isAgent) .Values.agent.name }}{{ fail "agent.name needs role=agent" }}{{ end }}
+{{- $signers := .Values.hub.trustedSigners | default dict }}
+{{- $verifies := values $signers | compact }}
+{{- if and $isAgent $verifies }}{{ fail "hub.trustedSigners needs role=hub" }}{{ end }}
+{{- $annotations := deepCopy .Values.podAnnotations }}
+{{- if $verifies }}{{ $_ := set $annotations "leeway.dev/trusted-signers" (toJson $signers) }}{{ end }}
 {{- range $shard := prepend .Values.hub.shards "" }}
 {{- $name := list (include "leeway.name" $) $shard | compact | join "-" }}
 {{- with $ }}
@@ -19,7 +24,7 @@ spec:
     metadata:
       labels: {{- include "leeway.labels" . | nindent 8 }}
         app.kubernetes.io/instance: {{ $name }}
-      annotations: {{ toJson .Values.podAnnotations }}
+      annotations: {{ toJson $annotations }}
     spec:
       serviceAccountName: {{ include "leeway.name" . }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
@@ -45,6 +50,9 @@ spec:
         - name: leeway
           image: {{ required "set image to one built from deploy/Dockerfile" .Values.image | quote }}
           args: {{- include "leeway.args" . | nindent 12 }}
+            {{- if $verifies }}
+            - --trusted-signers=/etc/leeway/signers/signers.json
+            {{- end }}
             {{- if $shard }}
             - --shard={{ $shard }}
             {{- else if not $isAgent }}
@@ -89,6 +97,9 @@ spec:
             {{- if $isAgent }}
             - {name: hub, mountPath: /etc/leeway/hub, readOnly: true}
             {{- end }}
+            {{- if $verifies }}
+            - {name: signers, mountPath: /etc/leeway/signers, readOnly: true}
+            {{- end }}
             {{- range .Values.extraVolumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -99,6 +110,12 @@ spec:
         {{- if $isAgent }}
         - name: hub
           secret: {secretName: {{ quote .Values.agent.hubKubeconfigSecret }}}
+        {{- end }}
+        {{- if $verifies }}
+        # Not a ConfigMap, since the authors of configmap: modules can write those. A change also restarts the pods.
+        - name: signers
+          downwardAPI:
+            items: [{path: signers.json, fieldRef: {fieldPath: "metadata.annotations['leeway.dev/trusted-signers']"}}]
         {{- end }}
         {{- range .Values.extraVolumes }}
         - {{ toJson . }}

@@ -19,6 +19,8 @@ pub use namespaces::Namespaces;
 pub const MEMBER_AGENT: &str = "MemberAgent";
 /// A condition by which Leeway's applier tells itself from a stock agent, which keeps no policy and no removal rule.
 pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
+/// A condition of an agent that can read modules from the hub's namespace. One of version 0.1 needs copies in its own.
+pub const READS_SHARED_MODULES: &str = "ReadsSharedModules";
 /// A condition of Leeway's agent. Its message is JSON: a list of [`Released`].
 pub const HAS_RELEASED_OBJECTS: &str = "HasReleasedObjects";
 /// A member's condition. It is True if `status.namespaces` is complete.

@@ -109,6 +109,7 @@ pub fn own() -> Vec<CustomResourceDefinition> {
         column("Module", "string", ".spec.module"),
         column("Mode", "string", ".spec.mode"),
         condition_column("Ready", "Ready"),
+        column("Signer", "string", ".status.signers[0]"),
         column("Would-Change", "integer", ".status.shadow.objects"),
     ];
     vec![

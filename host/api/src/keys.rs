@@ -151,10 +151,12 @@ pub const COMPLETED_JOBS: &str = "leeway.dev/completed-jobs";
 /// On an AppliedWork: the condition that ended each of those Jobs.
 pub const JOB_ENDINGS: &str = "leeway.dev/job-endings";
 
-/// A label on the ConfigMaps that hold a module: the start of its digest.
+/// A label on the ConfigMaps that hold a module, and on the Role and RoleBindings for them: the start of its digest.
 pub const MODULE: &str = "leeway.dev/module";
 /// A label beside it: how many such ConfigMaps make up the module.
 pub const MODULE_CHUNKS: &str = "leeway.dev/module-chunks";
+/// A label on a ConfigMap that holds a signature: the start of its module's digest.
+pub const SIGNATURE_OF: &str = "leeway.dev/signature-of";
 
 /// Whether an annotation holds the hash of a manifest, as policies and stock agents write them.
 pub fn is_manifest_hash(annotation: &str) -> bool {

@@ -118,6 +118,9 @@ pub struct WasmPolicyStatus {
     /// The hooks that the version in force exports.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hooks: Vec<String>,
+    /// The trusted signers of the version in force, on a hub that names any: `key NAME`, or `SUBJECT (ISSUER)`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signers: Vec<String>,
     /// In `Shadow` mode: what enforcing it would have changed since its spec or its module last changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shadow: Option<ShadowStatus>,

@@ -8,7 +8,7 @@ pub mod objects;
 mod schema;
 pub mod strict;
 mod warnings;
-mod yaml;
+pub mod yaml;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

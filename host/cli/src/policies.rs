@@ -7,13 +7,14 @@ use anyhow::{Context, Result, anyhow, bail};
 use kube::ResourceExt;
 use leeway_api::{Kind, ObjectId};
 use leeway_controller::modules;
-use leeway_controller::oci::{self, Logins};
+use leeway_controller::oci::{Artifact, Logins};
+use leeway_controller::signing::{Signers, SignersFile};
 use leeway_engine::policy::{
     Builtins, CallReport, Chain, DEFAULT_POLICY, Loader, ModuleSource, Observer, Policy, Version,
 };
 use leeway_sandbox::{HookName, Sandbox};
 
-use crate::input::{Args, Fleet};
+use crate::input::{Args, Fleet, yaml};
 use crate::output;
 
 const BUILTINS: Builtins = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
@@ -84,10 +85,27 @@ fn fetch(module: &str, beside: &Path, args: &Args, fleet: &Fleet, used: &mut Vec
             used.push(id);
             modules::in_config_map(&holder.value(), &key)?
         }
-        ModuleSource::Oci(reference) => crate::block_on(oci::pull(&reference, &docker_logins()?))?,
+        ModuleSource::Oci(reference) => pull(&reference)?,
         ModuleSource::Digest(_) => bail!("only a hub has modules by digest alone; name a file or a registry"),
     };
     Ok(Some(bytes))
+}
+
+pub fn pull(reference: &str) -> Result<Vec<u8>> {
+    crate::block_on(async { artifact(reference).await?.pull().await })
+}
+
+pub async fn artifact(reference: &str) -> Result<Artifact> {
+    Artifact::find(reference, &docker_logins()?).await
+}
+
+/// Reads the file of `--trusted-signers`.
+pub fn trusted_signers(file: &Path) -> Result<Signers> {
+    let read = || {
+        let parsed = yaml::single::<SignersFile>(&std::fs::read_to_string(file)?);
+        Signers::try_from(parsed.map_err(|(line, cause)| anyhow!("line {line}: {cause}"))?)
+    };
+    read().with_context(|| format!("--trusted-signers {}", file.display()))
 }
 
 /// The logins in the user's Docker `config.json`, if there is one.

@@ -23,7 +23,8 @@ pub enum Command {
     /// Run a policy's cases in the sandbox
     #[command(after_help = "Exit status: 0 if every case passes, 1 if one fails, 2 for an error.")]
     Test(test::Args),
-    /// Show a policy's hooks, imports, digest and size
+    /// Show a policy's hooks, imports, digest, signer and size
+    #[command(after_help = "Exit status: 0, or 1 if --trusted-signers refuses it, 2 for an error.")]
     Inspect(inspect::Args),
     /// Upload a policy to an OCI registry, and print the address that pins it
     Push(push::Args),

@@ -9,13 +9,14 @@ use anyhow::{Context, Result};
 use leeway_api::{Kind, keys};
 use leeway_controller::agent::{self, Agent};
 use leeway_controller::hub;
+use leeway_controller::modules::VerifyingLoader;
 use leeway_controller::modules::folder::{self, LocalPolicies};
 use leeway_controller::server::lease::{Election, Fence};
 use leeway_controller::server::{Api, Side};
+use leeway_controller::signing::Signers;
 use leeway_controller::telemetry::health::Health;
 use leeway_controller::telemetry::recording::Recorder;
 use leeway_controller::telemetry::{Telemetry, metrics};
-use leeway_engine::policy::Loader;
 use leeway_engine::select::Exclusions;
 use leeway_sandbox::HookName;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -35,6 +36,9 @@ pub struct HubArgs {
     /// The only folder from which WasmPolicies may name file: modules
     #[arg(long, value_name = "DIR")]
     module_dir: Option<PathBuf>,
+    /// Load only bundled modules, and those signed by the keys or identities in this file
+    #[arg(long, value_name = "FILE")]
+    trusted_signers: Option<PathBuf>,
     /// Only serve the push members labelled leeway.dev/shard=NAME
     #[arg(long, value_name = "NAME", conflicts_with_all = ["policies", "module_dir", "reserved", "skipped"])]
     shard: Option<String>,
@@ -114,11 +118,12 @@ enum LogFormat {
 }
 
 pub fn hub(args: HubArgs) -> Result<Outcome> {
-    let HubArgs { common, module_dir, shard, reserved, skipped, allow_insecure_members } = args;
+    let HubArgs { common, module_dir, trusted_signers, shard, reserved, skipped, allow_insecure_members } = args;
     if let Some(folder) = &module_dir {
         folder.read_dir().with_context(|| format!("--module-dir {}", folder.display()))?;
     }
-    let (loader, local_policies) = common.prepare()?;
+    let signers = trusted_signers.as_deref().map(policies::trusted_signers).transpose()?;
+    let (loader, local_policies) = common.prepare(signers)?;
     let kinds = skipped
         .iter()
         .map(|text| text.split_once('.').map_or(Kind::new("", text), |(kind, group)| Kind::new(group, kind)));
@@ -145,7 +150,7 @@ pub fn hub(args: HubArgs) -> Result<Outcome> {
 }
 
 pub fn agent(AgentArgs { name, hub_kubeconfig, common }: AgentArgs) -> Result<Outcome> {
-    let (loader, local_policies) = common.prepare()?;
+    let (loader, local_policies) = common.prepare(None)?;
     for policy in local_policies.borrow().iter().filter(|policy| policy.hooks().contains(&HookName::Render)) {
         tracing::warn!(policy = policy.name(), "its render hook does not run here: rendering happens on the hub");
     }
@@ -165,14 +170,15 @@ impl Common {
         connect(self.kubeconfig.as_deref(), self.context.as_deref(), side, Fence::shut()).await
     }
 
-    fn prepare(&self) -> Result<(Arc<Loader>, LocalPolicies)> {
+    fn prepare(&self, signers: Option<Signers>) -> Result<(Arc<VerifyingLoader>, LocalPolicies)> {
         self.start_logging();
         raise_open_file_limit();
         let recorder = self.record.as_ref().map(|folder| {
             Recorder::new(folder, (self.record_limit_mib as usize) << 20)
                 .with_context(|| format!("--record {}", folder.display()))
         });
-        let loader = Arc::new(policies::loader(Arc::new(Telemetry { recorder: recorder.transpose()? }))?);
+        let loader = policies::loader(Arc::new(Telemetry { recorder: recorder.transpose()? }))?;
+        let loader = Arc::new(VerifyingLoader::new(loader, signers));
         Ok((loader.clone(), folder::watch(self.policies.clone(), loader)?))
     }
 

@@ -9,7 +9,7 @@ use futures::future::OptionFuture;
 use kube::ResourceExt;
 use leeway_api::cluster::{
     AgentStatus, ENFORCES_POLICIES, HAS_RELEASED_OBJECTS, InternalMemberCluster, MEMBER_AGENT, MemberState,
-    MemberStatus, Released,
+    MemberStatus, READS_SHARED_MODULES, Released,
 };
 use leeway_api::condition::Observation;
 use leeway_api::work::Work;
@@ -247,6 +247,7 @@ impl Agent {
             }
             Heartbeat::Unhealthy(_) | Heartbeat::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
         });
+        conditions.push(new(READS_SHARED_MODULES, true, "ReadsSharedModules", ""));
         condition::keep_times(&mut conditions, &earlier);
         // A stock agent that takes over keeps conditions that it does not know, so this one counts only while its time
         // is that of the heartbeat.

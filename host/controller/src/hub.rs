@@ -34,12 +34,12 @@ use leeway_api::overrides::{ClusterResourceOverride, Override, OverrideId, Resou
 use leeway_api::placement::{ClusterResourcePlacement, Placement, PlacementId, ResourcePlacement};
 use leeway_api::schedule::{PlacementSchedule, Schedule};
 use leeway_engine::Member;
-use leeway_engine::policy::Loader;
 use leeway_engine::render::targeting;
 use leeway_engine::revision::DigestKey;
 use leeway_engine::select::Exclusions;
 use parking_lot::Mutex;
 
+use crate::modules::VerifyingLoader;
 use crate::modules::folder::LocalPolicies;
 use crate::queue::Queue;
 use crate::server::cache::Cache;
@@ -64,7 +64,7 @@ pub struct Config {
     pub api: Api,
     /// Holds the members' credentials, the revisions, the stored modules and the lease.
     pub namespace: String,
-    pub loader: Arc<Loader>,
+    pub loader: Arc<VerifyingLoader>,
     pub local_policies: LocalPolicies,
     /// The only folder from which `file:` modules are read.
     pub module_dir: Option<PathBuf>,
@@ -168,7 +168,7 @@ impl Hub {
         Ok(Self {
             api: api.clone(),
             namespace: config.namespace.clone(),
-            policies: Registry::start(config, waker.clone(), works.clone(), schedules.clone()).await?,
+            policies: Registry::start(config, waker.clone(), members.clone(), works.clone(), schedules.clone()).await?,
             placements: [
                 watches::placements::<ClusterResourcePlacement>(api, &waker),
                 watches::placements::<ResourcePlacement>(api, &waker),

@@ -14,6 +14,7 @@ pub mod modules;
 pub mod oci;
 mod queue;
 pub mod server;
+pub mod signing;
 mod supervisor;
 pub mod telemetry;
 mod work;

@@ -1,10 +1,12 @@
-//! Gets the bytes of policies: from files, from ConfigMaps, and from the hub's store.
+//! Gets the bytes of policies, and their signatures: from files, from ConfigMaps, and from the hub's store.
 
 pub mod folder;
+mod loader;
+mod signatures;
 pub(crate) mod store;
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,13 +14,16 @@ use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::read::MultiGzDecoder;
-use leeway_engine::policy::{Loader, Policy, Version};
+use leeway_engine::policy::{Policy, Version};
 use leeway_sandbox::MAX_MODULE_BYTES;
 use serde_json::Value;
 
+use crate::signing::{BUNDLE_SUFFIX, MOST_BUNDLE_BYTES, MOST_BUNDLES, Signature};
+pub use loader::VerifyingLoader;
+
 /// Loads a policy on a thread of its own, so that no pass waits behind a compile.
 pub(crate) async fn compile(
-    loader: &Arc<Loader>,
+    loader: &Arc<VerifyingLoader>,
     version: Version,
     bytes: Option<Vec<u8>>,
 ) -> Result<Arc<Policy>, String> {
@@ -57,6 +62,32 @@ pub fn read_file(file: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(file)?.take(MAX_MODULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Where the bundles of a module's file are.
+pub fn bundle_file(module: &Path) -> PathBuf {
+    let mut name = module.as_os_str().to_owned();
+    name.push(BUNDLE_SUFFIX);
+    name.into()
+}
+
+/// None if there is no such file.
+pub fn read_signatures(bundle_file: &Path) -> Result<Vec<Signature>> {
+    let mut bytes = Vec::new();
+    match File::open(bundle_file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        file => file?.take((MOST_BUNDLES * MOST_BUNDLE_BYTES) as u64).read_to_end(&mut bytes)?,
+    };
+    Signature::all_in(&bytes)
+}
+
+/// The signatures of the module under `key`. They are of the module itself, even if it is stored compressed.
+pub fn signatures_in_config_map(config_map: &Value, key: &str) -> Result<Vec<Signature>> {
+    let key = format!("{}{BUNDLE_SUFFIX}", key.strip_suffix(".gz").unwrap_or(key));
+    match config_map["binaryData"][&key].as_str() {
+        Some(encoded) => Signature::all_in(&STANDARD.decode(encoded)?),
+        None => Signature::all_in(config_map["data"][&key].as_str().unwrap_or_default().as_bytes()),
+    }
 }
 
 /// A key that ends in `.gz` holds the module compressed, which is how one written in Go fits.

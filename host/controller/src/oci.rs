@@ -1,110 +1,137 @@
 //! Policies in OCI registries, laid out as the CNCF's Wasm artifact.
 
-use std::collections::BTreeMap;
+mod logins;
+pub(crate) mod manifest;
+mod referrers;
+mod token;
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use futures::TryStreamExt;
-use leeway_sandbox::{MAX_MODULE_BYTES, digest_of};
-use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
-use oci_client::manifest::OciImageManifest;
+use http::HeaderValue;
+use leeway_sandbox::{MAX_MODULE_BYTES, Module, digest_of};
+use oci_client::client::{ClientConfig, ClientProtocol};
+use oci_client::manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE};
 use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference};
-use serde::Deserialize;
-use serde_json::json;
+use oci_client::{Client, Reference, RegistryOperation};
 
-const LAYER: &str = "application/wasm";
-const CONFIG: &str = "application/vnd.wasm.config.v0+json";
+use logins::Credential;
+pub use logins::Logins;
+use manifest::Target;
+
 const PATIENCE: Duration = Duration::from_secs(30);
+/// An upload is one request, and the wait for its answer includes the time to send it.
+const UPLOAD_PATIENCE: Duration = Duration::from_mins(15);
 
-/// The logins in a Docker `config.json`, or in a Secret of type `kubernetes.io/dockerconfigjson`.
-#[derive(Default, Deserialize)]
-pub struct Logins {
-    #[serde(default)]
-    auths: BTreeMap<String, Login>,
+/// What `REF@sha256:DIGEST` names. Each step from that digest to the component is checked.
+pub struct Artifact {
+    repository: Repository,
+    /// The pinned manifest, or the pinned index and then its manifest.
+    manifests: Vec<String>,
+    module_digest: String,
 }
 
-#[derive(Deserialize)]
-struct Login {
-    auth: Option<String>,
-    username: Option<String>,
-    password: Option<String>,
-}
-
-impl Logins {
-    pub fn parse(json: &[u8]) -> Result<Self> {
-        // The parser's own message might quote a password.
-        serde_json::from_slice(json).ok().context("the registry credentials are not a Docker config.json")
-    }
-
-    fn for_registry(&self, reference: &Reference) -> RegistryAuth {
-        let is_its = |address: &str| {
-            let host = address.rsplit("://").next().and_then(|rest| rest.split('/').next());
-            host == Some(reference.registry()) || host == Some(reference.resolve_registry())
-        };
-        let basic = |login: &Login| match (&login.username, &login.password) {
-            (Some(username), Some(password)) => Some(RegistryAuth::Basic(username.clone(), password.clone())),
-            _ => {
-                let joined = String::from_utf8(STANDARD.decode(login.auth.as_ref()?).ok()?).ok()?;
-                joined.split_once(':').map(|(username, password)| RegistryAuth::Basic(username.into(), password.into()))
+impl Artifact {
+    /// Reads the manifest, and not yet the component.
+    pub async fn find(reference: &str, logins: &Logins) -> Result<Self> {
+        let reference: Reference = reference.parse()?;
+        let mut digest = reference.digest().context("the address has no digest")?.to_owned();
+        let repository = Repository::open(reference, logins, RegistryOperation::Pull).await?;
+        let mut manifests = Vec::new();
+        loop {
+            let manifest = repository.manifest(&digest).await?;
+            let target = manifest::target_of(&manifest)?;
+            manifests.push(manifest);
+            match target {
+                Target::Module(module_digest) => return Ok(Self { repository, manifests, module_digest }),
+                Target::Manifest(next) if manifests.len() == 1 => digest = next,
+                Target::Manifest(_) => bail!("it is an index of indexes; name the digest of the component's manifest"),
             }
-        };
-        let mut logins = self.auths.iter().filter(|(address, _)| is_its(address));
-        logins.find_map(|(_, login)| basic(login)).unwrap_or(RegistryAuth::Anonymous)
+        }
     }
-}
 
-/// Fetches the component that `REF@sha256:DIGEST` names, checking each step against that digest.
-pub async fn pull(reference: &str, logins: &Logins) -> Result<Vec<u8>> {
-    let reference: Reference = reference.parse()?;
-    let (client, auth) = (client(&reference)?, logins.for_registry(&reference));
-    let accepted = [oci_client::manifest::OCI_IMAGE_MEDIA_TYPE];
-    let (manifest, _) = client.pull_manifest_raw(&reference, &auth, &accepted).await?;
-    ensure!(Some(digest_of(&manifest).as_str()) == reference.digest(), "the registry's manifest has another digest");
-    let manifest: OciImageManifest = serde_json::from_slice(&manifest).context("reading the manifest")?;
-    let layer = manifest.layers.iter().find(|layer| layer.media_type == LAYER);
-    let mut layer =
-        layer.with_context(|| format!("it has no {LAYER} layer; push it with `leeway policy push`"))?.clone();
-    // A manifest may point elsewhere for a layer, but the hub talks to the registry that it was given and no other.
-    layer.urls = None;
-
-    let mut chunks = client.pull_blob_stream(&reference, &layer).await?.stream;
-    let mut module = Vec::new();
-    while let Some(chunk) = chunks.try_next().await? {
-        module.extend_from_slice(&chunk);
-        ensure!(module.len() <= MAX_MODULE_BYTES, "it is larger than the limit of {} MiB", MAX_MODULE_BYTES >> 20);
+    pub fn module_digest(&self) -> &str {
+        &self.module_digest
     }
-    ensure!(digest_of(&module) == layer.digest, "the registry's layer has another digest");
-    Ok(module)
+
+    pub async fn pull(&self) -> Result<Vec<u8>> {
+        self.repository.blob(&self.module_digest, MAX_MODULE_BYTES).await
+    }
 }
 
 /// Uploads a component, and returns the `oci://` address that pins it.
-pub async fn push(reference: &str, module: Vec<u8>, logins: &Logins) -> Result<String> {
+pub async fn push(reference: &str, module: &Module, logins: &Logins) -> Result<String> {
     let reference: Reference = reference.trim_start_matches("oci://").parse()?;
-    if reference.digest().is_some() {
-        bail!("push to a tag; the digest comes from the content");
+    ensure!(reference.digest().is_none(), "push to a tag; the digest comes from the content");
+    let Repository { client, reference, .. } = Repository::open(reference, logins, RegistryOperation::Push).await?;
+    let config = manifest::config_of(module);
+    let manifest = manifest::manifest_of(module, &config);
+    for blob in [module.bytes(), config.as_bytes()] {
+        client.push_blob(&reference, blob.to_vec(), &digest_of(blob)).await?;
     }
-    let (client, auth) = (client(&reference)?, logins.for_registry(&reference));
-    // With no time in it, the same component always gets the same digest.
-    let config = json!({
-        "created": "1970-01-01T00:00:00Z",
-        "architecture": "wasm",
-        "os": "wasip2",
-        "layerDigests": [digest_of(&module)],
-        "component": {},
-    });
-    let config = Config::new(config.to_string().into_bytes(), CONFIG.into(), None);
-    client.push(&reference, &[ImageLayer::new(module, LAYER.into(), None)], config, &auth, None).await?;
-    let digest = client.fetch_manifest_digest(&reference, &auth).await?;
+    let digest = digest_of(manifest.as_bytes());
+    client.push_manifest_raw(&reference, manifest, HeaderValue::from_static(OCI_IMAGE_MEDIA_TYPE)).await?;
     Ok(format!("oci://{}/{}@{digest}", reference.registry(), reference.repository()))
 }
 
-/// As with Docker, a registry on this machine is spoken to without TLS.
-fn client(reference: &Reference) -> Result<Client> {
+struct Repository {
+    client: Client,
+    reference: Reference,
+    auth: RegistryAuth,
+}
+
+impl Repository {
+    async fn open(reference: Reference, logins: &Logins, operation: RegistryOperation) -> Result<Self> {
+        let auth = match logins.for_repository(&reference) {
+            None => RegistryAuth::Anonymous,
+            Some(Credential::Password { username, password }) => RegistryAuth::Basic(username, password),
+            Some(Credential::IdentityToken(token)) => {
+                let exchanged = token::exchange(&reference, &token, operation).await;
+                RegistryAuth::Bearer(exchanged.context("logging in with the identitytoken")?)
+            }
+        };
+        let config = ClientConfig {
+            protocol: if is_on_this_machine(&reference) { ClientProtocol::Http } else { ClientProtocol::Https },
+            connect_timeout: Some(PATIENCE),
+            read_timeout: Some(if operation == RegistryOperation::Push { UPLOAD_PATIENCE } else { PATIENCE }),
+            // Some registries refuse chunks, or have a least size for one. All take a blob whole.
+            use_monolithic_push: true,
+            ..ClientConfig::default()
+        };
+        let client = Client::try_from(config)?;
+        client.store_auth_if_needed(reference.resolve_registry(), &auth).await;
+        Ok(Self { client, reference, auth })
+    }
+
+    /// A manifest or an index.
+    async fn manifest(&self, digest: &str) -> Result<String> {
+        let accepted = [OCI_IMAGE_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE];
+        let reference = self.reference.clone_with_digest(manifest::checked(digest)?.to_owned());
+        let (manifest, _) = self.client.pull_manifest_raw(&reference, &self.auth, &accepted).await?;
+        ensure!(digest_of(&manifest) == digest, "the registry's manifest has another digest");
+        String::from_utf8(manifest.into()).context("reading the manifest")
+    }
+
+    /// A manifest may give other addresses for a blob, but only the registry that was named is asked.
+    async fn blob(&self, digest: &str, most_bytes: usize) -> Result<Vec<u8>> {
+        let mut chunks = self.client.pull_blob_stream(&self.reference, manifest::checked(digest)?).await?.stream;
+        let mut blob = Vec::new();
+        while let Some(chunk) = chunks.try_next().await? {
+            blob.extend_from_slice(&chunk);
+            ensure!(blob.len() <= most_bytes, "a layer is larger than the limit of {} KiB", most_bytes >> 10);
+        }
+        ensure!(digest_of(&blob) == digest, "the registry's layer has another digest");
+        Ok(blob)
+    }
+}
+
+/// As with Docker, such a registry is spoken to without TLS.
+fn is_on_this_machine(reference: &Reference) -> bool {
     let host = reference.registry().rsplit_once(':').map_or(reference.registry(), |(host, _)| host);
-    let protocol = if matches!(host, "localhost" | "127.0.0.1") { ClientProtocol::Http } else { ClientProtocol::Https };
-    let (connect_timeout, read_timeout) = (Some(PATIENCE), Some(PATIENCE));
-    Ok(ClientConfig { protocol, connect_timeout, read_timeout, ..ClientConfig::default() }.try_into()?)
+    is_loopback(host)
+}
+
+fn is_loopback(host: &str) -> bool {
+    matches!(host, "localhost" | "127.0.0.1")
 }

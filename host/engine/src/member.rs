@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use kube::ResourceExt;
-use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE};
+use leeway_api::cluster::{AgentStatus, MemberCluster, MemberStatus, PATIENCE, READS_SHARED_MODULES};
 use leeway_api::{condition, drain, keys};
 
 use crate::Cluster;
@@ -77,6 +77,10 @@ impl Member {
     /// False for a stock agent, which runs no policy and keeps no removal rule.
     pub fn enforces(&self) -> bool {
         self.kubeconfig_secret().is_some() || self.agent().is_some_and(AgentStatus::enforces_policies)
+    }
+
+    pub fn reads_shared_modules(&self) -> bool {
+        self.agent().is_some_and(|agent| condition::is_true(&agent.conditions, READS_SHARED_MODULES))
     }
 
     fn live_agent(&self, now: Timestamp) -> Option<&AgentStatus> {

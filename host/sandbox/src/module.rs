@@ -21,6 +21,7 @@ struct Compiled {
     sandbox: Sandbox,
     prepared: InstancePre<Guest>,
     exports: Exports,
+    export_names: Vec<String>,
     imports: Vec<String>,
     digest: String,
     bytes: Box<[u8]>,
@@ -58,8 +59,17 @@ impl Module {
         let prepared = wasi::link(&component)?;
         let exports = Exports::find(&prepared)?;
         let imports = component.component_type().imports(engine).map(|(name, _)| name.to_owned()).collect();
+        let export_names = component.component_type().exports(engine).map(|(name, _)| name.to_owned()).collect();
         let (digest, bytes) = (digest_of(bytes), bytes.into());
-        Ok(Self(Arc::new(Compiled { sandbox: sandbox.clone(), prepared, exports, imports, digest, bytes })))
+        Ok(Self(Arc::new(Compiled {
+            sandbox: sandbox.clone(),
+            prepared,
+            exports,
+            export_names,
+            imports,
+            digest,
+            bytes,
+        })))
     }
 
     pub fn digest(&self) -> &str {
@@ -74,6 +84,10 @@ impl Module {
     /// The component as it was given, which a hub stores for its agents.
     pub fn bytes(&self) -> &[u8] {
         &self.0.bytes
+    }
+
+    pub fn exports(&self) -> &[String] {
+        &self.0.export_names
     }
 
     pub fn imports(&self) -> &[String] {

@@ -1,9 +1,11 @@
 //! `leeway policy inspect`
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use leeway_controller::signing::{Signature, Signers};
 use leeway_sandbox::{Describe, Failure, Limits};
 use serde_json::json;
 
@@ -15,10 +17,20 @@ use crate::{Outcome, policies};
 pub struct Args {
     #[command(flatten)]
     module: Choice,
+    /// Verify its signatures, as a hub with this file would
+    #[arg(long, value_name = "FILE")]
+    trusted_signers: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let Component { name, module, spec, .. } = args.module.open(&policies::loader(Arc::new(policies::PrintLogs))?)?;
+    let trusted = args.trusted_signers.as_deref().map(policies::trusted_signers).transpose()?;
+    let component = args.module.open(&policies::loader(Arc::new(policies::PrintLogs))?)?;
+    let (signers, outcome) = match (signers_of(&component, trusted.as_ref()), trusted) {
+        (Ok(signers), _) => (signers, Outcome::Success),
+        (Err(problem), Some(_)) => (vec![format!("refused ({problem:#})")], Outcome::Differences),
+        (Err(problem), None) => (vec![format!("unknown ({problem:#})")], Outcome::Success),
+    };
+    let Component { name, module, spec, .. } = component;
     let settings = spec.and_then(|spec| spec.settings).unwrap_or_default();
     let has_settings = !settings.0.is_empty();
     let request = json!({"settings": settings}).to_string();
@@ -39,8 +51,26 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Err(failure) => writeln!(out, "settings: with none, it {}", one_line(&failure.to_string()))?,
     }
     writeln!(out, "digest:   {}", module.digest())?;
+    for signer in signers {
+        writeln!(out, "signer:   {}", one_line(&signer))?;
+    }
     writeln!(out, "size:     {} ({} bytes)", component::size(module.size()), module.size())?;
     let imports = if module.imports().is_empty() { "none".to_owned() } else { module.imports().join("\n          ") };
     writeln!(out, "imports:  {imports}")?;
-    Ok(Outcome::Success)
+    Ok(outcome)
+}
+
+fn signers_of(component: &Component, trusted: Option<&Signers>) -> Result<Vec<String>> {
+    let Some(signatures) = component.signatures()? else { return Ok(vec!["none needed (built in)".into()]) };
+    let claim = |signature: &Signature| match signature.claimed_signer() {
+        Ok(signer) => format!("not verified, and said to be {signer}"),
+        Err(problem) => format!("unknown ({problem})"),
+    };
+    Ok(match trusted {
+        Some(trusted) => {
+            trusted.verify(component.module.digest(), &signatures)?.into_iter().map(|it| it.signer).collect()
+        }
+        None if signatures.is_empty() => vec!["none".into()],
+        None => signatures.iter().map(claim).collect(),
+    })
 }

@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(Args { reference, module }: &Args) -> Result<Outcome> {
     // Opening checks it, so nothing is published that a hub would refuse.
     let component = module.open(&policies::loader(Arc::new(policies::PrintLogs))?)?;
-    let pinned = crate::block_on(oci::push(reference, component.bytes, &policies::docker_logins()?));
+    let pinned = crate::block_on(oci::push(reference, &component.module, &policies::docker_logins()?));
     println!("{}", pinned.with_context(|| format!("pushing to {reference}"))?);
     Ok(Outcome::Success)
 }

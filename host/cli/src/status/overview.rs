@@ -55,6 +55,7 @@ pub struct Policy {
     pub mode: Mode,
     pub ready: bool,
     pub hooks: Vec<String>,
+    pub signers: Vec<String>,
     pub shadow: Option<ShadowStatus>,
     pub message: String,
 }
@@ -189,6 +190,7 @@ impl Overview {
             ready: ready.is_some_and(|ready| ready.status == "True"),
             message: ready.filter(|ready| ready.status != "True").map(|it| it.message.clone()).unwrap_or_default(),
             hooks: status.hooks,
+            signers: status.signers,
             shadow: status.shadow,
         });
     }

@@ -128,6 +128,7 @@ fn placement(placement: &Placement) -> Row {
 fn policy(policy: &Policy) -> Row {
     const SHADOW_SAMPLES: usize = 3;
     let mut notes = vec![policy.message.clone()];
+    notes.extend(policy.signers.iter().map(|signer| one_line(&format!("signed by {signer}"))));
     if let Some(shadow) = &policy.shadow {
         let since = shadow.since.as_ref().map(|time| format!(" since {:.0}", time.0)).unwrap_or_default();
         let (ever, clusters, now) = (shadow.objects, shadow.clusters, shadow.objects_now);

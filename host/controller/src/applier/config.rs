@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use leeway_api::keys;
-use leeway_engine::policy::Loader;
 
+use crate::modules::VerifyingLoader;
 use crate::modules::folder::LocalPolicies;
 use crate::server::Api;
 
@@ -15,7 +15,7 @@ pub struct Config {
     pub hub: Api,
     /// Where on the hub it finds modules.
     pub module_namespace: String,
-    pub loader: Arc<Loader>,
+    pub loader: Arc<VerifyingLoader>,
     /// Policies of its own, beside those that Works name.
     pub local_policies: Option<LocalPolicies>,
 }

@@ -44,5 +44,6 @@ fn registration(member: &Member) -> impl PartialEq {
 fn planning_inputs(member: &Member, now: Timestamp) -> impl PartialEq {
     let state = (member.is_leaving(), member.is_eligible(now), member.is_away(now), member.enforces());
     let drain = (member.is_drained(), drain::approves_removals(&member.object));
-    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain)
+    let module_access = (&member.object.spec.identity, member.kubeconfig_secret(), member.reads_shared_modules());
+    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain, module_access)
 }

@@ -143,6 +143,7 @@ impl Membership {
             } else {
                 self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
             }
+            self.policies.grants.review(name).await?;
             self.provided.lock().insert(name.to_owned(), purpose);
         }
         let facts = json!(member.cluster.for_applier()).to_string();
@@ -226,6 +227,7 @@ impl Membership {
         self.discard_works(&namespace).await?;
         self.delete::<InternalMemberCluster>(&namespace, name).await?;
         self.delete::<RoleBinding>(&namespace, AGENT_ROLE).await?;
+        self.policies.grants.review(name).await?;
         self.delete::<Namespace>("", &namespace).await?;
         // A reconcile that was under way may have written one more, whose finalizer would hold the namespace for ever.
         self.discard_works(&namespace).await?;

@@ -160,7 +160,7 @@ impl Reconcile<'_> {
             witness::ensure(self.hub, self.placement, &mut memory.has_witness).await?;
         }
         memory.unconfirmed.refresh(self.hub, self.id).await?;
-        memory.renders.retry_failures(&mut memory.reads);
+        memory.renders.retry_failures(&mut memory.reads, self.hub.policies.loader.admissions());
         renders::refresh_for_shadows(self, &mut memory.reads);
 
         let mut observed = self.observe().await;

@@ -1,6 +1,8 @@
 //! Loads WasmPolicies away from the placements' path, and keeps the last good version of each.
 
 mod fetch;
+mod grants;
+mod publish;
 mod sweep;
 
 use std::collections::HashMap;
@@ -12,7 +14,8 @@ use leeway_api::condition;
 use leeway_api::placement::PlacementId;
 use leeway_api::policy::{WasmPolicy, WasmPolicySpec, WasmPolicyStatus};
 use leeway_api::schedule::PlacementSchedule;
-use leeway_engine::policy::{Blob, Chain, DEFAULT_POLICY, Descriptor, Loader, Policy, Version};
+use leeway_engine::Member;
+use leeway_engine::policy::{Chain, DEFAULT_POLICY, Descriptor, Policy, Version};
 use parking_lot::RwLock;
 use tokio::time::Instant;
 
@@ -20,6 +23,7 @@ use super::Config;
 use super::shadows::{Shadows, Tallies, Trial};
 use super::wake::Waker;
 use super::works::Works;
+use crate::modules::VerifyingLoader;
 use crate::modules::folder::{LocalPolicies, POLL_EVERY};
 use crate::modules::store::{self, Store};
 use crate::queue::Queue;
@@ -27,9 +31,10 @@ use crate::server::cache::{Cache, Event, Scope};
 use crate::server::events::{self, EventType};
 use crate::server::{Api, Error, Resource};
 use fetch::Fetcher;
+use grants::Grants;
 
 const WORKERS: usize = 4;
-/// For a module that could not be fetched. One that was fetched and is bad waits for a change.
+/// For a module that could not be fetched, or whose signature may be yet to come. A bad one waits for a change.
 const RETRY_AFTER: Duration = Duration::from_secs(10);
 /// The key under which every policy is looked at again. No policy can have it for a name.
 const EVERY_POLICY: &str = "*";
@@ -37,9 +42,10 @@ const EVERY_POLICY: &str = "*";
 pub struct Registry {
     api: Api,
     namespace: String,
-    loader: Arc<Loader>,
+    pub loader: Arc<VerifyingLoader>,
     fetcher: Fetcher,
     pub store: Store,
+    pub grants: Grants,
     pub objects: Cache<WasmPolicy>,
     local: LocalPolicies,
     fleet: Arc<Policy>,
@@ -68,6 +74,7 @@ impl Registry {
     pub async fn start(
         config: &Config,
         waker: Arc<Waker>,
+        members: Arc<Cache<Member>>,
         works: Arc<Works>,
         schedules: Arc<Cache<PlacementSchedule>>,
     ) -> anyhow::Result<Arc<Self>> {
@@ -93,6 +100,7 @@ impl Registry {
             loader: config.loader.clone(),
             fetcher: Fetcher::new(config, move || woken.wake(EVERY_POLICY.into())),
             store: Store::new(config.api.clone()),
+            grants: Grants::watch(&config.api, &config.namespace, members, waker.clone()),
             objects,
             local: config.local_policies.clone(),
             fleet: builtin("fleet").await?,
@@ -189,26 +197,8 @@ impl Registry {
         Ok(Chain::new(self.fleet.clone(), loaded))
     }
 
-    /// Puts modules and stored settings where an agent can read them: in its own namespace, or else in the hub's.
-    pub async fn publish(&self, live: &Chain, blobs: &[Blob], agents_namespace: Option<&str>) -> Result<(), Error> {
-        let namespace = agents_namespace.unwrap_or(&self.namespace);
-        for blob in blobs {
-            match blob {
-                Blob::Settings { digest, json } => self.store.keep(namespace, digest, json).await?,
-                Blob::Module { digest } => {
-                    let policy = live.custom().iter().find(|policy| policy.version.spec.module == *digest);
-                    match policy.and_then(|policy| policy.bytes()) {
-                        Some(bytes) => self.store.keep(namespace, digest, bytes).await?,
-                        None => self.store.copy(&self.namespace, namespace, digest).await?,
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
     pub fn failure_lasting(&self, duration: Duration) -> Option<String> {
-        self.objects.failure_lasting(duration)
+        self.objects.failure_lasting(duration).or_else(|| self.grants.failure_lasting(duration))
     }
 
     /// The version in force of each WasmPolicy.
@@ -268,21 +258,26 @@ impl Registry {
         let fetched = self.fetcher.fetch(&object.spec).await.map_err(|error| format!("{error:#}"));
         let mut retry_at = fetched.is_err().then(|| Instant::now() + RETRY_AFTER);
         let loaded = async { crate::modules::compile(&self.loader, version.clone(), fetched?).await }.await;
-        let problem = loaded.as_ref().err().cloned();
+        let mut problem = loaded.as_ref().err().cloned();
 
         let mut last_good = earlier.filter(|policy| policy.check_loaded().is_ok());
         let recorded = object.status.as_ref().and_then(|status| status.active.clone());
-        if let (Some(_), None, Some(spec)) = (&problem, &last_good, recorded) {
+        if let (Some(problem), None, Some(spec)) = (&mut problem, &last_good, recorded) {
             let shadow = object.status.as_ref().and_then(|status| status.shadow.as_ref());
             let recorded = Version::new(object.name_any(), spec).in_trial(shadow.map_or("", |it| &it.trial));
-            last_good = store::load(&self.loader, &self.api, &self.namespace, recorded).await.ok();
-            retry_at = retry_at.or(last_good.is_none().then(|| Instant::now() + RETRY_AFTER));
+            match store::load(&self.loader, &self.api, &self.namespace, recorded).await {
+                Ok(policy) => last_good = Some(policy),
+                Err(cause) => {
+                    if cause != *problem {
+                        problem.push_str(&format!("; the last good version no longer loads: {cause}"));
+                    }
+                    retry_at.get_or_insert(Instant::now() + RETRY_AFTER);
+                }
+            }
         }
         let policy = loaded
             .unwrap_or_else(|problem| last_good.unwrap_or_else(|| Arc::new(Policy::not_loaded(version, problem))));
-        if let Some(bytes) = policy.bytes() {
-            self.store.keep(&self.namespace, &policy.version.spec.module, bytes).await?;
-        }
+        self.keep_module(&policy).await?;
         Ok(Entry { uid: object.uid(), tried, policy, problem, retry_at })
     }
 
@@ -298,10 +293,12 @@ impl Registry {
         };
         let trial = (is_loaded && policy.is_shadow()).then(|| Trial::of(&policy.version));
         self.shadows.keep_only(policy.name(), trial.as_ref());
+        let signatures = policy.bytes().map(|_| self.loader.signatures_of(&policy.version.spec.module));
         let mut status = WasmPolicyStatus {
             conditions: vec![condition::new("Ready", problem.is_none(), reason, &message, object.metadata.generation)],
             active: is_loaded.then(|| policy.version.spec.clone()).or(earlier.active.clone()),
             hooks: policy.hooks().iter().map(ToString::to_string).collect(),
+            signers: signatures.unwrap_or_default().into_keys().collect(),
             shadow: trial.map(|trial| self.shadows.status_of(&trial, earlier.shadow.clone())),
         };
         condition::keep_times(&mut status.conditions, &earlier.conditions);

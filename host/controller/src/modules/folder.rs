@@ -8,10 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use leeway_engine::policy::{Loader, Policy};
+use leeway_engine::policy::Policy;
+use leeway_sandbox::digest_of;
 use tokio::sync::watch;
 
-use super::{read_file, version_of_file, wasm_files};
+use super::{VerifyingLoader, bundle_file, read_file, read_signatures, version_of_file, wasm_files};
 
 /// Polling works on every kind of volume, and through the symbolic links by which Kubernetes swaps a ConfigMap's files.
 pub const POLL_EVERY: Duration = Duration::from_millis(500);
@@ -27,12 +28,12 @@ pub fn stamp_of(file: &Path) -> String {
 
 struct Folder {
     paths: Vec<PathBuf>,
-    loader: Arc<Loader>,
+    loader: Arc<VerifyingLoader>,
     files: BTreeMap<PathBuf, (String, Arc<Policy>)>,
 }
 
 /// Loads the policies, and keeps them current for as long as anyone holds the receiver.
-pub fn watch(paths: Vec<PathBuf>, loader: Arc<Loader>) -> anyhow::Result<LocalPolicies> {
+pub fn watch(paths: Vec<PathBuf>, loader: Arc<VerifyingLoader>) -> anyhow::Result<LocalPolicies> {
     for path in &paths {
         path.metadata().with_context(|| format!("--policy {}", path.display()))?;
     }
@@ -65,7 +66,7 @@ impl Folder {
         removed.iter().for_each(|(file, _)| tracing::info!(file = %file.display(), "a policy was removed"));
         let mut changed = !removed.is_empty();
         for file in present {
-            let stamp = stamp_of(&file);
+            let stamp = stamp_of(&file) + &stamp_of(&bundle_file(&file));
             if self.files.get(&file).is_none_or(|(loaded, _)| *loaded != stamp) {
                 let policy = self.load(&file);
                 self.files.insert(file, (stamp, policy));
@@ -75,9 +76,17 @@ impl Folder {
         Ok(changed)
     }
 
+    fn read(&self, path: &Path) -> anyhow::Result<Vec<u8>> {
+        let bytes = read_file(path)?;
+        if self.loader.verifies() {
+            self.loader.admit(&digest_of(&bytes), &read_signatures(&bundle_file(path))?)?;
+        }
+        Ok(bytes)
+    }
+
     fn load(&self, path: &Path) -> Arc<Policy> {
         let (file, version) = (path.display(), version_of_file(path));
-        let bytes = read_file(path).map_err(|error| error.to_string());
+        let bytes = self.read(path).map_err(|error| format!("{error:#}"));
         let last_good = self.files.get(path).map(|(_, policy)| policy).filter(|policy| policy.check_loaded().is_ok());
         match (bytes.and_then(|bytes| self.loader.load(version.clone(), Some(&bytes))), last_good) {
             (Ok(policy), _) => {

@@ -1,10 +1,13 @@
 //! Modules kept on the hub by digest, so that agents can read them and a restart loses none.
 //!
 //! A module is gzipped and cut into immutable ConfigMaps, since one holds 1 MiB and a component can be 18 MB.
+//! A pull agent looks in its own namespace, which has either a copy or the name of the namespace that has the original.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::fmt::Display;
 use std::io::{Read, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use flate2::Compression;
@@ -14,17 +17,24 @@ use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::ObjectMeta;
 use leeway_api::keys;
-use leeway_engine::policy::{Loader, Policy, Version};
+use leeway_engine::policy::{Policy, Version};
 use leeway_sandbox::{MAX_MODULE_BYTES, digest_of};
 use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
 
+use super::{VerifyingLoader, signatures};
 use crate::server::{Api, Error, Raw, Resource};
+use crate::signing::Signature;
 
 /// The last chunk is the first that is shorter than this, and may be empty.
 const CHUNK_BYTES: usize = 900 << 10;
 const KEY: &str = "chunk";
+/// The ConfigMap in a member's namespace that names the hub's, and its key.
+const REFERRAL: &str = "leeway-modules";
+const REFERRAL_KEY: &str = "namespace";
+/// An API server learns of a new RoleBinding a moment after it is written, and the Work may reach the agent first.
+const WAITS_FOR_GRANT: [Duration; 3] = [Duration::from_millis(50), Duration::from_millis(200), Duration::from_secs(1)];
 
 /// The part of a digest that fits in a name and a label.
 pub fn label_of(digest: &str) -> &str {
@@ -32,13 +42,19 @@ pub fn label_of(digest: &str) -> &str {
     hex.get(..40).unwrap_or(hex)
 }
 
-fn name_of(digest: &str, index: usize) -> String {
-    format!("leeway-module-{}-{index}", label_of(digest))
+/// The name of an object that belongs to a module.
+pub fn name_of(digest: &str, part: impl Display) -> String {
+    format!("leeway-module-{}-{part}", label_of(digest))
+}
+
+/// The names of as many chunks as any module can have.
+pub fn chunk_names(digest: &str) -> impl Iterator<Item = String> {
+    (0..=MAX_MODULE_BYTES / CHUNK_BYTES + 1).map(move |index| name_of(digest, index))
 }
 
 /// Loads a policy whose module is bundled, or is stored in this namespace of the hub.
 pub async fn load(
-    loader: &Arc<Loader>,
+    loader: &Arc<VerifyingLoader>,
     api: &Api,
     namespace: &str,
     mut version: Version,
@@ -46,6 +62,9 @@ pub async fn load(
     /// After a restart thousands of Works ask for a module at once. The first fetches it, and the rest find it compiled.
     static FETCHING: Mutex<()> = Mutex::const_new(());
 
+    if let Some(digest) = version.stored_module() {
+        loader.admit_stored(api, namespace, digest).await?;
+    }
     if let Some(digest) = version.stored_settings() {
         let json = fetch(api, namespace, digest).await.map_err(|error| format!("its settings: {error:#}"))?;
         version.spec.settings = serde_json::from_slice(&json).map_err(|_| "its stored settings cannot be read")?;
@@ -61,27 +80,61 @@ pub async fn load(
 }
 
 async fn fetch(api: &Api, namespace: &str, digest: &str) -> Result<Vec<u8>> {
-    let mut compressed = Vec::new();
-    for index in 0..=MAX_MODULE_BYTES / CHUNK_BYTES + 1 {
-        let found = api.at(&Resource::of::<ConfigMap>(), namespace, &name_of(digest, index)).get().await?;
-        let holder: ConfigMap = found.with_context(|| format!("the module {digest} is not in {namespace}"))?.parse()?;
-        let chunk = holder.binary_data.and_then(|mut data| data.remove(KEY)).unwrap_or_default().0;
-        compressed.extend(&chunk);
-        if chunk.len() < CHUNK_BYTES {
-            break;
+    let mut compressed = fetch_chunks(api, namespace, digest).await;
+    if matches!(compressed, Ok(None))
+        && let Some(shared) = referral_in(api, namespace).await?.and_then(|it| it.data?.remove(REFERRAL_KEY))
+    {
+        compressed = fetch_chunks(api, &shared, digest).await;
+        for wait in WAITS_FOR_GRANT {
+            if matches!(compressed, Err(Error::Forbidden(_))) {
+                tokio::time::sleep(wait).await;
+                compressed = fetch_chunks(api, &shared, digest).await;
+            }
         }
     }
+    let compressed = compressed?.with_context(|| format!("the module {digest} is not in {namespace}"))?;
     let mut module = Vec::new();
     block_in_place(|| GzDecoder::new(&compressed[..]).take(MAX_MODULE_BYTES as u64).read_to_end(&mut module))?;
     ensure!(digest_of(&module) == digest, "the stored module {digest} has another digest");
     Ok(module)
 }
 
+/// None if a chunk is missing.
+async fn fetch_chunks(api: &Api, namespace: &str, digest: &str) -> Result<Option<Vec<u8>>, Error> {
+    let mut compressed = Vec::new();
+    for name in chunk_names(digest) {
+        let Some(found) = api.at(&Resource::of::<ConfigMap>(), namespace, &name).get().await? else { return Ok(None) };
+        let chunk = found.parse::<ConfigMap>()?.binary_data.and_then(|mut data| data.remove(KEY)).unwrap_or_default().0;
+        compressed.extend(&chunk);
+        if chunk.len() < CHUNK_BYTES {
+            break;
+        }
+    }
+    Ok(Some(compressed))
+}
+
+async fn referral_in(api: &Api, namespace: &str) -> Result<Option<ConfigMap>, Error> {
+    api.at(&Resource::of::<ConfigMap>(), namespace, REFERRAL).get().await?.as_ref().map(Raw::parse).transpose()
+}
+
+/// What a namespace is known to have of a module.
+#[derive(PartialEq)]
+enum Holding {
+    /// Its chunks, and these signatures if any have been stored.
+    Chunks(Vec<Signature>),
+    /// No chunks, but the name of the namespace that has them.
+    Referral,
+}
+
 /// The hub's side: puts modules where they are needed, and clears away those that are not.
 pub struct Store {
     api: Api,
-    /// Namespaces and labels. Held while writing, so that a module is stored once and not swept meanwhile.
-    stored: Mutex<HashSet<(String, String)>>,
+    /// By namespace and label. Held while writing, so that a module is stored once and not swept meanwhile.
+    stored: Mutex<HashMap<(String, String), Holding>>,
+}
+
+fn entry_of(namespace: &str, digest: &str) -> (String, String) {
+    (namespace.to_owned(), label_of(digest).to_owned())
 }
 
 impl Store {
@@ -90,8 +143,8 @@ impl Store {
     }
 
     pub async fn keep(&self, namespace: &str, digest: &str, module: &[u8]) -> Result<(), Error> {
-        let (mut stored, entry) = (self.stored.lock().await, (namespace.to_owned(), label_of(digest).to_owned()));
-        if stored.contains(&entry) {
+        let (mut stored, entry) = (self.stored.lock().await, entry_of(namespace, digest));
+        if matches!(stored.get(&entry), Some(Holding::Chunks(_))) {
             return Ok(());
         }
         let labels = format!("{}={}", keys::MODULE, entry.1);
@@ -103,13 +156,48 @@ impl Store {
             self.delete(namespace, &labels, |_, _| true).await?;
             self.upload(namespace, digest, module).await?;
         }
-        stored.insert(entry);
+        stored.insert(entry, Holding::Chunks(Vec::new()));
+        Ok(())
+    }
+
+    /// For a module that is kept. With none, as on a hub that names no signers, those that are stored stay.
+    pub async fn keep_signatures(&self, namespace: &str, digest: &str, wanted: &[Signature]) -> Result<(), Error> {
+        if let Some(Holding::Chunks(known)) = self.stored.lock().await.get_mut(&entry_of(namespace, digest))
+            && !wanted.is_empty()
+            && known != wanted
+        {
+            signatures::replace(&self.api, namespace, digest, wanted).await?;
+            *known = wanted.to_vec();
+        }
+        Ok(())
+    }
+
+    /// Has whoever looks for a module in `namespace` find it in `shared`, and deletes any copy.
+    pub async fn refer(&self, namespace: &str, shared: &str, digest: &str) -> Result<(), Error> {
+        let (mut stored, entry) = (self.stored.lock().await, entry_of(namespace, digest));
+        if stored.get(&entry) == Some(&Holding::Referral) {
+            return Ok(());
+        }
+        let data = Some([(REFERRAL_KEY.to_owned(), shared.to_owned())].into());
+        let existing = referral_in(&self.api, namespace).await?;
+        if existing.as_ref().is_none_or(|existing| existing.data != data) {
+            if existing.is_some() {
+                self.api.at(&Resource::of::<ConfigMap>(), namespace, REFERRAL).delete_if_present().await?;
+            }
+            let (name, namespace) = (Some(REFERRAL.to_owned()), Some(namespace.to_owned()));
+            let metadata = ObjectMeta { name, namespace, ..ObjectMeta::default() };
+            self.api.ensure(&ConfigMap { metadata, data, immutable: Some(true), binary_data: None }).await?;
+        }
+        // If the deletion fails halfway, the copy must not pass for whole.
+        stored.remove(&entry);
+        self.delete(namespace, &format!("{}={}", keys::MODULE, entry.1), |_, _| true).await?;
+        stored.insert(entry, Holding::Referral);
         Ok(())
     }
 
     /// As [`Self::keep`], for a module that is at hand only in the namespace `from`.
     pub async fn copy(&self, from: &str, to: &str, digest: &str) -> Result<(), Error> {
-        if from == to || self.stored.lock().await.contains(&(to.to_owned(), label_of(digest).to_owned())) {
+        if matches!(self.stored.lock().await.get(&entry_of(to, digest)), Some(Holding::Chunks(_))) {
             return Ok(());
         }
         let module = fetch(&self.api, from, digest).await.map_err(|error| Error::Failed(format!("{error:#}")))?;
@@ -119,13 +207,13 @@ impl Store {
     /// Deletes each module that `is_needed`, given a namespace and a label, turns down.
     pub async fn sweep(&self, is_needed: impl Fn(&str, &str) -> bool) -> Result<(), Error> {
         let mut stored = self.stored.lock().await;
-        stored.retain(|(namespace, label)| is_needed(namespace, label));
+        stored.retain(|(namespace, label), _| is_needed(namespace, label));
         self.delete("", keys::MODULE, |namespace, label| !is_needed(namespace, label)).await
     }
 
     /// For a namespace that has been deleted.
     pub async fn forget(&self, namespace: &str) {
-        self.stored.lock().await.retain(|(other, _)| other != namespace);
+        self.stored.lock().await.retain(|(other, _), _| other != namespace);
     }
 
     async fn upload(&self, namespace: &str, digest: &str, module: &[u8]) -> Result<(), Error> {

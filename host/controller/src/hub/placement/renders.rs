@@ -19,8 +19,8 @@ use tokio::time::Instant;
 use super::Reconcile;
 use crate::telemetry::metrics::METRICS;
 
-/// Only a time limit or a shared budget can give another answer to the same inputs, so a failure is rarely worth
-/// another try.
+/// Only a time limit, a shared budget or a new signature can give another answer to the same inputs, so a failure is
+/// rarely worth another try.
 const RETRY_FAILURES_AFTER: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
@@ -28,11 +28,14 @@ pub struct Memory {
     /// Rises whenever anything is rendered.
     pub count: u64,
     pub retry_at: Option<Instant>,
+    /// How many modules had been admitted by their signatures at the last look.
+    admissions: usize,
 }
 
 impl Memory {
-    pub fn retry_failures(&mut self, reads: &mut Reads) {
-        if self.retry_at.take_if(|time| *time <= Instant::now()).is_some() {
+    pub fn retry_failures(&mut self, reads: &mut Reads, admissions: usize) {
+        let is_newly_signed = std::mem::replace(&mut self.admissions, admissions) != admissions;
+        if self.retry_at.take_if(|time| is_newly_signed || *time <= Instant::now()).is_some() {
             for renders in reads.renders.values_mut() {
                 renders.retain(|_, rendering| rendering.rendered.holds.is_empty());
             }

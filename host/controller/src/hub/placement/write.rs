@@ -56,8 +56,9 @@ pub async fn schedule(
     let Reconcile { hub, id, .. } = *reconcile;
     let Some(schedule) = &decision.schedule else { return Ok(()) };
     if let Some(revision) = &decision.revision {
-        let modules: Vec<Blob> = revision.modules().into_iter().map(|digest| Blob::Module { digest }).collect();
-        hub.policies.publish(reconcile.chain, &modules, None).await?;
+        for digest in revision.modules() {
+            hub.policies.publish(reconcile.chain, &Blob::Module { digest }).await?;
+        }
         hub.revisions.store(id, revision).await?;
     }
     let name = Schedule::name_for(id);
@@ -108,8 +109,7 @@ async fn write_cluster<'a>(
     writes: &'a ClusterWrites,
 ) -> Result<(), (Option<&'a str>, Error)> {
     let (hub, namespace) = (reconcile.hub, writes.member.namespace());
-    let agents_namespace = writes.member.kubeconfig_secret().is_none().then_some(namespace.as_str());
-    hub.policies.publish(reconcile.chain, &writes.blobs, agents_namespace).await.map_err(|error| (None, error))?;
+    hub.policies.provide(reconcile.chain, writes).await.map_err(|error| (None, error))?;
     for op in &writes.works {
         write_work(reconcile, &namespace, op).await.map_err(|error| (Some(op.name()), error))?;
     }

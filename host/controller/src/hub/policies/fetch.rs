@@ -1,6 +1,7 @@
-//! Gets a WasmPolicy's module from where its spec says.
+//! Gets a WasmPolicy's module from where its spec says, and admits it by the signatures that are there.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -8,13 +9,15 @@ use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use leeway_api::keys;
 use leeway_api::policy::WasmPolicySpec;
 use leeway_engine::policy::ModuleSource;
+use leeway_sandbox::digest_of;
 
 use crate::hub::Config;
-use crate::modules;
 use crate::modules::folder::stamp_of;
-use crate::oci::{self, Logins};
+use crate::modules::{self, VerifyingLoader};
+use crate::oci::{Artifact, Logins};
 use crate::server::cache::{Cache, Scope};
 use crate::server::{Api, Error, Raw, Resource};
+use crate::signing::{BUNDLE_SUFFIX, Signature};
 
 /// Placements that a new policy matches wait for it, and a slow registry must not keep them for long.
 const PULL_DEADLINE: Duration = Duration::from_secs(120);
@@ -23,6 +26,7 @@ pub struct Fetcher {
     api: Api,
     namespace: String,
     module_dir: Option<PathBuf>,
+    loader: Arc<VerifyingLoader>,
     /// The resource version of each in the hub's namespace.
     config_maps: Cache<String>,
 }
@@ -37,6 +41,7 @@ impl Fetcher {
             api: config.api.clone(),
             namespace: config.namespace.clone(),
             module_dir: config.module_dir.clone(),
+            loader: config.loader.clone(),
             config_maps,
         }
     }
@@ -49,10 +54,13 @@ impl Fetcher {
         self.config_maps.catch_up(&self.api, &self.namespace).await
     }
 
-    /// Changes when the module does, though the spec has not.
+    /// Changes when the module or its bundle does, though the spec has not.
     pub fn stamp(&self, spec: &WasmPolicySpec) -> String {
         match spec.module.parse() {
-            Ok(ModuleSource::File(name)) => self.file(&name).map(|path| stamp_of(&path)).unwrap_or_default(),
+            Ok(ModuleSource::File(name)) => {
+                let files = [self.file(&name), self.bundle_file(&name)];
+                files.into_iter().flatten().map(|path| stamp_of(&path)).collect()
+            }
             Ok(ModuleSource::ConfigMap { name, .. }) => {
                 self.config_maps.get(&self.namespace, &name).as_deref().cloned().unwrap_or_default()
             }
@@ -70,22 +78,43 @@ impl Fetcher {
         let bytes = match source {
             ModuleSource::Builtin(_) => return Ok(None),
             ModuleSource::File(name) => {
-                modules::read_file(&self.file(&name)?).with_context(|| format!("reading {name}"))?
+                let bytes = modules::read_file(&self.file(&name)?).with_context(|| format!("reading {name}"))?;
+                let read = || self.bundle_file(&name).map_or(Ok(Vec::new()), |file| modules::read_signatures(&file));
+                self.admit(&bytes, read)?;
+                bytes
             }
             ModuleSource::ConfigMap { name, key } => {
-                modules::in_config_map(&self.get::<ConfigMap>(&name).await?.parse()?, &key)?
+                let holder = self.get::<ConfigMap>(&name).await?.parse()?;
+                let bytes = modules::in_config_map(&holder, &key)?;
+                self.admit(&bytes, || modules::signatures_in_config_map(&holder, &key))?;
+                bytes
             }
             ModuleSource::Oci(reference) => {
                 let logins = self.logins(spec.pull_secret.as_deref()).await?;
-                tokio::time::timeout(PULL_DEADLINE, oci::pull(&reference, &logins))
-                    .await?
-                    .context("pulling the module")?
+                tokio::time::timeout(PULL_DEADLINE, self.pull(&reference, &logins)).await??
             }
             ModuleSource::Digest(_) => {
                 bail!("a digest alone does not say where the module is; use oci://REF@sha256:DIGEST")
             }
         };
         Ok(Some(bytes))
+    }
+
+    fn admit(&self, module: &[u8], signatures: impl FnOnce() -> Result<Vec<Signature>>) -> Result<()> {
+        if self.loader.verifies() { self.loader.admit(&digest_of(module), &signatures()?) } else { Ok(()) }
+    }
+
+    /// The signatures come first, so that waiting for one never downloads the module.
+    async fn pull(&self, reference: &str, logins: &Logins) -> Result<Vec<u8>> {
+        let artifact = Artifact::find(reference, logins).await.context("pulling the module")?;
+        if self.loader.verifies() {
+            self.loader.admit(artifact.module_digest(), &artifact.signatures().await?)?;
+        }
+        artifact.pull().await.context("pulling the module")
+    }
+
+    fn bundle_file(&self, name: &str) -> Result<PathBuf> {
+        self.file(&format!("{name}{BUNDLE_SUFFIX}"))
     }
 
     fn file(&self, name: &str) -> Result<PathBuf> {

@@ -1,4 +1,4 @@
-//! Deletes the stored modules that no policy, no revision and no Work refers to any more.
+//! Deletes the stored modules that no policy, no revision and no Work refers to any more, and the rights to read them.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -25,7 +25,7 @@ pub async fn run(registry: &Registry) {
                     uses.range((label.to_owned(), String::new())..).take_while(|(module, _)| module == label);
                 users.any(|(_, user)| user.is_empty() || user == namespace || namespace == registry.namespace)
             };
-            match registry.store.sweep(is_needed).await {
+            match registry.store.sweep(is_needed).await.and(registry.grants.sweep(is_needed).await) {
                 Ok(()) => swept_for.clone_from(&both),
                 Err(error) => tracing::warn!(%error, "could not clear away unused modules"),
             }
