@@ -70,7 +70,9 @@ fn an_unsigned_a_wrongly_signed_and_a_tampered_module_are_refused_and_the_last_g
 
     let store = |letter: char, data: Value| {
         let binary = json!({"p.wasm": BASE64_STANDARD.encode(variant("opinionated", letter))});
-        let holder = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "p"}, "binaryData": binary, "data": data});
+        let holder = json!({
+            "apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "p"}, "binaryData": binary, "data": data,
+        });
         fleet.hub.apply_in(HUB_NAMESPACE, holder);
     };
     store('c', json!({}));

@@ -4,7 +4,7 @@
 {{- $signers := .Values.hub.trustedSigners | default dict }}
 {{- $verifies := values $signers | compact }}
 {{- if and $isAgent $verifies }}{{ fail "hub.trustedSigners needs role=hub" }}{{ end }}
-{{- $annotations := deepCopy .Values.podAnnotations }}
+{{- $annotations := .Values.podAnnotations | default dict | deepCopy }}
 {{- if $verifies }}{{ $_ := set $annotations "leeway.dev/trusted-signers" (toJson $signers) }}{{ end }}
 {{- range $shard := prepend .Values.hub.shards "" }}
 {{- $name := list (include "leeway.name" $) $shard | compact | join "-" }}

@@ -160,7 +160,10 @@ impl Authority {
         self.openssl("dgst -sha256 -binary -out digest mine.wasm");
         self.openssl("dgst -sha256 -sign leaf.key -out signature mine.wasm");
         self.openssl("ts -query -data signature -sha256 -cert -out query");
-        self.openssl("ts -reply -config openssl.cnf -section stamps -queryfile query -signer clock.pem -inkey clock.key -out stamp");
+        self.openssl(
+            "ts -reply -config openssl.cnf -section stamps -queryfile query \
+             -signer clock.pem -inkey clock.key -out stamp",
+        );
         self.openssl("x509 -in leaf.pem -outform der -out leaf.der");
         let encoded = |name| BASE64_STANDARD.encode(fs::read(self.folder.path(name)).unwrap());
         json!({
@@ -192,7 +195,8 @@ fn a_keyless_signature_needs_the_named_identity_and_every_proof_that_the_root_pr
     fs::write(folder.path("root.json"), &root).unwrap();
     authority.cosign(&format!(
         "verify-blob mine.wasm --bundle mine.wasm.sigstore.json --trusted-root root.json --use-signed-timestamps \
-         --certificate-identity {WORKFLOW} --certificate-oidc-issuer {ISSUER} --insecure-ignore-tlog --insecure-ignore-sct"
+         --certificate-identity {WORKFLOW} --certificate-oidc-issuer {ISSUER} \
+         --insecure-ignore-tlog --insecure-ignore-sct"
     ));
     verify(&bundle, ISSUER, "https://git.example.com/policies/release@refs/tags/*", &root).exits(0);
     verify(&bundle, ISSUER, "https://git.example.com/policies/release", &root)

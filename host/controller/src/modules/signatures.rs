@@ -1,4 +1,4 @@
-//! The signatures of stored modules, a ConfigMap for each. They are verified again when read, so the store is not trusted.
+//! The signatures of stored modules, a ConfigMap for each. Whoever reads one verifies it again.
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::ObjectMeta;

@@ -34,8 +34,8 @@ impl TryFrom<NamedKey> for Key {
 impl Key {
     /// For a bundle that is known to be about `subject`.
     ///
-    /// The crate's `Verifier` refuses a bundle with neither a log entry nor a timestamp. Those date a certificate, and a
-    /// named key has no dates, so only the signature is checked.
+    /// The crate's `Verifier` refuses a bundle with neither a log entry nor a timestamp. Those date a certificate,
+    /// and a named key has no dates, so only the signature is checked.
     pub fn has_signed(&self, bundle: &Bundle, subject: &Sha256Hash) -> bool {
         let checked = match &bundle.content {
             SignatureContent::MessageSignature(message) => {
