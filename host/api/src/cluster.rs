@@ -21,6 +21,8 @@ pub const MEMBER_AGENT: &str = "MemberAgent";
 pub const ENFORCES_POLICIES: &str = "EnforcesPolicies";
 /// A condition of Leeway's agent. Its message is a pull agent's public key, and empty for a push member.
 pub const OPENS_SECRETS: &str = "OpensSealedSecrets";
+/// A condition of an agent that can read modules from the hub's namespace. One of version 0.1 needs copies in its own.
+pub const READS_SHARED_MODULES: &str = "ReadsSharedModules";
 /// A condition of Leeway's agent. Its message is JSON: a list of [`Released`].
 pub const HAS_RELEASED_OBJECTS: &str = "HasReleasedObjects";
 /// A member's condition. It is True if `status.namespaces` is complete.

@@ -9,7 +9,7 @@ use futures::future::OptionFuture;
 use kube::ResourceExt;
 use leeway_api::cluster::{
     AgentStatus, ENFORCES_POLICIES, HAS_RELEASED_OBJECTS, InternalMemberCluster, MEMBER_AGENT, MemberState,
-    MemberStatus, OPENS_SECRETS, Released,
+    MemberStatus, OPENS_SECRETS, READS_SHARED_MODULES, Released,
 };
 use leeway_api::condition::Observation;
 use leeway_api::work::Work;
@@ -261,6 +261,7 @@ impl Agent {
             }
             Heartbeat::Unhealthy(_) | Heartbeat::Left => condition::find(&earlier, HAS_RELEASED_OBJECTS).cloned(),
         });
+        conditions.push(new(READS_SHARED_MODULES, true, "ReadsSharedModules", ""));
         condition::keep_times(&mut conditions, &earlier);
         // A stock agent that takes over keeps conditions that it does not know, so these two count only while their
         // time is that of the heartbeat.

@@ -55,5 +55,6 @@ fn planning_inputs(member: &Member, now: Timestamp) -> impl PartialEq {
     let state = (member.is_leaving(), member.is_eligible(now), member.is_away(now), member.enforces());
     let drain = (member.is_drained(), drain::approves_removals(&member.object));
     let secrets = Shortfall::of(&member.object);
-    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain, secrets)
+    let module_access = (&member.object.spec.identity, member.kubeconfig_secret(), member.reads_shared_modules());
+    (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain, secrets, module_access)
 }
