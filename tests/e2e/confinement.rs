@@ -91,6 +91,22 @@ fn a_cluster_that_comes_to_be_left_out_is_released_even_in_a_pause_and_adopted_w
 }
 
 #[test]
+fn a_placement_that_its_tenant_has_made_invalid_still_lets_go_of_a_cluster_that_is_left_out() {
+    let shop = tenant(Fleet::shared(), "spoilt");
+    let placement = place(&shop, "web", json!({}));
+    let kept = Kept::new([shop.copy_on("west", "ConfigMap", "web")]);
+    let unknown = json!({"group": "example.com", "version": "v1", "kind": "Unknown", "name": "web"});
+    placement.patch(json!({"spec": {"resourceSelectors": [naming(&config_map("web", "")), unknown]}}));
+    placement.reaches("Scheduled", "InvalidResourceSelectors");
+
+    confine(&shop, in_region("eu"));
+    kept.are_released();
+    placement.delete();
+    shop.copy("ConfigMap", "web").disappears();
+    kept.check();
+}
+
+#[test]
 fn a_drain_finds_no_replacement_outside_and_a_confinement_that_is_invalid_holds_the_placement() {
     let fleet = Fleet::builder().push("east", "region=eu").push("west", "region=us").start();
     let shop = tenant(&fleet, "drained");

@@ -214,7 +214,7 @@ fn an_override_needs_the_rights_that_rbac_would_ask_of_its_author() {
     let mixed = [config_map("web", ""), bindings[0].clone()];
     tenant.needs("bind clusterroles.rbac.authorization.k8s.io in", aimed_at(&mixed, joining.clone()));
     let oldest_version = json!(format!("{FLEET}/v1alpha1"));
-    tenant.needs("bind", with(aimed_at(&bindings, joining.clone()), "/apiVersion", oldest_version));
+    tenant.needs("right to bind", with(aimed_at(&bindings, joining.clone()), "/apiVersion", oldest_version));
     tenant.needs("escalate roles.rbac.authorization.k8s.io web", aimed_at(&roles, widening.clone()));
     tenant.needs("patch roles.", aimed_at(&roles, labelling.clone()));
     tenant.needs("delete roles.", aimed_at(&roles, dropping()));
@@ -226,7 +226,7 @@ fn an_override_needs_the_rights_that_rbac_would_ask_of_its_author() {
     lead.may(aimed_at(&bindings, dropping()));
     lead.may(aimed_at(&roles, widening.clone()));
     lead.needs("escalate", aimed_at(&[roles[0].clone(), role("Role", "other", &[])], widening.clone()));
-    lead.needs("bind", aimed_at(&bindings, setting("/roleRef/name", "cluster-admin")));
+    lead.needs("right to bind", aimed_at(&bindings, setting("/roleRef/name", "cluster-admin")));
     let gitops = [rule("patch bind escalate", RBAC, "roles rolebindings clusterroles", "")];
     let gitops = Author::new(hub, "gitops", "RoleBinding", &gitops);
     let many: Vec<Value> = (0..19).map(|number| role("Role", &format!("role-{number}"), &[])).collect();
@@ -236,13 +236,18 @@ fn an_override_needs_the_rights_that_rbac_would_ask_of_its_author() {
     platform.may(cluster_wide(aimed_at(&[namespace("shop")], labelling.clone())));
     platform.needs(EVERYTHING, cluster_wide(aimed_at(&[namespace("shop")], joining.clone())));
     platform.needs("escalate clusterroles.", cluster_wide(aimed_at(&[role("ClusterRole", "all", &[])], labelling)));
-    platform.needs("bind", cluster_wide(aimed_at(&[binding("ClusterRoleBinding", "root", "view")], joining)));
+    platform.needs("right to bind", cluster_wide(aimed_at(&[binding("ClusterRoleBinding", "root", "view")], joining)));
 
     let narrowing = aimed_at(&roles, setting("/rules/0/verbs/0", "get"));
     hub.apply_in("shop", &narrowing);
     tenant.may(labelled(narrowing, "team", "shop"));
     tenant.needs("escalate", aimed_at(&[config_map("web", "")], dropping()));
     tenant.run("delete resourceoverride aimed").exits(1).complains("escalate");
+    let owner = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "gone", "uid": "1"});
+    let adopt = json!({"metadata": {"ownerReferences": [owner]}});
+    tenant.run(&format!("patch resourceoverride aimed --type=merge -p {adopt}")).exits(1).complains("escalate");
+    let collector = Author { hub, name: "system:serviceaccount:kube-system:generic-garbage-collector" };
+    collector.run("delete resourceoverride aimed --dry-run=server").exits(0);
     let cleaner = Author::new(hub, "cleaner", "ClusterRoleBinding", &[]);
     let stored = hub.object("ResourceOverride", "shop/aimed");
     stored.patch(json!({"metadata": {"finalizers": ["example.com/kept"]}}));
@@ -283,4 +288,42 @@ fn an_undo_takes_rights_back_and_brings_back_none_that_was_revoked() {
     shop.put(root);
     verbs(json!(["get"]));
     shop.copy("RoleBinding", "root").appears();
+}
+
+#[test]
+fn a_rename_that_holds_up_new_revisions_brings_back_no_revoked_right() {
+    let shop = Shop::shared("renamed");
+    shop.east.create_namespace(&shop.name);
+    let (web, root) = (config_map("web", "blue"), binding("RoleBinding", "root", "cluster-admin"));
+    let place = |name: &str, objects: &[&Value]| {
+        let mut strategy = at_once();
+        strategy["applyStrategy"] = json!({"allowCoOwnership": true});
+        let selectors: Vec<Value> = objects.iter().map(|object| naming(object)).collect();
+        let spec = json!({"resourceSelectors": selectors, "policy": only_east(), "strategy": strategy});
+        shop.put(fleet_object("ResourcePlacement", name, spec));
+    };
+    let aim_at = |placement: &str| {
+        let mut given = overriding("ConfigMap", "web", setting("/data/size", "large"));
+        given["spec"]["placement"] = json!({"name": placement, "scope": "Namespaced"});
+        shop.put(given);
+    };
+    let rollout = |arguments: &str| shop.rollout(&format!("{arguments} -n {}", shop.name));
+    shop.put(web.clone());
+    aim_at(&shop.name);
+    place(&shop.name, &[&web, &root]);
+    rollout("status --timeout 90s").exits(0);
+    shop.put(root);
+    let copy = shop.copy("RoleBinding", "root");
+    copy.appears();
+    rollout("undo --to-revision 1").exits(0);
+    copy.disappears();
+
+    place("other", &[&web]);
+    shop.fleet.work("east", &format!("{}/other", shop.name)).appears();
+    aim_at("other");
+    shop.original("RoleBinding", "root").delete();
+    let placement = shop.original("ResourcePlacement", &shop.name);
+    placement.patch(json!({"metadata": {"annotations": {"leeway.dev/rollback-to": "2"}}}));
+    placement.reports("grants more in revision 2 than on the hub");
+    copy.stays("", Value::Null);
 }

@@ -88,11 +88,17 @@ fn a_viewer_follows_the_fleet_and_can_neither_write_nor_read_what_holds_a_secret
         eventually("the drift shows", || viewer.leeway(&command).exits(0).out, |out| out.contains("hotfix"));
     }
 
+    // History and drift are where a value could show.
+    shop.original("Secret", "key").patch(json!({"stringData": {"key": "hunter2-new"}}));
+    shop.copy("Secret", "key").until("it has the new value", |it| it["data"]["key"] != "aHVudGVyMg==");
+    shop.copy("Secret", "key").patch(json!({"stringData": {"key": "hunter2-hot"}}));
+    shop.fleet.placement(name).reports("/data/key");
+
     assert_eq!(viewer.writes(), [""; 0]);
     let listable = viewer.kubectl("api-resources --verbs=list -o name").exits(0).out;
     // Kinds that the viewer may not list only add errors.
     let all = viewer.kubectl(&format!("get {} -A -o json", listable.lines().collect::<Vec<_>>().join(",")));
-    all.prints(&format!("crp-{name}")).never_says("hunter2").never_says("aHVudGVyMg");
+    all.prints(&format!("crp-{name}")).never_says("hunter2").never_says("aHVudGVy");
     for kind in ["works", "resourceenvelopes", "clusterresourceenvelopes", "resourceoverrides", "secrets"] {
         assert!(!viewer.can(&format!("list {kind}")), "{kind}");
     }

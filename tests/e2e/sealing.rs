@@ -87,13 +87,6 @@ fn the_hubs_etcd_holds_a_secrets_values_only_in_secrets() {
 
     let versions = log.versions();
     let holds = |bytes: &[u8], form: &str| String::from_utf8_lossy(bytes).contains(form);
-    let works = versions.iter().filter(|(key, bytes)| key.contains("/works/") && holds(bytes, r#""kind":"Secret""#));
-    let hashes: Vec<Value> = works
-        .map(|(_, bytes)| serde_json::from_slice::<Value>(bytes).unwrap())
-        .filter(|work| !seal_in(work).is_null())
-        .map(|work| work["metadata"]["annotations"]["leeway.dev/content-hash"].clone())
-        .collect();
-    assert!(hashes.len() >= 8 && hashes.iter().all(|hash| hash.as_str().unwrap().starts_with("sealed:")), "{hashes:?}");
     for canary in canaries {
         let forms = forms_of(canary);
         let found = versions.iter().filter(|(_, bytes)| forms.iter().any(|form| holds(bytes, form)));
@@ -102,6 +95,15 @@ fn the_hubs_etcd_holds_a_secrets_values_only_in_secrets() {
         assert!(!secrets.is_empty(), "the search does not even find {canary} in its Secret");
         assert_eq!(others, Vec::<&String>::new(), "{canary} leaked");
     }
+
+    // A plain hash of the manifests would confirm a guess.
+    let works = versions.iter().filter(|(key, bytes)| key.contains("/works/") && holds(bytes, r#""kind":"Secret""#));
+    let hashes: Vec<Value> = works
+        .map(|(_, bytes)| serde_json::from_slice::<Value>(bytes).unwrap())
+        .filter(|work| !seal_in(work).is_null())
+        .map(|work| work["metadata"]["annotations"]["leeway.dev/content-hash"].clone())
+        .collect();
+    assert!(hashes.len() >= 8 && hashes.iter().all(|hash| hash.as_str().unwrap().starts_with("sealed:")), "{hashes:?}");
 }
 
 #[test]

@@ -148,7 +148,14 @@ spec:
   matchConditions:
     {{- $content := ternary "data" "spec" (eq $kinds "envelopes") }}
     - name: content-changes
-      expression: object == null || oldObject == null || object.{{ $content }} != oldObject.{{ $content }}
+      expression: >-
+        object == null || oldObject == null || object.{{ $content }} != oldObject.{{ $content }}
+        {{- if eq $kinds "overrides" }} || object.metadata.?ownerReferences.orValue([]) != oldObject.metadata.?ownerReferences.orValue([])
+    # Whoever gave an override its owner was asked for the rights to delete it.
+    - name: author-is-not-the-garbage-collector
+      expression: >-
+        !(request.userInfo.username in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
+        {{- end }}
     - name: author-lacks-some-right
       expression: >-
         !authorizer.group('rbac.authorization.k8s.io').resource('*').namespace(request.?namespace.orValue('')).check('*').allowed()

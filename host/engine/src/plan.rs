@@ -18,6 +18,7 @@
 //! | [`status`] | What the placement says |
 
 mod assess;
+mod confined;
 mod context;
 mod decision;
 mod departures;
@@ -143,6 +144,7 @@ pub fn plan(snapshot: &Snapshot, reads: &Reads, now: Timestamp) -> Result<Decisi
             Err(problem) => Err(problem.clone()),
         };
         if let Err(problem) = planned {
+            decision.clusters = confined::release(&context)?;
             decision.staged = staged::without_delivery(snapshot.runs, problem.message(), now);
             decision.evictions = evictions::without_delivery(&context, &problem);
             status::set(&context, status::unscheduled(&context, &problem), &mut decision);

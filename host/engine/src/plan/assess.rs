@@ -18,6 +18,7 @@ use super::output::{Output, Removals, lost_by_stock_agent};
 use super::reads::all;
 use super::revisions::Latest;
 use super::revoked;
+use crate::removal::Reason;
 use crate::removal::guard::{self, Held, History};
 use crate::revision::{Hold, Revision, Stage};
 use crate::rollout::Health;
@@ -190,7 +191,7 @@ impl<'a> Rollout<'a> {
             Next::Nothing
         } else if let Some(id) = lost_by_stock_agent(context, view, reason).first() {
             Next::Blocked(Blocked::StockAgent((*id).clone()))
-        } else if let Some(problem) = context.unloaded_policy(view) {
+        } else if let Some(problem) = context.unloaded_policy(view).filter(|_| reason != Reason::Confined) {
             Next::Blocked(Blocked::Failed(Hold::of_render(problem)))
         } else if plan.entry.state == ClusterState::Withdrawing {
             Next::Nothing

@@ -6,7 +6,9 @@ use super::context::{ClusterView, Context, POLL, QUIET};
 use super::departures::{Departures, goes_with_a_crd};
 use super::output::lost_by_stock_agent;
 use super::sync::withdrawal;
-use super::{ClusterWrites, Decision, Definition, Event, Finalizer, Memory, NeedsReads, Read, Witness, status};
+use super::{
+    ClusterWrites, Decision, Definition, Event, Finalizer, Memory, NeedsReads, Read, Witness, confined, status,
+};
 use crate::removal::Reason;
 
 pub fn plan(context: &Context, decision: &mut Decision) -> Result<(), NeedsReads> {
@@ -15,10 +17,13 @@ pub fn plan(context: &Context, decision: &mut Decision) -> Result<(), NeedsReads
         return Ok(());
     }
     let Some(reason) = reason(context, &mut decision.memory)? else { return Ok(()) };
+    let reason_on = |cluster| {
+        if reason.may_delete() && confined::is_left_out(context, cluster) { Reason::Confined } else { reason }
+    };
     // A stock agent deletes the objects of any Work that goes, so a Work with something to keep has to stay.
     let holders = context.works.keys().filter_map(|name| context.cluster(name));
     let (left, awaited): (Vec<ClusterView>, Vec<ClusterView>) =
-        holders.partition(|cluster| !lost_by_stock_agent(context, *cluster, reason).is_empty());
+        holders.partition(|cluster| !lost_by_stock_agent(context, *cluster, reason_on(*cluster)).is_empty());
     if awaited.is_empty() {
         if let Some(first) = left.first() {
             let note = format!("the Works of {} stock agents stay, as in {}", left.len(), first.member.namespace());
@@ -31,6 +36,7 @@ pub fn plan(context: &Context, decision: &mut Decision) -> Result<(), NeedsReads
     let departures = context.schedule.map(|schedule| Departures::of(schedule, context)).unwrap_or_default();
     let mut held_by_policy = None;
     for cluster in &awaited {
+        let reason = reason_on(*cluster);
         let mut writes = ClusterWrites::new(cluster.member);
         withdrawal::update_policies(context, *cluster, &mut writes);
         if let Some(problem) = context.unloaded_policy(*cluster).filter(|_| reason.may_delete()) {

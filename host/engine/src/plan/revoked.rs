@@ -7,15 +7,18 @@ use leeway_api::ObjectId;
 use super::assess::Rollout;
 use super::context::ClusterView;
 use super::output::Output;
+use super::revisions::Delay;
 use crate::{Object, grants};
 
 /// A Role or RoleBinding in a ResourcePlacement's output that grants more than both the latest revision and the cluster do.
 pub fn regained<'a>(rollout: &Rollout, cluster: ClusterView, output: &'a Output) -> Option<&'a ObjectId> {
     let Rollout { context, latest, .. } = *rollout;
-    if context.id.namespace.is_none() || output.revision.digest == latest.revision.digest {
+    // A tenant can keep a rename going, and the latest revision then has what the hub has since lost.
+    let on_hub = Some(&latest.revision).filter(|_| !matches!(latest.delay, Some(Delay::Rename(_))));
+    if context.id.namespace.is_none() || on_hub.is_some_and(|revision| revision.digest == output.revision.digest) {
         return None;
     }
-    let rendered = context.reads.render(&latest.revision, &cluster.member.cluster).ok();
+    let rendered = on_hub.and_then(|revision| context.reads.render(revision, &cluster.member.cluster).ok());
     let wanted = rendered.into_iter().flat_map(|rendered| &rendered.items).map(|item| &item.object);
     let applied = cluster.placed().filter(|(work, _)| !work.strategy.only_reports()).map(|(_, object)| object);
     let in_force: Vec<&Object> = wanted.chain(applied).filter(|object| grants::is_rbac(object)).collect();

@@ -4,7 +4,7 @@
 
 use super::assess::{Blocked, ClusterPlan, Next, Rollout};
 use super::context::POLL;
-use super::{NeedsReads, health, last_good, newcomers};
+use super::{NeedsReads, confined, health, last_good, newcomers};
 use crate::rollout::{self, Candidate, Change, Health};
 
 /// `wanted` is the number of clusters that the placement asks for.
@@ -44,6 +44,8 @@ fn candidate(rollout: &Rollout, cluster: &ClusterPlan) -> Candidate {
     let (change, health) = match &cluster.next {
         // A dead cluster never finishes its removal, and must not keep another from taking its place.
         _ if is_gone && cluster.view.member.is_away(rollout.context.now) => (Change::Remove, Health::Away),
+        // Nor must one that is left out, whose stock agent keeps its Works for good.
+        Next::Blocked(_) if confined::is_left_out(rollout.context, cluster.view) => (Change::Remove, Health::Away),
         Next::Blocked(Blocked::ByStrategy(_)) if target.is_none() => (Change::AddLater, cluster.health),
         // A cluster that cannot go back may be the one that has failed, and must not keep the others from a good revision.
         Next::Blocked(_) if is_left_behind && cluster.health != Health::Ready => (Change::None, Health::Away),
