@@ -34,6 +34,10 @@ lint: wasm-target
     cargo clippy --locked --workspace --all-targets --test interop --features leeway-fuzz/libfuzzer -- -D warnings
     shellcheck scripts/* .ci/run examples/gitops/build.sh
 
+# Check the dependencies' licences and sources, and the bans in deny.toml; needs cargo-deny
+deny:
+    cargo deny --locked --workspace check licenses bans sources
+
 # Build an archive in dist/ with the binary, the chart and the manual
 package profile="release": wasm-target
     cargo build --locked --package leeway --profile {{ profile }}
