@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs a built binary with its licence, manual, chart and example into dist/, and prints the archive's path.
+# Packs a built binary with its licence, manual, interface, chart and examples into dist/, and prints the archive's path.
 #
 # Usage: package.sh LEEWAY_BINARY
 set -euo pipefail
@@ -10,7 +10,7 @@ name=$("$binary" --version | tr ' ' -)-$(rustc --print host-tuple)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p dist "$stage/$name"/{deploy,examples/demo,completions}
-cp -R "$binary" LICENSE README.md CHANGELOG.md docs "$stage/$name"
+cp -R "$binary" LICENSE README.md CHANGELOG.md docs wit "$stage/$name"
 cp -R deploy/chart "$stage/$name/deploy"
 cp -R examples/demo/hub "$stage/$name/examples/demo"
 cp -R examples/gitops "$stage/$name/examples"

@@ -17,7 +17,7 @@ mod protection;
 mod seal;
 #[cfg(test)]
 mod tests;
-mod values;
+pub mod values;
 
 pub use format::{is_sealed, size_in_work, with_values_of};
 pub use keys::{Key, KeyId, PublicKey};

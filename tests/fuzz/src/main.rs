@@ -2,7 +2,10 @@
 
 #![no_main]
 
+mod cli;
+mod member;
 mod policies;
+mod registry;
 mod sdk;
 
 use std::sync::LazyLock;
@@ -36,6 +39,40 @@ mod plugins {
     }
 }
 
+// So are the CLI's, each with a stand-in for what it uses of its parent.
+#[path = "../../../host/cli/src/input"]
+#[allow(dead_code)]
+mod input {
+    pub mod schema;
+    pub mod yaml;
+
+    const DEEPEST: usize = 100;
+
+    mod strict {
+        pub enum Problem {
+            Refused(Vec<String>, String),
+        }
+    }
+}
+
+#[path = "../../../host/cli/src/diff/base"]
+#[allow(dead_code)]
+mod base {
+    pub mod outline;
+}
+
+// The controller shows no caller which login it picks.
+#[path = "../../../host/controller/src/oci"]
+#[allow(dead_code)]
+mod oci {
+    mod logins;
+
+    pub fn has_login(key: &str, reference: &oci_client::Reference) -> bool {
+        let config = serde_json::json!({"auths": {key: {"identitytoken": "made-up"}}}).to_string();
+        logins::Logins::parse(config.as_bytes()).expect("it has their form").for_repository(reference).is_some()
+    }
+}
+
 static CHECK: LazyLock<fn(&str) -> Option<()>> = LazyLock::new(|| match std::env::var("PARSER").as_deref() {
     Ok("document") => sdk::document,
     Ok("path") => sdk::path,
@@ -46,6 +83,19 @@ static CHECK: LazyLock<fn(&str) -> Option<()>> = LazyLock::new(|| match std::env
     Ok("json-path") => policies::json_path,
     Ok("image") => policies::image,
     Ok("embedded") => policies::embedded,
+    Ok("yaml") => cli::yaml,
+    Ok("outline") => cli::outline,
+    Ok("placement") => cli::placement,
+    Ok("object-name") => cli::object_name,
+    Ok("messages") => cli::messages,
+    Ok("census") => member::census,
+    Ok("member-status") => member::status,
+    Ok("orders") => member::orders,
+    Ok("sealed-values") => member::sealed_values,
+    Ok("echoes") => member::echoes,
+    Ok("managed-fields") => member::managed_fields,
+    Ok("bundle") => registry::bundle,
+    Ok("logins") => registry::logins,
     other => panic!("PARSER must name a folder in tests/fuzz/seeds, and is {other:?}"),
 });
 
