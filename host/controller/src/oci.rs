@@ -1,5 +1,6 @@
 //! Policies in OCI registries, laid out as the CNCF's Wasm artifact.
 
+mod documents;
 mod logins;
 pub(crate) mod manifest;
 mod referrers;
@@ -12,13 +13,16 @@ use futures::TryStreamExt;
 use http::HeaderValue;
 use leeway_sandbox::{MAX_MODULE_BYTES, Module, digest_of};
 use oci_client::client::{ClientConfig, ClientProtocol};
-use oci_client::manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE};
+use oci_client::manifest::OCI_IMAGE_MEDIA_TYPE;
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference, RegistryOperation};
 
+use crate::signing::MOST_BUNDLE_BYTES;
+use documents::Documents;
 use logins::Credential;
 pub use logins::Logins;
 use manifest::Target;
+pub use referrers::Found;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// An upload is one request, and the wait for its answer includes the time to send it.
@@ -78,7 +82,7 @@ pub async fn push(reference: &str, module: &Module, logins: &Logins) -> Result<S
 struct Repository {
     client: Client,
     reference: Reference,
-    auth: RegistryAuth,
+    documents: Documents,
 }
 
 impl Repository {
@@ -100,17 +104,19 @@ impl Repository {
             ..ClientConfig::default()
         };
         let client = Client::try_from(config)?;
-        client.store_auth_if_needed(reference.resolve_registry(), &auth).await;
-        Ok(Self { client, reference, auth })
+        // A registry may need no token for what is asked of it, and says so itself if it does.
+        let token = client.auth(&reference, &auth, operation).await.ok().flatten();
+        let documents = Documents::of(&reference, token.map_or(auth, RegistryAuth::Bearer))?;
+        Ok(Self { client, reference, documents })
     }
 
-    /// A manifest or an index.
+    /// A manifest or an index, no larger than can be stored with a signature.
     async fn manifest(&self, digest: &str) -> Result<String> {
-        let accepted = [OCI_IMAGE_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE];
-        let reference = self.reference.clone_with_digest(manifest::checked(digest)?.to_owned());
-        let (manifest, _) = self.client.pull_manifest_raw(&reference, &self.auth, &accepted).await?;
+        let path = format!("manifests/{}", manifest::checked(digest)?);
+        let manifest = self.documents.get(&path, MOST_BUNDLE_BYTES).await?;
+        let manifest = manifest.with_context(|| format!("the registry has no manifest {digest}"))?;
         ensure!(digest_of(&manifest) == digest, "the registry's manifest has another digest");
-        String::from_utf8(manifest.into()).context("reading the manifest")
+        String::from_utf8(manifest).context("reading the manifest")
     }
 
     /// A manifest may give other addresses for a blob, but only the registry that was named is asked.
@@ -124,6 +130,11 @@ impl Repository {
         ensure!(digest_of(&blob) == digest, "the registry's layer has another digest");
         Ok(blob)
     }
+}
+
+fn origin_of(reference: &Reference) -> String {
+    let scheme = if is_on_this_machine(reference) { "http" } else { "https" };
+    format!("{scheme}://{}", reference.resolve_registry())
 }
 
 /// As with Docker, such a registry is spoken to without TLS.

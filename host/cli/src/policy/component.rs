@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use kube::ResourceExt;
 use leeway_api::policy::WasmPolicySpec;
 use leeway_controller::modules;
-use leeway_controller::signing::Signature;
+use leeway_controller::oci::Found;
 use leeway_engine::policy::{Loader, ModuleSource};
 use leeway_sandbox::{Module, digest_of};
 
@@ -73,10 +73,12 @@ impl Component {
     }
 
     /// The signatures that a hub would find with it; none for a bundled policy, which needs none.
-    pub fn signatures(&self) -> Result<Option<Vec<Signature>>> {
+    pub fn signatures(&self) -> Result<Option<Found>> {
         match &self.origin {
             Origin::Builtin => Ok(None),
-            Origin::File(file) => modules::read_signatures(&modules::bundle_file(file)).map(Some),
+            Origin::File(file) => {
+                Ok(Some(Found { signatures: modules::read_signatures(&modules::bundle_file(file))?, problem: None }))
+            }
             Origin::Registry(reference) => {
                 crate::block_on(async { policies::artifact(reference).await?.signatures().await }).map(Some)
             }

@@ -61,16 +61,17 @@ pub fn run(args: &Args) -> Result<Outcome> {
 }
 
 fn signers_of(component: &Component, trusted: Option<&Signers>) -> Result<Vec<String>> {
-    let Some(signatures) = component.signatures()? else { return Ok(vec!["none needed (built in)".into()]) };
+    let Some(found) = component.signatures()? else { return Ok(vec!["none needed (built in)".into()]) };
     let claim = |signature: &Signature| match signature.claimed_signer() {
         Ok(signer) => format!("not verified, and said to be {signer}"),
         Err(problem) => format!("unknown ({problem})"),
     };
     Ok(match trusted {
         Some(trusted) => {
-            trusted.verify(component.module.digest(), &signatures)?.into_iter().map(|it| it.signer).collect()
+            let verified = found.verify(|signatures| trusted.verify(component.module.digest(), signatures))?;
+            verified.into_iter().map(|it| it.signer).collect()
         }
-        None if signatures.is_empty() => vec!["none".into()],
-        None => signatures.iter().map(claim).collect(),
+        None if found.signatures.is_empty() => vec!["none".into()],
+        None => found.signatures.iter().map(claim).collect(),
     })
 }

@@ -86,6 +86,26 @@ fn an_index_and_what_version_0_1_pushed_are_pulled() {
 }
 
 #[test]
+fn a_manifest_and_a_list_of_referrers_are_read_only_up_to_a_limit() {
+    let Some(registry) = Registry::start() else { return };
+    let address = registry.push("mine:1", &guest("opinionated"));
+    let padded = |json: &str, kib: usize| format!("{json}{}", " ".repeat(kib << 10));
+    let inspect = |address: &str, path: &'static str, body: String| {
+        let front = registry.behind(move |_, request| {
+            request.head.contains(path).then(|| Reply { body: body.clone(), ..Reply::json(200, &Value::Null) })
+        });
+        Folder::new().run(&format!("policy inspect {}", address.replace(&registry.address, &front)))
+    };
+    let manifest = padded(&fs::read_to_string(registry.file_of(&address)).unwrap(), 128);
+    let large = format!("oci://{}/mine@{}", registry.address, digest_of(manifest.as_bytes()));
+    inspect(&large, "/manifests/sha256:", manifest).exits(2).complains("limit of 128 KiB");
+    let index = padded(r#"{"schemaVersion": 2, "manifests": []}"#, 4096);
+    for path in ["/referrers/", "/manifests/sha256-"] {
+        inspect(&address, path, index.clone()).prints("limit of 4096 KiB");
+    }
+}
+
+#[test]
 fn a_registry_that_refuses_chunks_takes_a_push() {
     let Some(registry) = Registry::start() else { return };
     let front = registry.behind(|_, request| request.head.starts_with("PATCH").then(|| Reply::json(416, &Value::Null)));
@@ -100,7 +120,8 @@ fn a_teams_login_is_used_for_its_own_repositories_alone() {
     let (address, login) = (&registry.address, |login: &str| json!({"auth": BASE64_STANDARD.encode(login)}));
     let auths = json!({format!("{address}/ants"): login("ants:other"), format!("{address}/bees"): login(LOGIN)});
     let folder = with_module().0.with("config.json", json!({"auths": auths}).to_string());
-    folder.run(&format!("policy push {address}/bees/mine:1 mine.wasm")).exits(0);
+    let pinned = folder.run(&format!("policy push {address}/bees/mine:1 mine.wasm")).exits(0).out;
+    folder.run(&format!("policy inspect {pinned}")).exits(0).prints("opinionated");
     folder.run(&format!("policy push {address}/bees-too/mine:1 mine.wasm")).exits(2).complains("401");
 }
 

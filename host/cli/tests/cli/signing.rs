@@ -82,6 +82,13 @@ fn the_referrers_api_is_used_and_its_word_ties_no_signature_to_another_artifact(
     dangling["digest"] = leeway_sandbox::digest_of(b"").into();
     referrers["manifests"].as_array_mut().unwrap().extend(vec![dangling.clone(); 31]);
     through(&signed, referrers.clone(), 404).exits(0).prints("key release");
+    through(&other, referrers.clone(), 404)
+        .exits(1)
+        .prints("signs other content")
+        .prints("not all its signatures were read");
+    let mut crowded = referrers.clone();
+    crowded["manifests"].as_array_mut().unwrap().insert(0, dangling.clone());
+    through(&other, crowded, 404).exits(1).prints("signs other content").prints("limit of 32");
     referrers["manifests"].as_array_mut().unwrap().push(dangling);
     through(&signed, referrers, 404).exits(1).prints("limit of 32");
 }

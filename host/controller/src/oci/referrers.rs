@@ -2,8 +2,6 @@
 
 use anyhow::{Context, Result, anyhow};
 use leeway_sandbox::digest_of;
-use oci_client::Reference;
-use oci_client::manifest::OCI_IMAGE_INDEX_MEDIA_TYPE;
 
 use super::manifest::Document;
 use super::{Artifact, Repository};
@@ -13,16 +11,38 @@ use crate::signing::{MOST_BUNDLE_BYTES, MOST_BUNDLES, Signature};
 const BUNDLE: &str = "application/vnd.dev.sigstore.bundle";
 /// In a registry without the referrers API, cosign lists a bundle under the type of its empty config.
 const EMPTY: &str = "application/vnd.oci.empty.v1+json";
+/// The most that the OCI distribution specification expects of a registry.
+const MOST_INDEX_BYTES: usize = 4 << 20;
+
+/// Signatures that are not verified yet.
+pub struct Found {
+    pub signatures: Vec<Signature>,
+    /// Why there may be more.
+    pub problem: Option<anyhow::Error>,
+}
+
+impl Found {
+    /// A refusal also names what could not be read, since the trusted signature may be there.
+    pub fn verify<T>(&self, verify: impl FnOnce(&[Signature]) -> Result<T>) -> Result<T> {
+        verify(&self.signatures).map_err(|refusal| match &self.problem {
+            Some(problem) => anyhow!("{refusal:#}; not all its signatures were read: {problem:#}"),
+            None => refusal,
+        })
+    }
+}
 
 impl Artifact {
-    /// The bundles on the pinned digest and, if that is an index, on its manifest. None of them is verified yet.
-    pub async fn signatures(&self) -> Result<Vec<Signature>> {
+    /// The bundles on the pinned digest and, if that is an index, on its manifest.
+    pub async fn signatures(&self) -> Result<Found> {
         let mut signatures = Vec::new();
         // A referrer that cannot be read, such as a large attestation, must not hide a signature beside it.
         let mut problem = None;
         for (position, manifest) in self.manifests.iter().enumerate() {
             let referrers = self.repository.referrers(&digest_of(manifest.as_bytes())).await;
-            let referrers = referrers.context("listing its signatures")?;
+            let referrers = referrers.context("listing its referrers").unwrap_or_else(|error| {
+                problem = Some(error);
+                Vec::new()
+            });
             // The newest are usually last.
             for referrer in referrers.iter().rev().take(MOST_BUNDLES) {
                 match self.repository.bundle_in(referrer).await {
@@ -39,7 +59,7 @@ impl Artifact {
         }
         match problem {
             Some(problem) if signatures.is_empty() => Err(problem.context("reading its signatures")),
-            _ => Ok(signatures),
+            problem => Ok(Found { signatures, problem }),
         }
     }
 }
@@ -47,24 +67,20 @@ impl Artifact {
 impl Repository {
     /// The digests of the referrers that may hold a bundle.
     async fn referrers(&self, digest: &str) -> Result<Vec<String>> {
-        let subject = self.reference.clone_with_digest(digest.to_owned());
-        let entries: Vec<(Option<String>, String)> = match self.client.pull_referrers(&subject, None).await {
-            Ok(index) => index.manifests.into_iter().map(|entry| (entry.artifact_type, entry.digest)).collect(),
-            // The client falls back to the tag only after a 404. Some registries without the API answer otherwise.
-            Err(error) => {
-                let index = self.fallback_index(digest).await.map_err(|_| error)?;
-                index.manifests.into_iter().map(|entry| (entry.artifact_type, entry.digest)).collect()
-            }
+        let fallback = format!("manifests/{}", digest.replace(':', "-"));
+        let index = match self.index(&format!("referrers/{digest}")).await {
+            Ok(Some(index)) => Some(index),
+            Ok(None) => self.index(&fallback).await?,
+            // Some registries without the referrers API answer other than 404.
+            Err(error) => Some(self.index(&fallback).await.ok().flatten().ok_or(error)?),
         };
-        let may_be_bundle =
-            |kind: &Option<String>| kind.as_ref().is_none_or(|it| it.starts_with(BUNDLE) || it == EMPTY);
-        Ok(entries.into_iter().filter(|(kind, _)| may_be_bundle(kind)).map(|(_, digest)| digest).collect())
+        let may_be_bundle = |kind: &String| kind.starts_with(BUNDLE) || kind == EMPTY;
+        let entries = index.into_iter().flat_map(|index| index.manifests);
+        Ok(entries.filter(|it| it.artifact_type.as_ref().is_none_or(may_be_bundle)).map(|it| it.digest).collect())
     }
 
-    async fn fallback_index(&self, digest: &str) -> Result<Document> {
-        let (registry, repository) = (self.reference.registry(), self.reference.repository());
-        let tag = Reference::with_tag(registry.to_owned(), repository.to_owned(), digest.replace(':', "-"));
-        Document::parse(&self.client.pull_manifest_raw(&tag, &self.auth, &[OCI_IMAGE_INDEX_MEDIA_TYPE]).await?.0)
+    async fn index(&self, path: &str) -> Result<Option<Document>> {
+        self.documents.get(path, MOST_INDEX_BYTES).await?.as_deref().map(Document::parse).transpose()
     }
 
     async fn bundle_in(&self, referrer: &str) -> Result<Option<String>> {

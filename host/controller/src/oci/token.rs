@@ -8,7 +8,7 @@ use reqwest::Url;
 use reqwest::redirect::Policy;
 use serde::Deserialize;
 
-use super::{PATIENCE, is_loopback, is_on_this_machine};
+use super::{PATIENCE, is_loopback, is_on_this_machine, origin_of};
 
 const MOST_ANSWER_BYTES: usize = 1 << 20;
 
@@ -20,8 +20,7 @@ struct Answer {
 pub async fn exchange(reference: &Reference, identity_token: &str, operation: RegistryOperation) -> Result<String> {
     // A redirect would carry the token to an address that was not checked.
     let client = reqwest::Client::builder().timeout(PATIENCE).redirect(Policy::none()).build()?;
-    let scheme = if is_on_this_machine(reference) { "http" } else { "https" };
-    let greeting = client.get(format!("{scheme}://{}/v2/", reference.resolve_registry())).send().await?;
+    let greeting = client.get(format!("{}/v2/", origin_of(reference))).send().await?;
     let mut challenges = greeting.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
     let (realm, service) = challenges.find_map(token_service).context("the registry names no token service")?;
     ensure!(may_get_token(&realm, reference), "the registry's token service does not use TLS");

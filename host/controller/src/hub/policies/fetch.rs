@@ -108,7 +108,10 @@ impl Fetcher {
     async fn pull(&self, reference: &str, logins: &Logins) -> Result<Vec<u8>> {
         let artifact = Artifact::find(reference, logins).await.context("pulling the module")?;
         if self.loader.verifies() {
-            self.loader.admit(artifact.module_digest(), &artifact.signatures().await?)?;
+            artifact
+                .signatures()
+                .await?
+                .verify(|signatures| self.loader.admit(artifact.module_digest(), signatures))?;
         }
         artifact.pull().await.context("pulling the module")
     }
