@@ -118,23 +118,37 @@ async fn referral_in(api: &Api, namespace: &str) -> Result<Option<ConfigMap>, Er
 }
 
 /// What a namespace is known to have of a module.
-#[derive(PartialEq)]
 enum Holding {
     /// Its chunks, and these signatures if any have been stored.
     Chunks(Vec<Signature>),
     /// No chunks, but the name of the namespace that has them.
     Referral,
+    /// A referral, and then a copy all the same. It stays while the module is in use, since an agent can say which of
+    /// the two it needs, and must not have the hub upload and delete a module over and over.
+    Both,
 }
+
+/// By namespace and label.
+type Holdings = HashMap<(String, String), Holding>;
 
 /// The hub's side: puts modules where they are needed, and clears away those that are not.
 pub struct Store {
     api: Api,
-    /// By namespace and label. Held while writing, so that a module is stored once and not swept meanwhile.
-    stored: Mutex<HashMap<(String, String), Holding>>,
+    /// Held while writing, so that a module is stored once and not swept meanwhile.
+    stored: Mutex<Holdings>,
 }
 
 fn entry_of(namespace: &str, digest: &str) -> (String, String) {
     (namespace.to_owned(), label_of(digest).to_owned())
+}
+
+fn selector(label: &str) -> String {
+    format!("{}={label}", keys::MODULE)
+}
+
+fn note_chunks(stored: &mut Holdings, entry: &(String, String)) {
+    let was_referred = matches!(stored.get(entry), Some(Holding::Referral));
+    stored.insert(entry.clone(), if was_referred { Holding::Both } else { Holding::Chunks(Vec::new()) });
 }
 
 impl Store {
@@ -144,19 +158,12 @@ impl Store {
 
     pub async fn keep(&self, namespace: &str, digest: &str, module: &[u8]) -> Result<(), Error> {
         let (mut stored, entry) = (self.stored.lock().await, entry_of(namespace, digest));
-        if matches!(stored.get(&entry), Some(Holding::Chunks(_))) {
-            return Ok(());
-        }
-        let labels = format!("{}={}", keys::MODULE, entry.1);
-        let chunks = self.api.at(&Resource::of::<ConfigMap>(), namespace, "").list_metadata(&labels).await?;
-        let first = chunks.first().map(Raw::parse::<Value>).transpose()?.unwrap_or_default();
-        let expected = first["metadata"]["labels"][keys::MODULE_CHUNKS].as_str().and_then(|count| count.parse().ok());
-        if expected != Some(chunks.len()) {
+        if !self.is_kept(&mut stored, &entry).await? {
             // What is there was cut short, and another release may not compress the rest in the same way.
-            self.delete(namespace, &labels, |_, _| true).await?;
+            self.delete(namespace, &selector(&entry.1), |_, _| true).await?;
             self.upload(namespace, digest, module).await?;
+            note_chunks(&mut stored, &entry);
         }
-        stored.insert(entry, Holding::Chunks(Vec::new()));
         Ok(())
     }
 
@@ -172,10 +179,10 @@ impl Store {
         Ok(())
     }
 
-    /// Has whoever looks for a module in `namespace` find it in `shared`, and deletes any copy.
+    /// Has whoever looks for a module in `namespace` find it in `shared`, and deletes a copy from before that.
     pub async fn refer(&self, namespace: &str, shared: &str, digest: &str) -> Result<(), Error> {
         let (mut stored, entry) = (self.stored.lock().await, entry_of(namespace, digest));
-        if stored.get(&entry) == Some(&Holding::Referral) {
+        if matches!(stored.get(&entry), Some(Holding::Referral | Holding::Both)) {
             return Ok(());
         }
         let data = Some([(REFERRAL_KEY.to_owned(), shared.to_owned())].into());
@@ -190,14 +197,14 @@ impl Store {
         }
         // If the deletion fails halfway, the copy must not pass for whole.
         stored.remove(&entry);
-        self.delete(namespace, &format!("{}={}", keys::MODULE, entry.1), |_, _| true).await?;
+        self.delete(namespace, &selector(&entry.1), |_, _| true).await?;
         stored.insert(entry, Holding::Referral);
         Ok(())
     }
 
     /// As [`Self::keep`], for a module that is at hand only in the namespace `from`.
     pub async fn copy(&self, from: &str, to: &str, digest: &str) -> Result<(), Error> {
-        if matches!(self.stored.lock().await.get(&entry_of(to, digest)), Some(Holding::Chunks(_))) {
+        if self.is_kept(&mut *self.stored.lock().await, &entry_of(to, digest)).await? {
             return Ok(());
         }
         let module = fetch(&self.api, from, digest).await.map_err(|error| Error::Failed(format!("{error:#}")))?;
@@ -214,6 +221,21 @@ impl Store {
     /// For a namespace that has been deleted.
     pub async fn forget(&self, namespace: &str) {
         self.stored.lock().await.retain(|(other, _), _| other != namespace);
+    }
+
+    /// Whether the namespace has every chunk.
+    async fn is_kept(&self, stored: &mut Holdings, entry: &(String, String)) -> Result<bool, Error> {
+        if matches!(stored.get(entry), Some(Holding::Chunks(_) | Holding::Both)) {
+            return Ok(true);
+        }
+        let chunks = self.api.at(&Resource::of::<ConfigMap>(), &entry.0, "").list_metadata(&selector(&entry.1)).await?;
+        let first = chunks.first().map(Raw::parse::<Value>).transpose()?.unwrap_or_default();
+        let expected = first["metadata"]["labels"][keys::MODULE_CHUNKS].as_str().and_then(|count| count.parse().ok());
+        let is_whole = expected == Some(chunks.len());
+        if is_whole {
+            note_chunks(stored, entry);
+        }
+        Ok(is_whole)
     }
 
     async fn upload(&self, namespace: &str, digest: &str, module: &[u8]) -> Result<(), Error> {
