@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use leeway_tests::registry::Registry;
@@ -181,6 +183,11 @@ fn an_undo_does_not_bring_back_a_module_from_before_signers_were_named() {
         fleet.placement(&shop).reports(&format!("{} is not signed", unsigned.as_str().unwrap()));
         leeway_tests::consistently("the Work keeps the signed module", named, |list| names(&signed, list));
 
+        // What makes Leeway write less does not wait with the undo.
+        fleet.placement(&shop).patch(json!({"spec": {"strategy": {"applyStrategy": {"type": "ReportDiff"}}}}));
+        work.becomes("/spec/applyStrategy/type", "ReportDiff");
+        assert!(names(&signed, &named()));
+
         // Signing the old module, under any policy, lets the undo go on.
         let old = fleet.module_dir.join(format!("old-{name}.wasm"));
         put_file(&old, &fs::read(guest(name)).unwrap());
@@ -189,6 +196,33 @@ fn an_undo_does_not_bring_back_a_module_from_before_signers_were_named() {
         fleet.policy(&format!("old-{name}"), spec);
         leeway_tests::eventually("the undo goes on", named, |list| names(&unsigned, list));
     }
+}
+
+#[test]
+fn waiting_for_a_signature_plans_no_placement() {
+    let Some((cosign, registry)) = Cosign::find().zip(Registry::start()) else { return };
+    let signers = SigningKey::trust(&[&cosign.key("release")]);
+    let fleet = Fleet::builder().hub_flags(&["--trusted-signers", &signers]).start();
+    let tries = Arc::new(AtomicUsize::new(0));
+    let counted = tries.clone();
+    let front = registry.behind(move |_, request| {
+        counted.fetch_add(request.head.contains("/referrers/").into(), Ordering::Relaxed);
+        None
+    });
+    let name = fleet.namespace("bystander");
+    fleet.place(&name, json!({})).reaches("Scheduled", "True");
+    let address = registry.push("mine:1", &guest("opinionated")).replace(&registry.address, &front);
+    fleet.policy("waiting", json!({"module": address})).reports("is not signed");
+
+    let await_next_try = || {
+        let so_far = tries.load(Ordering::Relaxed);
+        leeway_tests::eventually("the hub looks again", || tries.load(Ordering::Relaxed), |now| *now > so_far);
+    };
+    let plans = || fleet.hub_process().metric("leeway_placement_reconciles_total", &[&name]) as usize;
+    await_next_try();
+    let settled = plans();
+    await_next_try();
+    leeway_tests::consistently("the placement is left alone", plans, |plans| *plans == settled);
 }
 
 #[test]

@@ -70,6 +70,13 @@ struct Entry {
     retry_at: Option<Instant>,
 }
 
+impl Entry {
+    /// All that placements see of it.
+    fn planning_inputs(&self) -> impl PartialEq {
+        (&self.tried, self.policy.descriptor(), self.problem.is_some())
+    }
+}
+
 impl Registry {
     pub async fn start(
         config: &Config,
@@ -185,6 +192,16 @@ impl Registry {
 
     /// The `render` chain of a revision. A version that is no longer in the `live` chain is loaded from the store.
     pub async fn chain_of(&self, policies: &[Descriptor], live: &Chain) -> Result<Chain, String> {
+        // A module that no applier may be given must hold the revision too, before any cluster's target moves to it.
+        for Descriptor { version, runs_on_members, problem, .. } in policies {
+            if *runs_on_members
+                && version.is_enforced()
+                && problem.is_none()
+                && let Some(digest) = version.stored_module()
+            {
+                self.loader.admit_stored(&self.api, &self.namespace, digest).await?;
+            }
+        }
         let mut loaded = Vec::new();
         for Descriptor { version, problem, .. } in policies.iter().filter(|policy| policy.renders) {
             let is_same = |it: &&Arc<Policy>| it.version == *version && it.check_loaded().is_ok() == problem.is_none();
@@ -231,11 +248,16 @@ impl Registry {
         let entry = match earlier {
             Some(entry) if entry.tried == tried && entry.retry_at.is_none_or(|at| Instant::now() < at) => entry,
             earlier => {
-                let entry = self.load(&object, tried, earlier.map(|entry| entry.policy)).await?;
+                let admissions = self.loader.admissions();
+                let entry = self.load(&object, tried, earlier.as_ref().map(|entry| entry.policy.clone())).await?;
                 // Status comes first: a version that Works name must be the one that a restart finds.
                 self.report(&object, &entry).await?;
+                let is_unchanged = earlier.is_some_and(|earlier| earlier.planning_inputs() == entry.planning_inputs());
                 self.entries.write().insert(name.clone(), entry);
-                self.waker.wake_all();
+                // A newly admitted module may be one that an older revision waits for.
+                if !is_unchanged || self.loader.admissions() != admissions {
+                    self.waker.wake_all();
+                }
                 self.queue.wake(name);
                 return Ok(());
             }
