@@ -150,6 +150,12 @@ fn hub_shard_and_agent_work_under_the_charts_own_accounts() {
     fleet.place("mesh", spec).reports("the member reserves the namespace mesh");
     placement.delete();
     placement.disappears();
+    let bindings = fleet.hub.names("RoleBinding", HUB_NAMESPACE);
+    let grant = bindings.iter().find(|name| name.ends_with("-reader-west")).unwrap();
+    for account in ["successor", "west"] {
+        members[1].patch(json!({"spec": {"identity": {"name": account}}}));
+        fleet.hub.object("RoleBinding", format!("{HUB_NAMESPACE}/{grant}")).becomes("/subjects/0/name", account);
+    }
     for (cluster, member) in fleet.members().iter().zip(&members) {
         assert!(!cluster.object("ConfigMap", &web).exists());
         member.delete();

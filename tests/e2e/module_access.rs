@@ -31,6 +31,36 @@ fn may(fleet: &Fleet, account: &str, verb: &str, object: &str) -> bool {
     ran.out.starts_with("yes")
 }
 
+/// Writes the heartbeat of today's agent for `west`, or that of version 0.1, and waits until the hub has seen it.
+fn report_sharing(fleet: &Fleet, reads_shared_modules: bool) {
+    let internal = fleet.hub.object("InternalMemberCluster", "fleet-member-west/west");
+    let (mut agents, kind) = (internal.at("/status/agentStatus"), "ReadsSharedModules");
+    let conditions = agents[0]["conditions"].as_array_mut().unwrap();
+    conditions.retain(|it| it["type"] != kind);
+    let time = conditions[0]["lastTransitionTime"].clone();
+    let said = json!({"type": kind, "status": "True", "reason": kind, "message": "", "lastTransitionTime": time});
+    conditions.extend(reads_shared_modules.then_some(said));
+    internal.patch_status(json!({"agentStatus": agents}));
+    let is_said = || fleet.member_cluster("west").at("/status/agentStatus").to_string().contains(kind);
+    eventually_eq(is_said, reads_shared_modules);
+}
+
+/// A placement whose policy runs on `west`, and the first ConfigMap of its module.
+fn place_with_policy<'a>(fleet: &'a Fleet, prefix: &str) -> (Object<'a>, String) {
+    let name = fleet.namespace(prefix);
+    let chunk = first_chunk(&fleet.policy(&name, json!({"module": fleet.module("opinionated")})));
+    fleet.hub.apply_in(&name, config_map("web", "blue"));
+    let placement = fleet.place(&name, json!({}));
+    placement.reaches("Available", "True");
+    (placement, chunk)
+}
+
+/// The hub then delivers nothing for it.
+fn make_invalid(placement: &Object) {
+    placement.patch(json!({"metadata": {"annotations": {"leeway.dev/paused": "perhaps"}}}));
+    placement.reaches("Scheduled", "InvalidPlacement");
+}
+
 #[test]
 fn an_agent_reads_only_its_own_modules_and_only_while_it_is_the_members_agent() {
     let fleet = Fleet::builder().push("east", "").pull("west", "region=us").start();
@@ -84,12 +114,8 @@ fn an_agent_of_version_0_1_gets_a_copy_and_todays_agent_can_use_one() {
     let copy = fleet.hub.object("ConfigMap", format!("fleet-member-west/{chunk}"));
     assert!(!copy.exists());
 
-    // The heartbeat of version 0.1.
     fleet.agent("west").terminate();
-    let internal = fleet.hub.object("InternalMemberCluster", "fleet-member-west/west");
-    let mut agents = internal.at("/status/agentStatus");
-    agents[0]["conditions"].as_array_mut().unwrap().retain(|it| it["type"] != "ReadsSharedModules");
-    internal.patch_status(json!({"agentStatus": agents}));
+    report_sharing(&fleet, false);
     copy.appears();
 
     // A hub of that version leaves an agent nothing but the copy.
@@ -110,4 +136,53 @@ fn an_agent_of_version_0_1_gets_a_copy_and_todays_agent_can_use_one() {
     copy.disappears();
     fleet.agent("west").terminate();
     is_repaired_after_a_start();
+}
+
+#[test]
+fn an_agent_that_keeps_changing_its_word_gets_one_copy() {
+    let fleet = Fleet::builder().pull("west", "").start();
+    let (_, chunk) = place_with_policy(&fleet, "fickle");
+    let copy = fleet.hub.object("ConfigMap", format!("fleet-member-west/{chunk}"));
+    fleet.agent("west").terminate();
+    report_sharing(&fleet, false);
+    let uid = copy.appears()["metadata"]["uid"].clone();
+    for reads_shared_modules in [true, false, true] {
+        report_sharing(&fleet, reads_shared_modules);
+        copy.stays("/metadata/uid", uid.clone());
+    }
+}
+
+#[test]
+fn a_new_identity_gets_the_grants_of_a_placement_that_is_not_being_delivered() {
+    let fleet = Fleet::builder().pull("west", "").start();
+    let (placement, chunk) = place_with_policy(&fleet, "renamed");
+    make_invalid(&placement);
+    fleet.member_cluster("west").patch(json!({"spec": {"identity": {"name": "successor"}}}));
+    let may_read = |account| may(&fleet, account, "get", &format!("configmap/{chunk}"));
+    eventually_eq(|| ["leeway-system:west", "leeway-system:successor"].map(may_read), [false, true]);
+}
+
+#[test]
+fn an_agent_that_is_rolled_back_gets_the_modules_of_a_placement_that_is_not_being_delivered() {
+    let fleet = Fleet::builder().pull("west", "").start();
+    let (placement, chunk) = place_with_policy(&fleet, "rolled-back");
+    make_invalid(&placement);
+    fleet.agent("west").terminate();
+    report_sharing(&fleet, false);
+    fleet.hub.object("ConfigMap", format!("fleet-member-west/{chunk}")).appears();
+}
+
+#[test]
+fn a_modules_role_is_made_again_whether_or_not_the_hub_saw_it_go() {
+    let fleet = Fleet::builder().pull("west", "").start();
+    let (placement, chunk) = place_with_policy(&fleet, "role");
+    make_invalid(&placement);
+    let role = fleet.hub.object("Role", format!("{HUB_NAMESPACE}/{}-reader", chunk.strip_suffix("-0").unwrap()));
+    role.delete();
+    role.appears();
+    fleet.hub_process().terminate();
+    role.delete();
+    fleet.hub_process().start();
+    role.appears();
+    eventually_eq(|| may(&fleet, "leeway-system:west", "get", &format!("configmap/{chunk}")), true);
 }

@@ -19,7 +19,8 @@ rules:
   # Revisions, and the hub's keys.
   - {apiGroups: [""], resources: [secrets], verbs: [create, delete]}
   # Pull agents' rights to read their modules.
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [patch, delete]}
   {{- else }}
   # The key that opens sealed Secrets.
   - {apiGroups: [""], resources: [secrets], verbs: [create]}

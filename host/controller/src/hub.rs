@@ -115,9 +115,9 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let own_uid = setup::wait_for_server(api).await?;
     let waker = Arc::new(Waker::new());
     let keys = needed(config, "the key that seals Secrets", Keys::stored(Holder::Hub, api, &config.namespace).await)?;
-    let queues = ["push", "members", "resealing"].map(Queue::new);
+    let queues = ["push", "members", "resealing", "module-access"].map(Queue::new);
     let members = Arc::new(members::watch(api, waker.clone(), queues.clone()));
-    let [pushes, memberships, resealing] = queues;
+    let [pushes, memberships, resealing, module_access] = queues;
     let pusher = push::Pusher::new(config, own_uid.clone(), keys.clone(), members.clone(), pushes);
     if config.shard.is_some() {
         return tokio::select! {
@@ -127,7 +127,8 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     }
 
     let changed_overrides = Queue::new("overrides");
-    let hub = Arc::new(Hub::start(config, waker, members.clone(), &changed_overrides, resealing, keys).await?);
+    let hub =
+        Arc::new(Hub::start(config, waker, members.clone(), &changed_overrides, resealing, module_access, keys).await?);
     let membership = membership::Membership::new(api, own_uid, members, hub.policies.clone(), memberships);
     let _gauges = metrics::publish(hub.clone());
     tracing::info!("the hub is running");
@@ -174,6 +175,7 @@ impl Hub {
         members: Arc<Cache<Member>>,
         changed_overrides: &Arc<Queue<OverrideId>>,
         resealing: Arc<Queue<String>>,
+        module_access: Arc<Queue<String>>,
         keys: Keys,
     ) -> anyhow::Result<Self> {
         let api = &config.api;
@@ -185,7 +187,15 @@ impl Hub {
         Ok(Self {
             api: api.clone(),
             namespace: config.namespace.clone(),
-            policies: Registry::start(config, waker.clone(), members.clone(), works.clone(), schedules.clone()).await?,
+            policies: Registry::start(
+                config,
+                waker.clone(),
+                members.clone(),
+                works.clone(),
+                schedules.clone(),
+                module_access,
+            )
+            .await?,
             placements: [
                 watches::placements::<ClusterResourcePlacement>(api, &waker),
                 watches::placements::<ResourcePlacement>(api, &waker),

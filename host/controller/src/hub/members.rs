@@ -15,7 +15,7 @@ use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Raw, Resource};
 
 /// `queues` are woken with the name of each member whose registration changes.
-pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 3]) -> Cache<Member> {
+pub fn watch(api: &Api, waker: Arc<Waker>, queues: [Arc<Queue<String>>; 4]) -> Cache<Member> {
     let read = |raw: &Raw| Ok(Some(raw.parse::<MemberCluster>()?.into()));
     Cache::start(api, Scope::all(Resource::of::<MemberCluster>()), read, move |event: Event<Member>| match event {
         Event::Changed { key: (_, name), old, new, .. } => {
@@ -47,6 +47,7 @@ fn registration(member: &Member) -> impl PartialEq {
         &member.cluster,
         member.is_leaving(),
         member.protection(),
+        member.reads_shared_modules(),
     )
 }
 
@@ -55,6 +56,6 @@ fn planning_inputs(member: &Member, now: Timestamp) -> impl PartialEq {
     let state = (member.is_leaving(), member.is_eligible(now), member.is_away(now), member.enforces());
     let drain = (member.is_drained(), drain::approves_removals(&member.object));
     let secrets = Shortfall::of(&member.object);
-    let module_access = (&member.object.spec.identity, member.kubeconfig_secret(), member.reads_shared_modules());
+    let module_access = (&member.object.spec.identity, member.kubeconfig_secret());
     (member.uid(), member.cluster.for_applier(), &member.object.spec.taints, state, drain, secrets, module_access)
 }

@@ -1,5 +1,6 @@
 //! Loads WasmPolicies away from the placements' path, and keeps the last good version of each.
 
+mod access;
 mod fetch;
 mod grants;
 mod publish;
@@ -53,6 +54,9 @@ pub struct Registry {
     entries: RwLock<HashMap<String, Entry>>,
     shadows: Shadows,
     queue: Arc<Queue<String>>,
+    /// The members whose access to their modules is to be checked.
+    access: Arc<Queue<String>>,
+    members: Arc<Cache<Member>>,
     waker: Arc<Waker>,
     works: Arc<Works>,
     schedules: Arc<Cache<PlacementSchedule>>,
@@ -84,6 +88,7 @@ impl Registry {
         members: Arc<Cache<Member>>,
         works: Arc<Works>,
         schedules: Arc<Cache<PlacementSchedule>>,
+        access: Arc<Queue<String>>,
     ) -> anyhow::Result<Arc<Self>> {
         let builtin = async |name| {
             crate::modules::compile(&config.loader, Version::builtin(name), None).await.map_err(anyhow::Error::msg)
@@ -107,7 +112,7 @@ impl Registry {
             loader: config.loader.clone(),
             fetcher: Fetcher::new(config, move || woken.wake(EVERY_POLICY.into())),
             store: Store::new(config.api.clone()),
-            grants: Grants::watch(&config.api, &config.namespace, members, waker.clone()),
+            grants: Grants::watch(&config.api, &config.namespace, members.clone(), waker.clone(), access.clone()),
             objects,
             local: config.local_policies.clone(),
             fleet: builtin("fleet").await?,
@@ -115,6 +120,8 @@ impl Registry {
             entries: RwLock::default(),
             shadows: Shadows::default(),
             queue,
+            access,
+            members,
             waker,
             works,
             schedules,
@@ -129,7 +136,12 @@ impl Registry {
                 self.waker.wake_all();
             }
         };
-        tokio::join!(self.queue.run(WORKERS, |name| self.clone().reconcile(name)), follow_files, sweep::run(&self));
+        tokio::join!(
+            self.queue.run(WORKERS, |name| self.clone().reconcile(name)),
+            self.access.run(WORKERS, |member| access::reconcile(self.clone(), member)),
+            follow_files,
+            sweep::run(&self)
+        );
     }
 
     /// The policies that may apply to a placement; none while that is not yet known. It is woken once it is.

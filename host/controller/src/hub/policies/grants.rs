@@ -11,20 +11,25 @@ use kube::ResourceExt;
 use kube::api::ObjectMeta;
 use leeway_api::keys;
 use leeway_engine::Member;
-use tokio::sync::Mutex;
+use serde_json::json;
+use tokio::sync::{Mutex, MutexGuard};
 
 use crate::hub::wake::Waker;
 use crate::modules::store::{chunk_names, label_of, name_of};
+use crate::queue::Queue;
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+/// The key under which every member is looked at again. No member can have it for a name.
+pub const EVERY_MEMBER: &str = "*";
 
 pub struct Grants {
     api: Api,
     namespace: String,
     members: Arc<Cache<Member>>,
     bindings: Cache<Grant>,
+    roles: Cache<()>,
     /// Held from reading a member to writing its binding, so that no grant to an old identity outlasts a revocation.
     turn: Mutex<()>,
 }
@@ -34,79 +39,105 @@ struct Grant {
     name: String,
     uid: String,
     member: String,
-    /// The module's [label](label_of).
-    module: String,
+    digest: String,
     subjects: Vec<Subject>,
 }
 
 impl Grants {
-    pub fn watch(api: &Api, namespace: &str, members: Arc<Cache<Member>>, waker: Arc<Waker>) -> Self {
-        let scope = Scope::within(Resource::of::<RoleBinding>(), namespace).labelled(keys::MODULE);
+    /// `access` is woken with each member whose grants may need a [review](Self::review).
+    pub fn watch(
+        api: &Api,
+        namespace: &str,
+        members: Arc<Cache<Member>>,
+        waker: Arc<Waker>,
+        access: Arc<Queue<String>>,
+    ) -> Self {
+        let scope = |resource| Scope::within(resource, namespace).labelled(keys::MODULE);
         let read = |raw: &Raw| {
             let binding: RoleBinding = raw.parse()?;
-            let label = |key| binding.labels().get(key).cloned().unwrap_or_default();
-            let (member, module) = (label(keys::fleet::MEMBER_NAME), label(keys::MODULE));
+            let member = binding.labels().get(keys::fleet::MEMBER_NAME).cloned().unwrap_or_default();
+            // The label has only a part of the digest, which is enough for all but making a copy.
+            let digest = binding
+                .annotations()
+                .get(keys::MODULE)
+                .or(binding.labels().get(keys::MODULE))
+                .cloned()
+                .unwrap_or_default();
             let subjects = binding.subjects.unwrap_or_default();
-            Ok(Some(Grant { name: raw.name().to_owned(), uid: raw.uid().to_owned(), member, module, subjects }))
+            Ok(Some(Grant { name: raw.name().to_owned(), uid: raw.uid().to_owned(), member, digest, subjects }))
         };
-        let bindings = Cache::start(api, scope, read, move |event| {
-            // A placement that still needs a deleted binding makes it again.
-            if let Event::Changed { new: None, .. } = event {
-                waker.wake_all();
-            }
-        });
-        Self { api: api.clone(), namespace: namespace.to_owned(), members, bindings, turn: Mutex::default() }
+        let woken = access.clone();
+        let bindings =
+            Cache::start(api, scope(Resource::of::<RoleBinding>()), read, move |event: Event<Grant>| match event {
+                Event::Changed { new: Some(grant), .. } => woken.wake(grant.member.clone()),
+                // A placement that still needs a deleted binding makes it again.
+                Event::Changed { new: None, .. } => waker.wake_all(),
+                Event::Listed | Event::Failed => {}
+            });
+        let roles = Cache::start(
+            api,
+            scope(Resource::of::<Role>()),
+            |_| Ok(Some(())),
+            move |event| {
+                if let Event::Changed { new: None, .. } = event {
+                    access.wake(EVERY_MEMBER.to_owned());
+                }
+            },
+        );
+        Self { api: api.clone(), namespace: namespace.to_owned(), members, bindings, roles, turn: Mutex::default() }
     }
 
     pub fn failure_lasting(&self, duration: Duration) -> Option<String> {
-        self.bindings.failure_lasting(duration)
+        self.bindings.failure_lasting(duration).or_else(|| self.roles.failure_lasting(duration))
     }
 
     pub async fn grant(&self, member: &str, digest: &str) -> Result<(), Error> {
-        self.bindings.ready().await?;
-        let _turn = self.turn.lock().await;
+        let _turn = self.take_turn().await?;
         let Some(reader) = self.reader(member) else { return Ok(()) };
         let name = name_of(digest, format_args!("reader-{member}"));
-        match self.bindings.get(&self.namespace, &name) {
-            Some(grant) if grant.is_to(&reader) => return Ok(()),
-            Some(grant) => self.revoke(&grant).await?,
-            None => {}
+        if let Some(grant) = self.bindings.get(&self.namespace, &name) {
+            return self.renew(&grant, &reader).await;
         }
-        let role = self.role(digest);
-        self.api.ensure(&role).await?;
+        let role = self.ensure_role(digest).await?;
         let mut metadata = self.metadata(name, digest);
         metadata.labels.get_or_insert_default().insert(keys::fleet::MEMBER_NAME.to_owned(), member.to_owned());
-        let role_ref = RoleRef { api_group: RBAC_GROUP.to_owned().into(), kind: "Role".into(), name: role.name_any() };
+        metadata.annotations = Some([(keys::MODULE.to_owned(), digest.to_owned())].into());
+        let role_ref = RoleRef { api_group: RBAC_GROUP.to_owned().into(), kind: "Role".into(), name: role };
         let binding = RoleBinding { metadata, role_ref, subjects: Some(vec![reader]) };
         self.bindings.observe(&self.api.at(self.bindings.resource(), &self.namespace, "").create(&binding).await?);
         Ok(())
     }
 
-    /// Revokes a member's grants if it is leaving, is served by push, or has another identity.
-    pub async fn review(&self, member: &str) -> Result<(), Error> {
-        self.bindings.ready().await?;
-        let _turn = self.turn.lock().await;
-        for grant in self.bindings.all().iter().filter(|grant| grant.member == member && !self.is_due(grant)) {
-            self.revoke(grant).await?;
+    /// Renews a member's grants and returns their digests, or revokes them if it is leaving or is served by push.
+    pub async fn review(&self, member: &str) -> Result<Vec<String>, Error> {
+        let _turn = self.take_turn().await?;
+        let mut grants = self.bindings.all();
+        grants.retain(|grant| grant.member == member);
+        let (reader, mut result) = (self.reader(member), Ok(()));
+        // One that fails must not leave the rest with an old identity.
+        for grant in &grants {
+            result = result.and(match &reader {
+                Some(reader) => self.renew(grant, reader).await,
+                None => self.revoke(grant).await,
+            });
         }
-        Ok(())
+        result?;
+        Ok(grants.iter().filter(|_| reader.is_some()).map(|grant| grant.digest.clone()).collect())
     }
 
     /// Revokes each grant that `is_needed`, given a namespace and a module's label, turns down.
     pub async fn sweep(&self, is_needed: impl Fn(&str, &str) -> bool) -> Result<(), Error> {
-        self.bindings.ready().await?;
-        self.members.ready().await?;
-        let _turn = self.turn.lock().await;
+        let _turn = self.take_turn().await?;
         for grant in self.bindings.all() {
-            if !self.is_due(&grant) || !is_needed(&keys::fleet::member_namespace(&grant.member), &grant.module) {
+            if !is_needed(&keys::fleet::member_namespace(&grant.member), label_of(&grant.digest)) {
                 self.revoke(&grant).await?;
             }
         }
-        let roles = Resource::of::<Role>();
-        for raw in self.api.at(&roles, &self.namespace, "").list_labelled(keys::MODULE).await? {
+        let roles = self.roles.resource();
+        for raw in self.api.at(roles, &self.namespace, "").list_labelled(keys::MODULE).await? {
             let role: Role = raw.parse()?;
             if role.labels().get(keys::MODULE).is_some_and(|module| !is_needed(&self.namespace, module)) {
-                self.api.at(&roles, &self.namespace, raw.name()).delete(raw.uid(), None).await?;
+                self.api.at(roles, &self.namespace, raw.name()).delete(raw.uid(), None).await?;
             }
         }
         Ok(())
@@ -116,15 +147,39 @@ impl Grants {
         reader_of(self.members.get("", member)?.as_ref())
     }
 
-    fn is_due(&self, grant: &Grant) -> bool {
-        self.reader(&grant.member).is_some_and(|reader| grant.is_to(&reader))
+    async fn take_turn(&self) -> Result<MutexGuard<'_, ()>, Error> {
+        self.bindings.ready().await?;
+        self.roles.ready().await?;
+        self.members.ready().await?;
+        Ok(self.turn.lock().await)
+    }
+
+    /// The binding is the only record of its grant, so it is changed in place and no crash can lose it.
+    async fn renew(&self, grant: &Grant, reader: &Subject) -> Result<(), Error> {
+        self.ensure_role(&grant.digest).await?;
+        if grant.is_to(reader) {
+            return Ok(());
+        }
+        let patch = json!({"metadata": {"uid": grant.uid}, "subjects": [reader]});
+        let written = self.api.at(self.bindings.resource(), &self.namespace, &grant.name).merge(&patch).await;
+        // The old identity loses its right even if the new one cannot have it.
+        if matches!(written, Err(Error::Invalid(_) | Error::Forbidden(_))) {
+            self.revoke(grant).await?;
+        }
+        self.bindings.observe(&written?);
+        Ok(())
     }
 
     async fn revoke(&self, grant: &Grant) -> Result<(), Error> {
         self.api.at(self.bindings.resource(), &self.namespace, &grant.name).delete(&grant.uid, None).await
     }
 
-    fn role(&self, digest: &str) -> Role {
+    /// Returns its name.
+    async fn ensure_role(&self, digest: &str) -> Result<String, Error> {
+        let name = name_of(digest, "reader");
+        if self.roles.get(&self.namespace, &name).is_some() {
+            return Ok(name);
+        }
         let rule = PolicyRule {
             api_groups: Some(vec![String::new()]),
             resources: Some(vec!["configmaps".into()]),
@@ -132,7 +187,8 @@ impl Grants {
             verbs: vec!["get".into()],
             non_resource_urls: None,
         };
-        Role { metadata: self.metadata(name_of(digest, "reader"), digest), rules: Some(vec![rule]) }
+        self.api.ensure(&Role { metadata: self.metadata(name.clone(), digest), rules: Some(vec![rule]) }).await?;
+        Ok(name)
     }
 
     fn metadata(&self, name: String, digest: &str) -> ObjectMeta {

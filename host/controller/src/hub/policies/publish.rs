@@ -3,7 +3,7 @@
 use leeway_engine::plan::{ClusterWrites, WorkOp};
 use leeway_engine::policy::{Blob, Chain, Policy, PolicyList};
 
-use super::Registry;
+use super::{Registry, access};
 use crate::server::Error;
 
 impl Registry {
@@ -20,7 +20,7 @@ impl Registry {
 
     /// Lets a cluster's applier read what its Works are about to name.
     pub async fn provide(&self, live: &Chain, writes: &ClusterWrites) -> Result<(), Error> {
-        let (member, namespace) = (&writes.member, writes.member.namespace());
+        let member = &writes.member;
         for blob in &writes.blobs {
             let (Blob::Module { digest } | Blob::Settings { digest, .. }) = blob;
             // A pull agent takes the hub's word for a module, and an old revision's may no longer be trusted.
@@ -34,16 +34,9 @@ impl Registry {
                 continue;
             }
             self.publish(live, blob).await?;
-            if member.kubeconfig_secret().is_some() {
-                continue;
-            }
-            if member.reads_shared_modules() {
+            if member.kubeconfig_secret().is_none() {
                 self.grants.grant(member.name(), digest).await?;
-                self.store.refer(&namespace, &self.namespace, digest).await?;
-            } else if let Some(bytes) = holder_of(live, digest).and_then(Policy::bytes) {
-                self.store.keep(&namespace, digest, bytes).await?;
-            } else {
-                self.store.copy(&self.namespace, &namespace, digest).await?;
+                access::offer(self, member.name(), digest, holder_of(live, digest).and_then(Policy::bytes)).await?;
             }
         }
         Ok(())

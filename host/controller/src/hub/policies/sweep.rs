@@ -25,7 +25,8 @@ pub async fn run(registry: &Registry) {
                     uses.range((label.to_owned(), String::new())..).take_while(|(module, _)| module == label);
                 users.any(|(_, user)| user.is_empty() || user == namespace || namespace == registry.namespace)
             };
-            match registry.store.sweep(is_needed).await.and(registry.grants.sweep(is_needed).await) {
+            // Grants go first, since one that is left could have its copy made again.
+            match registry.grants.sweep(is_needed).await.and(registry.store.sweep(is_needed).await) {
                 Ok(()) => swept_for.clone_from(&both),
                 Err(error) => tracing::warn!(%error, "could not clear away unused modules"),
             }
