@@ -1,5 +1,6 @@
 //! Loads WasmPolicies away from the placements' path, and keeps the last good version of each.
 
+mod access;
 mod fetch;
 mod grants;
 mod publish;
@@ -53,6 +54,9 @@ pub struct Registry {
     entries: RwLock<HashMap<String, Entry>>,
     shadows: Shadows,
     queue: Arc<Queue<String>>,
+    /// The members whose access to their modules is to be checked.
+    access: Arc<Queue<String>>,
+    members: Arc<Cache<Member>>,
     waker: Arc<Waker>,
     works: Arc<Works>,
     schedules: Arc<Cache<PlacementSchedule>>,
@@ -70,6 +74,13 @@ struct Entry {
     retry_at: Option<Instant>,
 }
 
+impl Entry {
+    /// All that placements see of it.
+    fn planning_inputs(&self) -> impl PartialEq {
+        (&self.tried, self.policy.descriptor(), self.problem.is_some())
+    }
+}
+
 impl Registry {
     pub async fn start(
         config: &Config,
@@ -77,6 +88,7 @@ impl Registry {
         members: Arc<Cache<Member>>,
         works: Arc<Works>,
         schedules: Arc<Cache<PlacementSchedule>>,
+        access: Arc<Queue<String>>,
     ) -> anyhow::Result<Arc<Self>> {
         let builtin = async |name| {
             crate::modules::compile(&config.loader, Version::builtin(name), None).await.map_err(anyhow::Error::msg)
@@ -100,7 +112,7 @@ impl Registry {
             loader: config.loader.clone(),
             fetcher: Fetcher::new(config, move || woken.wake(EVERY_POLICY.into())),
             store: Store::new(config.api.clone()),
-            grants: Grants::watch(&config.api, &config.namespace, members, waker.clone()),
+            grants: Grants::watch(&config.api, &config.namespace, members.clone(), waker.clone(), access.clone()),
             objects,
             local: config.local_policies.clone(),
             fleet: builtin("fleet").await?,
@@ -108,6 +120,8 @@ impl Registry {
             entries: RwLock::default(),
             shadows: Shadows::default(),
             queue,
+            access,
+            members,
             waker,
             works,
             schedules,
@@ -122,7 +136,12 @@ impl Registry {
                 self.waker.wake_all();
             }
         };
-        tokio::join!(self.queue.run(WORKERS, |name| self.clone().reconcile(name)), follow_files, sweep::run(&self));
+        tokio::join!(
+            self.queue.run(WORKERS, |name| self.clone().reconcile(name)),
+            self.access.run(WORKERS, |member| access::reconcile(self.clone(), member)),
+            follow_files,
+            sweep::run(&self)
+        );
     }
 
     /// The policies that may apply to a placement; none while that is not yet known. It is woken once it is.
@@ -185,6 +204,16 @@ impl Registry {
 
     /// The `render` chain of a revision. A version that is no longer in the `live` chain is loaded from the store.
     pub async fn chain_of(&self, policies: &[Descriptor], live: &Chain) -> Result<Chain, String> {
+        // A module that no applier may be given must hold the revision too, before any cluster's target moves to it.
+        for Descriptor { version, runs_on_members, problem, .. } in policies {
+            if *runs_on_members
+                && version.is_enforced()
+                && problem.is_none()
+                && let Some(digest) = version.stored_module()
+            {
+                self.loader.admit_stored(&self.api, &self.namespace, digest).await?;
+            }
+        }
         let mut loaded = Vec::new();
         for Descriptor { version, problem, .. } in policies.iter().filter(|policy| policy.renders) {
             let is_same = |it: &&Arc<Policy>| it.version == *version && it.check_loaded().is_ok() == problem.is_none();
@@ -231,11 +260,16 @@ impl Registry {
         let entry = match earlier {
             Some(entry) if entry.tried == tried && entry.retry_at.is_none_or(|at| Instant::now() < at) => entry,
             earlier => {
-                let entry = self.load(&object, tried, earlier.map(|entry| entry.policy)).await?;
+                let admissions = self.loader.admissions();
+                let entry = self.load(&object, tried, earlier.as_ref().map(|entry| entry.policy.clone())).await?;
                 // Status comes first: a version that Works name must be the one that a restart finds.
                 self.report(&object, &entry).await?;
+                let is_unchanged = earlier.is_some_and(|earlier| earlier.planning_inputs() == entry.planning_inputs());
                 self.entries.write().insert(name.clone(), entry);
-                self.waker.wake_all();
+                // A newly admitted module may be one that an older revision waits for.
+                if !is_unchanged || self.loader.admissions() != admissions {
+                    self.waker.wake_all();
+                }
                 self.queue.wake(name);
                 return Ok(());
             }
