@@ -102,7 +102,7 @@ impl Grants {
         let mut metadata = self.metadata(name, digest);
         metadata.labels.get_or_insert_default().insert(keys::fleet::MEMBER_NAME.to_owned(), member.to_owned());
         metadata.annotations = Some([(keys::MODULE.to_owned(), digest.to_owned())].into());
-        let role_ref = RoleRef { api_group: RBAC_GROUP.to_owned().into(), kind: "Role".into(), name: role };
+        let role_ref = RoleRef { api_group: RBAC_GROUP.into(), kind: "Role".into(), name: role };
         let binding = RoleBinding { metadata, role_ref, subjects: Some(vec![reader]) };
         self.bindings.observe(&self.api.at(self.bindings.resource(), &self.namespace, "").create(&binding).await?);
         Ok(())
