@@ -1,4 +1,4 @@
-# Measure Leeway beside its peers: demo, render, diff, limits, drift, languages, placing, delivery, scale, properties or counting; by default, all
+# Measure Leeway beside its peers: demo, render, diff, limits, drift, languages, placing, delivery, scale, published, pushing, properties or counting; by default, all
 bench *benchmarks: wasm-target
     #!/usr/bin/env bash
     set -euo pipefail

@@ -13,7 +13,7 @@ use leeway_tests::Cluster;
 use serde_json::json;
 use tokio::runtime::Runtime;
 
-use crate::workload;
+use crate::{client, workload};
 
 pub const OBJECTS: usize = 1000;
 /// For the status writes and watch events of one step to end before the next is timed.
@@ -35,7 +35,7 @@ pub struct Watch<'a> {
 impl Client {
     pub fn new(cluster: &Cluster, namespace: &str) -> Result<Self> {
         let runtime = Runtime::new()?;
-        let client = runtime.block_on(crate::client::connect(cluster))?;
+        let client = runtime.block_on(client::connect(&client::kubeconfig(cluster)))?;
         Ok(Self { api: Api::namespaced(client, namespace), runtime })
     }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::measure::{self, seconds};
-use crate::workload;
+use crate::{client, workload};
 
 const NODES: usize = 100;
 const PODS: usize = 5000;
@@ -24,7 +24,7 @@ pub fn run() -> Result<()> {
     let (hub, member, status) = (fleet.hub_process(), fleet.member("large"), fleet.member_cluster("large"));
     status.patch(json!({"spec": {"heartbeatPeriodSeconds": 5}}));
     let runtime = Runtime::new()?;
-    let pods: Api<Pod> = Api::namespaced(runtime.block_on(crate::client::connect(member))?, "default");
+    let pods: Api<Pod> = Api::namespaced(runtime.block_on(client::connect(&client::kubeconfig(member)))?, "default");
     let create = async |number: usize| {
         let pod = Patch::Apply(workload::pod(number, number % NODES));
         pods.patch(&format!("pod-{number}"), &PatchParams::apply("bench"), &pod).await.map(drop)

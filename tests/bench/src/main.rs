@@ -12,9 +12,12 @@ mod limits;
 mod measure;
 mod placing;
 mod properties;
+mod published;
+mod pushing;
 mod render;
 mod scale;
 mod settled;
+mod stand_in;
 mod workload;
 
 use std::path::PathBuf;
@@ -39,6 +42,9 @@ struct Args {
     /// The components that scripts/check-templates.sh keeps
     #[arg(long, value_name = "FOLDER")]
     guests: PathBuf,
+    /// The size of the fleet of `pushing`, in multiples of 100
+    #[arg(long, value_name = "NUMBER", default_value_t = 300)]
+    push_members: usize,
     #[command(flatten)]
     scale: scale::Args,
 }
@@ -64,6 +70,10 @@ enum Benchmark {
     Delivery,
     /// A hub with many members, beside KubeFleet's from KUBEFLEET_BIN
     Scale,
+    /// A hub with as many placements as members, and 100 Works for each
+    Published,
+    /// A hub that pushes to many members
+    Pushing,
     /// A hub whose members all report another free CPU, and then another Node
     Properties,
     /// Counting the Pods of a large member
@@ -71,8 +81,9 @@ enum Benchmark {
 }
 
 fn main() -> Result<()> {
-    let Args { mut benchmarks, fleet, cel, native, guests, scale } = Args::parse();
+    let Args { mut benchmarks, fleet, cel, native, guests, push_members, scale } = Args::parse();
     benchmarks.sort();
+    let largest = scale.members.last().copied().unwrap_or_default();
     for benchmark in if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks } {
         match benchmark {
             Benchmark::Demo => demo::run(),
@@ -84,7 +95,9 @@ fn main() -> Result<()> {
             Benchmark::Placing => placing::run(),
             Benchmark::Delivery => delivery::run(),
             Benchmark::Scale => scale::run(&scale),
-            Benchmark::Properties => properties::run(scale.members.last().copied().unwrap_or_default()),
+            Benchmark::Published => published::run(largest),
+            Benchmark::Pushing => pushing::run(push_members),
+            Benchmark::Properties => properties::run(largest),
             Benchmark::Counting => counting::run(),
         }?;
         println!();

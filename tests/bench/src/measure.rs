@@ -112,3 +112,17 @@ pub fn row(cells: &[&str]) {
 pub fn compare(title: &str, first: Duration, second: Duration) {
     row(&[title, &millis(first), &millis(second), &format!("{:.2}", first.div_duration_f64(second))]);
 }
+
+pub fn table_of_steps(title: &str) {
+    table(&[title, "Elapsed", "CPU", "Peak memory so far", "Open files at its end"]);
+}
+
+/// A row of what a step costs a process.
+pub fn step(title: &str, process: &Process, run: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (start, before) = (Instant::now(), cpu_so_far(process)?);
+    run()?;
+    let (cpu, memory) = (cpu_so_far(process)? - before, peak_memory_so_far(process)?);
+    let open_files = std::fs::read_dir(format!("/proc/{}/fd", process.id()))?.count();
+    row(&[title, &seconds(start.elapsed()), &seconds(cpu), &megabytes(memory), &open_files.to_string()]);
+    Ok(())
+}

@@ -8,31 +8,30 @@ use serde_json::{Value, json};
 
 use crate::bare::AFTERMATH;
 use crate::scale::agents::{Agents, Readings};
-use crate::scale::{self, GROUP, wait};
-use crate::{measure, settled, workload};
+use crate::scale::{self, GROUP, Shape, wait};
+use crate::{client, measure, settled, workload};
 
 /// A push member among the simulated ones. It gets every placement of the first group, and so could see dry runs.
 const REAL: &str = "real";
 const AVAILABLE_CPU: &str = "resources.kubernetes-fleet.io/available-cpu";
 
 pub fn run(members: usize) -> Result<()> {
-    let groups = scale::groups(members)?;
+    let shape = Shape::of(members)?;
     let fleet = Fleet::builder().push(REAL, "group=0").audit().idle().start();
     let (real, real_status) = (fleet.member(REAL), fleet.member_cluster(REAL));
     real.apply(workload::node(0));
     real.apply(workload::default_account());
     real_status.patch(json!({"spec": {"heartbeatPeriodSeconds": 5}}));
-    scale::fill(&fleet, groups);
-    // A hub that lost its lease on a busy machine would start over, and render everything.
-    let hub = fleet.spawn_hub(&["--lease-seconds=120"]);
-    let agents = Agents::start(&fleet.hub, true)?;
+    scale::fill(&fleet, shape);
+    let hub = fleet.spawn_hub(&[scale::PATIENT_LEASE]);
+    let agents = Agents::start(&client::kubeconfig(&fleet.hub), true)?;
     let reach = |readings: Readings| {
         agents.set_readings(readings);
-        wait(&hub, &scale::members(groups), |name| readings.are_shown(&fleet.member_cluster(name).get()))
+        wait(&hub, &shape.members(), |name| readings.are_shown(&fleet.member_cluster(name).get()))
     };
     reach(Readings::default())?;
     real_status.becomes("/status/resourceUsage/available/cpu", "32");
-    place(&fleet, &hub, groups)?;
+    place(&fleet, &hub, shape)?;
     ensure!(!real.names("Deployment", "").is_empty(), "the real member got nothing");
 
     let mut costs = vec![cost(&fleet, &hub, || {
@@ -46,7 +45,7 @@ pub fn run(members: usize) -> Result<()> {
         reach(Readings { cpu_changes: 1, added_nodes: 1 })
     })?);
 
-    let title = format!("On each of {members} members, under {} placements", scale::placements(groups).len());
+    let title = format!("On each of {members} members, under {} placements", shape.placements);
     measure::table(&[&title, "Work writes", "Dry runs", "Renders", "Reconciles", "The hub's CPU", "All requests"]);
     for (change, cost) in ["Free CPU changes", "A Node is added"].into_iter().zip(&costs) {
         let counts = [cost.work_writes, cost.dry_runs, cost.renders, cost.reconciles].map(|count| count.to_string());
@@ -59,16 +58,16 @@ pub fn run(members: usize) -> Result<()> {
 }
 
 /// Each needs some free CPU. Every other one picks the half of its group that has the most.
-fn place(fleet: &Fleet, hub: &Leeway, groups: usize) -> Result<()> {
-    let names = scale::placements(groups);
+fn place(fleet: &Fleet, hub: &Leeway, shape: Shape) -> Result<()> {
+    let names = shape.placements();
     for (number, name) in names.iter().enumerate() {
         let term = json!({
-            "labelSelector": {"matchLabels": {"group": (number % groups).to_string()}},
+            "labelSelector": {"matchLabels": {"group": (number % shape.groups).to_string()}},
             "propertySelector": {"matchExpressions": [{"name": AVAILABLE_CPU, "operator": "Ge", "values": ["4"]}]},
         });
         let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [term]}});
         let mut policy = json!({"placementType": "PickAll", "affinity": {"clusterAffinity": affinity}});
-        if number / groups % 2 == 1 {
+        if number / shape.groups % 2 == 1 {
             let sorter = json!({"propertySorter": {"name": AVAILABLE_CPU, "sortOrder": "Descending"}});
             (policy["placementType"], policy["numberOfClusters"]) = (json!("PickN"), json!(GROUP / 2));
             policy["affinity"]["clusterAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"] =

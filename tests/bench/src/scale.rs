@@ -8,13 +8,13 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use leeway_tests::{Fleet, Process, condition, leeway, leeway_at, stock};
+use leeway_tests::{Fleet, Leeway, Process, condition, leeway, leeway_at, stock};
 use serde_json::{Value, json};
 
 use crate::bare::AFTERMATH;
 use crate::measure::{self, megabytes, seconds};
 use crate::settled::{self, Requests};
-use crate::workload;
+use crate::{client, workload};
 use agents::Agents;
 
 /// Each placement goes to one group of members, and each group gets ten placements.
@@ -26,11 +26,13 @@ const PATIENCE: Duration = Duration::from_mins(30);
 const START_UP: Duration = Duration::from_secs(35);
 /// All that a settled fleet may ask: watches, the Lease, and heartbeats from the agents and their copies by the hub.
 const WHEN_SETTLED: [&str; 3] = ["watch", " leases", "memberclusters/status"];
+/// A hub that lost its lease on a busy machine would start over, and render everything.
+pub const PATIENT_LEASE: &str = "--lease-seconds=120";
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The sizes of the fleets of `scale`, in multiples of 100. `properties` takes the last.
+    /// The sizes of the fleets of `scale`, in multiples of 100. `properties` and `published` take the last.
     #[arg(long, value_name = "NUMBER", value_delimiter = ',', default_value = "100,300,1000")]
     pub members: Vec<usize>,
     /// The largest of them that KubeFleet is given. On two cores, it overloads the API server at 600.
@@ -39,6 +41,29 @@ pub struct Args {
     /// Another release build of Leeway, to be given the same load
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+}
+
+/// The size of a fleet.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub groups: usize,
+    pub placements: usize,
+}
+
+impl Shape {
+    pub fn of(members: usize) -> Result<Self> {
+        ensure!(members > 0 && members.is_multiple_of(GROUP), "a number of members must be a multiple of {GROUP}");
+        Ok(Self { groups: members / GROUP, placements: members / GROUP * PLACEMENTS_PER_GROUP })
+    }
+
+    pub fn members(self) -> Vec<String> {
+        (0..self.groups * GROUP).map(|number| format!("member-{number:04}")).collect()
+    }
+
+    /// Each selects the namespace of its name.
+    pub fn placements(self) -> Vec<String> {
+        (0..self.placements).map(|number| format!("team-{number:03}")).collect()
+    }
 }
 
 /// What a hub has used, over all the steps so far.
@@ -57,14 +82,14 @@ const STEPS: [&str; 4] = ["Joining", "Placing", "One object changes", "A settled
 
 pub fn run(args: &Args) -> Result<()> {
     for members in &args.members {
-        let groups = groups(*members)?;
-        let (ours, remarks) = of_leeway(leeway(), groups)?;
+        let shape = Shape::of(*members)?;
+        let (ours, remarks) = of_leeway(leeway(), shape)?;
         let mut others = Vec::new();
         if let Some(binary) = &args.baseline {
-            others.push(("Baseline", of_leeway(leeway_at(binary), groups)?.0));
+            others.push(("Baseline", of_leeway(leeway_at(binary), shape)?.0));
         }
         if stock::is_available() && *members <= args.kubefleet_up_to {
-            others.push(("KubeFleet", of_kubefleet(groups)?));
+            others.push(("KubeFleet", of_kubefleet(shape)?));
         }
         print(&format!("{members} members, {} Works", members * PLACEMENTS_PER_GROUP), &ours, &others);
         println!("\n{remarks}\n");
@@ -76,29 +101,28 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Also says what was rendered beyond each placement's first render, what a settled hub asks, and what a restart costs.
-fn of_leeway(program: Command, groups: usize) -> Result<(Usages, String)> {
+fn of_leeway(program: Command, shape: Shape) -> Result<(Usages, String)> {
     let fleet = Fleet::builder().audit().idle().start();
     // This run fills the cache of compiled policies, so that the figures do not depend on what ran before.
     let hub = fleet.spawn_hub_of(program, &["--lease-seconds=15"]);
     hub.logs("the hub is running");
     hub.terminate();
-    fill(&fleet, groups);
+    fill(&fleet, shape);
     hub.start();
-    let agents = Agents::start(&fleet.hub, true)?;
-    let (usages, requests) = drive(&fleet, &hub, &agents, groups)?;
+    let agents = Agents::start(&client::kubeconfig(&fleet.hub), true)?;
+    let (usages, requests) = drive(&fleet, &hub, &agents, shape)?;
     let is_expected = |request: &String| WHEN_SETTLED.iter().any(|sort| request.contains(sort));
     ensure!(requests.keys().all(is_expected), "a settled hub made these requests: {requests:?}");
     let requests = settled::list(&requests);
 
-    let names = placements(groups);
-    let renders = |name: &String| hub.metric("leeway_placement_renders_total", &[&format!("\"{name}\"")]) as usize;
-    let again: Vec<usize> = names.iter().map(|name| renders(name) - GROUP).collect();
+    let names = shape.placements();
+    let again: Vec<usize> = names.iter().map(|name| renders(&hub, name) - GROUP).collect();
     let (changed, others) = (again[0], again[1..].iter().sum::<usize>());
 
     let before = agents.reported();
     hub.terminate();
     hub.start();
-    wait(&hub, &names, |name| renders(name) >= GROUP)?;
+    wait(&hub, &names, |name| renders(&hub, name) >= GROUP)?;
     let (restart, rewritten) = (usage(&fleet, &hub)?, agents.reported() - before);
     let (cpu, memory) = (seconds(restart.hub), megabytes(restart.peak_memory));
     let remarks = format!(
@@ -109,33 +133,19 @@ fn of_leeway(program: Command, groups: usize) -> Result<(Usages, String)> {
     Ok((usages, remarks))
 }
 
-fn of_kubefleet(groups: usize) -> Result<Usages> {
+fn of_kubefleet(shape: Shape) -> Result<Usages> {
     let fleet = Fleet::builder().audit().without_crds().start();
     stock::install(&fleet);
-    fill(&fleet, groups);
-    Ok(drive(&fleet, &stock::hub(&fleet), &Agents::start(&fleet.hub, false)?, groups)?.0)
-}
-
-pub fn groups(members: usize) -> Result<usize> {
-    ensure!(members > 0 && members.is_multiple_of(GROUP), "--members must be multiples of {GROUP}");
-    Ok(members / GROUP)
-}
-
-pub fn members(groups: usize) -> Vec<String> {
-    (0..groups * GROUP).map(|number| format!("member-{number:04}")).collect()
-}
-
-/// Each selects the namespace of its name.
-pub fn placements(groups: usize) -> Vec<String> {
-    (0..groups * PLACEMENTS_PER_GROUP).map(|number| format!("team-{number:03}")).collect()
+    fill(&fleet, shape);
+    Ok(drive(&fleet, &stock::hub(&fleet), &Agents::start(&client::kubeconfig(&fleet.hub), false)?, shape)?.0)
 }
 
 /// Creates all but the placements.
-pub fn fill(fleet: &Fleet, groups: usize) {
-    for (number, name) in members(groups).iter().enumerate() {
-        fleet.register(name, &format!("group={}", number % groups), json!({}));
+pub fn fill(fleet: &Fleet, shape: Shape) {
+    for (number, name) in shape.members().iter().enumerate() {
+        fleet.register(name, &format!("group={}", number % shape.groups), json!({}));
     }
-    for (number, namespace) in placements(groups).iter().enumerate() {
+    for (number, namespace) in shape.placements().iter().enumerate() {
         let mut deployment = workload::deployment();
         deployment["metadata"]["namespace"] = json!(namespace);
         fleet.hub.create_namespace(namespace);
@@ -144,7 +154,7 @@ pub fn fill(fleet: &Fleet, groups: usize) {
     }
 }
 
-fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result<(Usages, Requests)> {
+fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, shape: Shape) -> Result<(Usages, Requests)> {
     let mut usages = vec![Usage { hub: Duration::ZERO, ..usage(fleet, hub)? }];
     let started = usages[0].at;
     let mut end_step = || {
@@ -153,35 +163,54 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, groups: usize) -> Result
         usages.push(now);
         anyhow::Ok(())
     };
-    let (names, works) = (placements(groups), groups * PLACEMENTS_PER_GROUP * GROUP);
-    let is_true = |object: &Value, kind| condition(&object["status"], kind)["status"] == "True";
-    let is_available = |name: &String| {
-        let placement = fleet.placement(name).get();
-        let clusters = placement["status"]["placementStatuses"].as_array().map(Vec::len);
-        clusters == Some(GROUP) && is_true(&placement, "ClusterResourcePlacementAvailable")
-    };
+    let names = shape.placements();
 
-    wait(hub, &members(groups), |name| is_true(&fleet.member_cluster(name).get(), "Joined"))?;
+    wait_for_members(fleet, hub, shape)?;
     sleep(START_UP.saturating_sub(started.elapsed()));
     end_step()?;
 
-    for (number, name) in names.iter().enumerate() {
-        let term = json!({"labelSelector": {"matchLabels": {"group": (number % groups).to_string()}}});
-        let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [term]}});
-        fleet.place(name, json!({"policy": {"placementType": "PickAll", "affinity": {"clusterAffinity": affinity}}}));
-    }
-    wait(hub, &names, |name| agents.reported() >= works && is_available(name))?;
+    place(fleet, hub, agents, shape)?;
     end_step()?;
 
     let before = agents.reported();
     fleet.hub.object("ConfigMap", format!("{}/rates-0000", names[0])).patch(json!({"data": {"rates": "changed"}}));
-    wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_available(name))?;
+    wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_available(fleet, name))?;
     end_step()?;
 
     let requests = settled::requests(fleet)?;
     end_step()?;
 
     Ok((usages, requests))
+}
+
+pub fn wait_for_members(fleet: &Fleet, hub: &Process, shape: Shape) -> Result<()> {
+    wait(hub, &shape.members(), |name| is_true(&fleet.member_cluster(name).get(), "Joined"))
+}
+
+/// Creates the placements, and waits until each is available on its group.
+pub fn place(fleet: &Fleet, hub: &Process, agents: &Agents, shape: Shape) -> Result<()> {
+    let names = shape.placements();
+    for (number, name) in names.iter().enumerate() {
+        let term = json!({"labelSelector": {"matchLabels": {"group": (number % shape.groups).to_string()}}});
+        let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [term]}});
+        fleet.place(name, json!({"policy": {"placementType": "PickAll", "affinity": {"clusterAffinity": affinity}}}));
+    }
+    wait(hub, &names, |name| agents.reported() >= shape.placements * GROUP && is_available(fleet, name))
+}
+
+fn is_available(fleet: &Fleet, placement: &str) -> bool {
+    let placement = fleet.placement(placement).get();
+    let clusters = placement["status"]["placementStatuses"].as_array().map(Vec::len);
+    clusters == Some(GROUP) && is_true(&placement, "ClusterResourcePlacementAvailable")
+}
+
+pub fn is_true(object: &Value, kind: &str) -> bool {
+    condition(&object["status"], kind)["status"] == "True"
+}
+
+/// For how many clusters the hub has rendered a placement since it started.
+pub fn renders(hub: &Leeway, placement: &str) -> usize {
+    hub.metric("leeway_placement_renders_total", &[&format!("\"{placement}\"")]) as usize
 }
 
 /// Asks about one name at a time, so that waiting is no load on the server.

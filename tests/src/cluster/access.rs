@@ -79,6 +79,11 @@ impl Cluster {
         kubeconfig(&self.url, &self.folder, token)
     }
 
+    /// The files with the server's certificates and its key.
+    pub fn serving_certificate(&self) -> (PathBuf, PathBuf) {
+        (self.folder.join("apiserver.crt"), self.folder.join("apiserver.key"))
+    }
+
     pub fn write_kubeconfig(&self, kubeconfig: &Value) -> PathBuf {
         let file = self.folder.join(unique("kubeconfig"));
         fs::write(&file, kubeconfig.to_string()).unwrap();

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Debug;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -19,7 +20,6 @@ use leeway_api::{condition, keys};
 use leeway_engine::Object;
 use leeway_engine::census::{Census, Node, Pod, Reading, Totals};
 use leeway_engine::policy::{Version, describe_enforced};
-use leeway_tests::Cluster;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -77,9 +77,9 @@ struct Shared {
 }
 
 impl Agents {
-    pub fn start(hub: &Cluster, are_leeways: bool) -> Result<Self> {
+    pub fn start(hub_kubeconfig: &Path, are_leeways: bool) -> Result<Self> {
         let runtime = Runtime::new()?;
-        let client = runtime.block_on(crate::client::connect(hub))?;
+        let client = runtime.block_on(crate::client::connect(hub_kubeconfig))?;
         let shared = Arc::new(Shared {
             client,
             are_leeways,

@@ -1,0 +1,39 @@
+//! The fleet of KubeFleet's published test: each placement goes to 100 members, and there are as many placements as
+//! members. The hub's API server is real, but a stand-in before it keeps the Works. The agents are simulated.
+
+use anyhow::{Result, ensure};
+use leeway_tests::{Fleet, Leeway, leeway};
+
+use crate::measure::{self, step};
+use crate::scale::agents::Agents;
+use crate::scale::{self, GROUP, Shape, wait};
+use crate::settled;
+use crate::stand_in::{Role, StandIn};
+
+pub fn run(members: usize) -> Result<()> {
+    let shape = Shape { placements: members, ..Shape::of(members)? };
+    let fleet = Fleet::builder().audit().idle().start();
+    scale::fill(&fleet, shape);
+    let stand_in = StandIn::start(&fleet.hub, Role::Works)?;
+    let kubeconfig = fleet.hub.write_kubeconfig(&stand_in.kubeconfig("hub"));
+    let mut command = leeway();
+    command.args(["hub", scale::PATIENT_LEASE, "--kubeconfig"]).arg(&kubeconfig);
+    let hub = Leeway::spawn("hub", command);
+    let agents = Agents::start(&kubeconfig, true)?;
+    let (names, works) = (shape.placements(), shape.placements * GROUP);
+
+    measure::table_of_steps(&format!("{members} members, {works} Works"));
+    step("Joining", &hub, || scale::wait_for_members(&fleet, &hub, shape))?;
+    step("Placing", &hub, || scale::place(&fleet, &hub, &agents, shape))?;
+    ensure!(stand_in.count("hub", "works") == works, "there are not {works} Works");
+    step("A settled minute", &hub, || settled::requests(&fleet).map(drop))?;
+
+    let before = agents.reported();
+    hub.terminate();
+    hub.start();
+    step("A restart", &hub, || {
+        wait(&hub, &names, |name| scale::renders(&hub, name) >= GROUP)?;
+        ensure!(agents.reported() == before, "a restart rewrote Works");
+        Ok(())
+    })
+}
