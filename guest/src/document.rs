@@ -15,20 +15,22 @@ use serde_json::value::RawValue;
 
 use crate::{Result, pointer};
 
-/// A JSON value. Cloning an unedited one costs a reference count.
+/// A JSON value. Cloning one costs a reference count.
 #[derive(Clone)]
-pub struct Document(Node);
+pub struct Document(Rc<Node>);
 
 #[derive(Clone)]
 enum Node {
-    Text(Rc<Text>),
+    Text(Text),
     Map(Map),
     List(Vec<Document>),
 }
 
+#[derive(Clone)]
 struct Text {
     json: Box<str>,
-    opened: OnceCell<Option<Node>>,
+    /// None for a scalar.
+    opened: OnceCell<Option<Document>>,
 }
 
 /// The entries of a JSON object, sorted by key.
@@ -96,7 +98,7 @@ impl Document {
         let mut document = self;
         for segment in pointer::segments(pointer) {
             if document.is_null() {
-                document.0 = if segment == "-" { Node::List(Vec::new()) } else { Node::Map(Map::default()) };
+                document.0 = Rc::new(if segment == "-" { Node::List(Vec::new()) } else { Node::Map(Map::default()) });
             }
             document = match document.open() {
                 Opened::Map(map) => map.entry(&segment),
@@ -125,10 +127,11 @@ impl Document {
 
     /// Opens the top level for editing.
     pub fn open(&mut self) -> Opened<'_> {
-        if let (Node::Text(_), Some(opened)) = (&self.0, self.node()) {
-            self.0 = opened.clone();
+        if let Node::Text(text) = &*self.0 {
+            let Some(opened) = text.opened() else { return Opened::Scalar };
+            *self = opened.clone();
         }
-        match &mut self.0 {
+        match Rc::make_mut(&mut self.0) {
             Node::Map(map) => Opened::Map(map),
             Node::List(items) => Opened::List(items),
             Node::Text(_) => Opened::Scalar,
@@ -145,32 +148,41 @@ impl Document {
 
     /// Whether this is JSON's null.
     pub fn is_null(&self) -> bool {
-        matches!(&self.0, Node::Text(text) if &*text.json == "null")
+        self.unedited() == Some("null")
     }
 
     /// Deserialises the document, as a [`Value`] or a type of your own.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        Ok(match &self.0 {
-            Node::Text(text) => serde_json::from_str(&text.json)?,
-            _ => serde_json::from_str(&self.to_string())?,
+        Ok(match self.unedited() {
+            Some(json) => serde_json::from_str(json)?,
+            None => serde_json::from_str(&self.to_string())?,
         })
     }
 
     /// Appends the document to `out` as JSON text.
     pub fn write(&self, out: &mut String) {
-        match &self.0 {
+        match &*self.0 {
             Node::Text(text) => out.push_str(&text.json),
             Node::Map(map) => write_all(out, ['{', '}'], &map.0, |out, (key, value)| {
                 out.push_str(&key.written);
-                value.write(out);
+                value.write_child(out);
             }),
-            Node::List(items) => write_all(out, ['[', ']'], items, |out, item| item.write(out)),
+            Node::List(items) => write_all(out, ['[', ']'], items, |out, item| item.write_child(out)),
+        }
+    }
+
+    /// Most children are text, and a call is dear in a sandbox that counts fuel and checks the time on each.
+    #[inline(always)]
+    fn write_child(&self, out: &mut String) {
+        match self.unedited() {
+            Some(json) => out.push_str(json),
+            None => self.write(out),
         }
     }
 
     /// The text of a document that nobody has opened for editing.
     pub(crate) fn unedited(&self) -> Option<&str> {
-        match &self.0 {
+        match &*self.0 {
             Node::Text(text) => Some(&text.json),
             _ => None,
         }
@@ -179,19 +191,25 @@ impl Document {
     /// Whether neither was opened for editing, and both have the same text.
     pub fn is_same_text(&self, other: &Self) -> bool {
         // Wasm compares text a byte at a time, so an untouched copy is recognised by its address.
-        matches!((&self.0, &other.0), (Node::Text(own), Node::Text(its)) if Rc::ptr_eq(own, its) || own.json == its.json)
+        self.unedited().is_some() && (Rc::ptr_eq(&self.0, &other.0) || self.unedited() == other.unedited())
     }
 
     /// The top level as a map or a list; none for a scalar.
     fn node(&self) -> Option<&Node> {
-        match &self.0 {
-            Node::Text(text) => text.opened.get_or_init(|| split(&text.json)).as_ref(),
+        match &*self.0 {
+            Node::Text(text) => Some(&text.opened()?.0),
             node => Some(node),
         }
     }
 
     fn text(json: Box<str>) -> Self {
-        Self(Node::Text(Rc::new(Text { json, opened: OnceCell::new() })))
+        Self(Rc::new(Node::Text(Text { json, opened: OnceCell::new() })))
+    }
+}
+
+impl Text {
+    fn opened(&self) -> Option<&Document> {
+        self.opened.get_or_init(|| Some(Document(split(&self.json)?.into()))).as_ref()
     }
 }
 

@@ -200,3 +200,24 @@ fn the_leader_alone_reports_on_a_pull_member_and_only_while_it_sees_the_fleet() 
     };
     eventually("nothing is left of either", || patient.metrics(), is_empty);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_watches_and_requests_of_a_push_member_share_a_few_connections() {
+    let shop = Shop::shared("sockets");
+    (0..20).for_each(|number| shop.put(config_map(&format!("web-{number}"), "blue")));
+    shop.place(json!({})).reaches("Available", "True");
+
+    let process = format!("/proc/{}", shop.fleet.hub_process().id());
+    let port: u16 = shop.east.url.rsplit(':').next().unwrap().parse().unwrap();
+    let connections = || {
+        let files = std::fs::read_dir(format!("{process}/fd")).unwrap();
+        let files: Vec<_> = files.filter_map(|file| file.unwrap().path().read_link().ok()).collect();
+        let is_the_hubs = |line: &&str| {
+            let columns: Vec<&str> = line.split_whitespace().collect();
+            columns[2].ends_with(&format!(":{port:04X}")) && files.contains(&format!("socket:[{}]", columns[9]).into())
+        };
+        std::fs::read_to_string(format!("{process}/net/tcp")).unwrap().lines().filter(is_the_hubs).count()
+    };
+    eventually("the hub has a few connections to the member", connections, |count| (1..=4).contains(count));
+}

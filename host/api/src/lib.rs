@@ -35,6 +35,7 @@ use sha2::{Digest, Sha256};
 pub const PLACEMENT_GROUP: &str = "placement.kubernetes-fleet.io";
 pub const CLUSTER_GROUP: &str = "cluster.kubernetes-fleet.io";
 pub const LEEWAY_GROUP: &str = "leeway.dev";
+pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
 pub fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a str> {
     metadata.annotations.as_ref()?.get(key).map(String::as_str)

@@ -1,6 +1,7 @@
 //! ClusterResourcePlacement and ResourcePlacement: which objects go to which clusters.
 
 use std::fmt;
+use std::sync::Arc;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::CustomResource;
@@ -320,6 +321,20 @@ pub struct PlacementStatus {
     pub observed_resource_index: Option<String>,
 }
 
+impl PlacementStatus {
+    /// Keeps one copy of the conditions of neighbouring clusters that have the same. They are most of a large status.
+    pub fn share_conditions(&mut self) {
+        let mut previous: Arc<[Condition]> = Arc::default();
+        for cluster in &mut self.placement_statuses {
+            if cluster.conditions == previous {
+                cluster.conditions = previous;
+            }
+            previous = cluster.conditions.clone();
+        }
+        self.placement_statuses.shrink_to_fit();
+    }
+}
+
 /// How a placement stands on one cluster.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -328,8 +343,8 @@ pub struct ClusterStatus {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub cluster_name: String,
     /// Each step from being picked to being available.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub conditions: Arc<[Condition]>,
     /// The snapshots of the ClusterResourceOverrides that fit the cluster.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub applicable_cluster_resource_overrides: Vec<String>,
@@ -428,4 +443,23 @@ pub struct DiffedPlacement {
     /// The fields that differ.
     #[serde(default)]
     pub observed_diffs: Vec<PatchDetail>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::condition;
+
+    #[test]
+    fn only_clusters_with_equal_conditions_share_them() {
+        let ready = condition::new("Available", true, "Ready", "", Some(1));
+        let stale = Condition { observed_generation: Some(0), ..ready.clone() };
+        let cluster = |it: &Condition| ClusterStatus { conditions: [it.clone()].into(), ..ClusterStatus::default() };
+        let placement_statuses = [&ready, &ready, &stale, &ready].map(cluster).into();
+        let before = PlacementStatus { placement_statuses, ..PlacementStatus::default() };
+        let mut after = before.clone();
+        after.share_conditions();
+        assert_eq!(after, before);
+        assert!(Arc::ptr_eq(&after.placement_statuses[0].conditions, &after.placement_statuses[1].conditions));
+    }
 }

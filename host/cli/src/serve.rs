@@ -1,5 +1,7 @@
 //! `leeway hub` and `leeway agent`
 
+mod process;
+
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,7 +21,6 @@ use leeway_controller::telemetry::recording::Recorder;
 use leeway_controller::telemetry::{Telemetry, metrics};
 use leeway_engine::select::Exclusions;
 use leeway_sandbox::HookName;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
@@ -177,7 +178,8 @@ impl Common {
 
     fn prepare(&self, signers: Option<Signers>) -> Result<(Arc<VerifyingLoader>, LocalPolicies)> {
         self.start_logging();
-        raise_open_file_limit();
+        process::raise_open_file_limit();
+        process::limit_malloc_arenas();
         let recorder = self.record.as_ref().map(|folder| {
             Recorder::new(folder, (self.record_limit_mib as usize) << 20)
                 .with_context(|| format!("--record {}", folder.display()))
@@ -219,14 +221,6 @@ impl Common {
         let term = Duration::from_secs(self.lease_seconds.into());
         Election::new(api, &self.namespace, lease, term, self.health.clone())?.lead(work, stop).await?;
         Ok(Outcome::Success)
-    }
-}
-
-/// Each watch is a socket. A push member takes about 25, and containerd gives a container a soft limit of 1,024.
-fn raise_open_file_limit() {
-    let Rlimit { maximum, .. } = getrlimit(Resource::Nofile);
-    if let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }) {
-        tracing::warn!(%error, "could not raise the limit on open files");
     }
 }
 

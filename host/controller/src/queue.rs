@@ -23,6 +23,9 @@ use crate::telemetry::metrics::METRICS;
 /// Each request has a deadline of its own, so a reconcile that takes this long is stuck, and is started again.
 const RECONCILE_DEADLINE: Duration = Duration::from_mins(20);
 
+/// In a queue of names, the key under which every object is looked at again. None can have it for a name.
+pub const ALL: &str = "*";
+
 pub trait Key: Clone + Display + Ord + std::hash::Hash + Send + Sync + 'static {
     /// The keys of one tenant share a part of the workers. A key with no tenant has a share to itself.
     fn tenant(&self) -> Option<&str> {

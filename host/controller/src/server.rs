@@ -3,6 +3,7 @@
 mod api;
 pub mod cache;
 mod catalog;
+mod connections;
 mod endpoint;
 mod error;
 pub(crate) mod events;
@@ -11,6 +12,7 @@ mod raw;
 mod resource;
 #[cfg(test)]
 pub(crate) mod scripted;
+mod watch;
 
 pub use api::{Api, Side};
 pub(crate) use catalog::{Catalog, Served, Survey};

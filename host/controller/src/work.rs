@@ -19,7 +19,12 @@ pub fn read(raw: &Raw) -> Result<WorkView, Error> {
     }
     // An agent writes the status. One that cannot be read, as with a time past the year 9999, counts as none.
     let without_status = |WithoutStatus { metadata, spec }| Work { metadata, spec, status: None };
-    raw.parse().or_else(|_| raw.parse().map(without_status)).map(WorkView::from)
+    let mut work = WorkView::from(raw.parse().or_else(|_| raw.parse().map(without_status))?);
+    // A cache holds these for every object of every member, and the parser leaves room for as many again.
+    work.status.conditions.shrink_to_fit();
+    work.status.manifest_conditions.shrink_to_fit();
+    work.status.manifest_conditions.iter_mut().for_each(|manifest| manifest.conditions.shrink_to_fit());
+    Ok(work)
 }
 
 /// Gives a Work these objects as its manifests, with Secrets sealed.

@@ -1,11 +1,10 @@
 //! Compares what two forms of a Role or a RoleBinding grant.
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
+use leeway_api::RBAC_GROUP;
 use serde::Deserialize;
 
 use crate::Object;
-
-const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
 /// The fields of both kinds.
 #[derive(Deserialize)]

@@ -20,11 +20,15 @@ pub struct Exclusions {
     pub kinds: Vec<Kind>,
 }
 
+/// Whether the namespace is Kubernetes' or the fleet's, on a hub and a member alike.
+pub fn has_reserved_prefix(namespace: &str) -> bool {
+    namespace.starts_with("kube-") || namespace.starts_with("fleet-")
+}
+
 impl Exclusions {
     pub fn reserves(&self, namespace: &str) -> bool {
         namespace == "default"
-            || namespace.starts_with("kube-")
-            || namespace.starts_with("fleet-")
+            || has_reserved_prefix(namespace)
             || self.namespaces.iter().any(|reserved| reserved == namespace)
     }
 

@@ -1,5 +1,7 @@
 //! `statusReportingScope: NamespaceAccessible`: the copy of a placement's status that its namespace gets.
 
+use std::sync::Arc;
+
 use leeway_api::condition::Condition;
 use leeway_api::placement::{ClusterStatus, Placement, PlacementStatus, ResourceIdentifier, StatusReportingScope};
 use leeway_api::selector::ResourceSelector;
@@ -80,7 +82,7 @@ pub fn for_namespace(placement: &Placement, namespace: &str) -> PlacementStatus 
     }
     status.conditions.iter_mut().for_each(withhold_message);
     for cluster in &mut status.placement_statuses {
-        cluster.conditions.iter_mut().for_each(withhold_message);
+        Arc::make_mut(&mut cluster.conditions).iter_mut().for_each(withhold_message);
         for failed in cluster.failed_placements.iter_mut().filter(|it| is_outside(&it.resource)) {
             withhold_message(&mut failed.condition);
         }

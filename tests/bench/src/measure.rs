@@ -10,6 +10,8 @@ use cpu_time::ProcessTime;
 use leeway_tests::Process;
 use wait4::{ResUse, Wait4};
 
+use crate::bare::AFTERMATH;
+
 /// One run of a process, from its start to its exit.
 pub struct Run {
     /// User and system time of all its threads.
@@ -117,12 +119,12 @@ pub fn table_of_steps(title: &str) {
     table(&[title, "Elapsed", "CPU", "Peak memory so far", "Open files at its end"]);
 }
 
-/// A row of what a step costs a process.
+/// A row of what a step costs a process. The step ends with a pause of [`AFTERMATH`], which is not counted as elapsed.
 pub fn step(title: &str, process: &Process, run: impl FnOnce() -> Result<()>) -> Result<()> {
     let (start, before) = (Instant::now(), cpu_so_far(process)?);
     run()?;
     let (cpu, memory) = (cpu_so_far(process)? - before, peak_memory_so_far(process)?);
     let open_files = std::fs::read_dir(format!("/proc/{}/fd", process.id()))?.count();
-    row(&[title, &seconds(start.elapsed()), &seconds(cpu), &megabytes(memory), &open_files.to_string()]);
+    row(&[title, &seconds(start.elapsed() - AFTERMATH), &seconds(cpu), &megabytes(memory), &open_files.to_string()]);
     Ok(())
 }

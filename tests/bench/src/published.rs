@@ -7,18 +7,19 @@ use leeway_tests::{Fleet, Leeway, leeway};
 use crate::measure::{self, step};
 use crate::scale::agents::Agents;
 use crate::scale::{self, GROUP, Shape, wait};
-use crate::settled;
 use crate::stand_in::{Role, StandIn};
 
 pub fn run(members: usize) -> Result<()> {
     let shape = Shape { placements: members, ..Shape::of(members)? };
     let fleet = Fleet::builder().audit().idle().start();
-    scale::fill(&fleet, shape);
     let stand_in = StandIn::start(&fleet.hub, Role::Works)?;
     let kubeconfig = fleet.hub.write_kubeconfig(&stand_in.kubeconfig("hub"));
     let mut command = leeway();
     command.args(["hub", scale::PATIENT_LEASE, "--kubeconfig"]).arg(&kubeconfig);
     let hub = Leeway::spawn("hub", command);
+    scale::warm_up(&hub);
+    scale::fill(&fleet, shape);
+    hub.start();
     let agents = Agents::start(&kubeconfig, true)?;
     let (names, works) = (shape.placements(), shape.placements * GROUP);
 
@@ -26,7 +27,7 @@ pub fn run(members: usize) -> Result<()> {
     step("Joining", &hub, || scale::wait_for_members(&fleet, &hub, shape))?;
     step("Placing", &hub, || scale::place(&fleet, &hub, &agents, shape))?;
     ensure!(stand_in.count("hub", "works") == works, "there are not {works} Works");
-    step("A settled minute", &hub, || settled::requests(&fleet).map(drop))?;
+    step("A settled minute", &hub, || stand_in.stays_settled(&fleet))?;
 
     let before = agents.reported();
     hub.terminate();

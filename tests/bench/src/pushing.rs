@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::measure::{self, step};
 use crate::scale::{self, Shape, is_true, wait};
 use crate::stand_in::{Role, StandIn};
-use crate::{settled, workload};
+use crate::workload;
 
 const NAMESPACE: &str = "billing";
 /// With their Namespace, these are 100 objects.
@@ -24,26 +24,29 @@ pub fn run(members: usize) -> Result<()> {
     let stand_in = StandIn::start(model, Role::Members)?;
     let shape = Shape::of(members)?;
     let names = shape.members();
+    let hub = fleet.spawn_hub(&[scale::PATIENT_LEASE]);
+    scale::warm_up(&hub);
     for name in &names {
         fleet.store_kubeconfig(name, &stand_in.kubeconfig(name));
         fleet.register(name, "", json!({"leeway.dev/kubeconfig-secret": name}));
     }
     fill(&fleet);
 
-    let hub = fleet.spawn_hub(&[scale::PATIENT_LEASE]);
+    hub.start();
     measure::table_of_steps(&format!("{members} push members"));
     step("Joining", &hub, || scale::wait_for_members(&fleet, &hub, shape))?;
     step("Placing 100 objects on each", &hub, || {
         let placement = fleet.place(NAMESPACE, json!({}));
-        wait(&hub, &names, |name| stand_in.count(name, "deployments") == DEPLOYMENTS)?;
-        wait(&hub, &names[..1], |_| is_true(&placement.get(), "ClusterResourcePlacementAvailable"))
+        let is_done = |name: &String| {
+            stand_in.count(name, "deployments") == DEPLOYMENTS
+                && (Some(name) != names.last() || is_true(&placement.get(), "ClusterResourcePlacementAvailable"))
+        };
+        wait(&hub, &names, is_done)
     })?;
     let count = |name: &String| stand_in.count(name, "configmaps");
     // One more says which hub the member belongs to.
     ensure!(names.iter().all(|name| count(name) == CONFIG_MAPS + 1), "a member lacks ConfigMaps");
-    // By the second minute, the connections that placing left idle are closed.
-    settled::requests(&fleet)?;
-    step("The second minute after", &hub, || settled::requests(&fleet).map(drop))
+    step("A settled minute", &hub, || stand_in.stays_settled(&fleet))
 }
 
 fn fill(fleet: &Fleet) {

@@ -24,8 +24,6 @@ const PLACEMENTS_PER_GROUP: usize = 10;
 const PATIENCE: Duration = Duration::from_mins(30);
 /// A hub looks for unused modules 30 seconds after it starts. A small fleet is placed before that.
 const START_UP: Duration = Duration::from_secs(35);
-/// All that a settled fleet may ask: watches, the Lease, and heartbeats from the agents and their copies by the hub.
-const WHEN_SETTLED: [&str; 3] = ["watch", " leases", "memberclusters/status"];
 /// A hub that lost its lease on a busy machine would start over, and render everything.
 pub const PATIENT_LEASE: &str = "--lease-seconds=120";
 
@@ -103,16 +101,13 @@ pub fn run(args: &Args) -> Result<()> {
 /// Also says what was rendered beyond each placement's first render, what a settled hub asks, and what a restart costs.
 fn of_leeway(program: Command, shape: Shape) -> Result<(Usages, String)> {
     let fleet = Fleet::builder().audit().idle().start();
-    // This run fills the cache of compiled policies, so that the figures do not depend on what ran before.
     let hub = fleet.spawn_hub_of(program, &["--lease-seconds=15"]);
-    hub.logs("the hub is running");
-    hub.terminate();
+    warm_up(&hub);
     fill(&fleet, shape);
     hub.start();
     let agents = Agents::start(&client::kubeconfig(&fleet.hub), true)?;
     let (usages, requests) = drive(&fleet, &hub, &agents, shape)?;
-    let is_expected = |request: &String| WHEN_SETTLED.iter().any(|sort| request.contains(sort));
-    ensure!(requests.keys().all(is_expected), "a settled hub made these requests: {requests:?}");
+    settled::check(&requests)?;
     let requests = settled::list(&requests);
 
     let names = shape.placements();
@@ -138,6 +133,12 @@ fn of_kubefleet(shape: Shape) -> Result<Usages> {
     stock::install(&fleet);
     fill(&fleet, shape);
     Ok(drive(&fleet, &stock::hub(&fleet), &Agents::start(&client::kubeconfig(&fleet.hub), false)?, shape)?.0)
+}
+
+/// Stops a hub once it has filled the cache of compiled policies, so that the figures do not depend on what ran before.
+pub fn warm_up(hub: &Process) {
+    hub.logs("the hub is running");
+    hub.terminate();
 }
 
 /// Creates all but the placements.

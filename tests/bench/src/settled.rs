@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use leeway_tests::Fleet;
 use serde_json::Value;
 
 const MINUTE: Duration = Duration::from_secs(60);
+/// All that a settled fleet may ask: watches, the Lease, and heartbeats from the agents and their copies by the hub.
+const ALLOWED: [&str; 3] = ["watch", " leases", "memberclusters/status"];
 
 /// How many of each sort.
 pub type Requests = BTreeMap<String, usize>;
@@ -32,6 +34,12 @@ pub fn requests_during(fleet: &Fleet, step: impl FnOnce() -> Result<()>) -> Resu
         }
     }
     Ok(counts)
+}
+
+pub fn check(requests: &Requests) -> Result<()> {
+    let is_allowed = |request: &String| ALLOWED.iter().any(|sort| request.contains(sort));
+    ensure!(requests.keys().all(is_allowed), "a settled hub made these requests: {requests:?}");
+    Ok(())
 }
 
 pub fn list(requests: &Requests) -> String {

@@ -9,7 +9,7 @@ mod write;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::{AUTHORIZATION, CONTENT_LENGTH, HOST};
@@ -17,13 +17,14 @@ use axum::http::request::Parts;
 use axum::http::{self, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::serve::Listener;
-use leeway_tests::Cluster;
+use leeway_tests::{Cluster, Fleet};
 use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-use crate::client;
+use crate::bare::AFTERMATH;
+use crate::{client, settled};
 use collection::Collection;
 use listener::TlsListener;
 use request::{Refusal, Request};
@@ -77,6 +78,16 @@ impl StandIn {
     /// How many objects a cluster has of one resource.
     pub fn count(&self, cluster: &str, plural: &str) -> usize {
         self.server.collection(cluster, plural).len()
+    }
+
+    /// Waits a minute, in which nothing may be written here, and the hub's real server may get only heartbeats.
+    pub fn stays_settled(&self, fleet: &Fleet) -> Result<()> {
+        let writes = || self.server.collections.lock().values().map(Collection::writes).sum::<usize>();
+        let before = writes();
+        settled::check(&settled::requests(fleet)?)?;
+        std::thread::sleep(AFTERMATH);
+        ensure!(writes() == before, "a settled hub made {} writes", writes() - before);
+        Ok(())
     }
 }
 
@@ -140,6 +151,8 @@ fn for_real_server(mut head: Parts) -> Parts {
     for header in [AUTHORIZATION, CONTENT_LENGTH, HOST] {
         head.headers.remove(header);
     }
+    head.version = http::Version::HTTP_11;
+    head.uri = head.uri.path_and_query().cloned().map(Into::into).unwrap_or_default();
     head
 }
 

@@ -95,8 +95,8 @@ impl Cluster {
 fn api_server(folder: &Path, etcd_prefix: &str, port: u16, options: ClusterOptions) -> Command {
     access::write_credentials(folder);
     let mut command = Command::new(asset("kube-apiserver"));
-    // Memory is cheaper here than the time that Go spends collecting it.
-    command.current_dir(folder).env("GOGC", "200");
+    // Memory is cheaper here than the time that Go spends collecting it, up to a point.
+    command.current_dir(folder).env("GOGC", "200").env("GOMEMLIMIT", "10GiB");
     command.args(["--etcd-servers", &ETCD.0, "--etcd-prefix", etcd_prefix, "--secure-port", &port.to_string()]);
     command.args([
         "--bind-address=127.0.0.1",

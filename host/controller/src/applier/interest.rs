@@ -89,7 +89,7 @@ impl Interest {
 
     pub fn take_deleted_job(&self, id: &ObjectId) -> Option<Value> {
         let last = self.deleted_jobs.lock().remove(id)?;
-        Some(last.raw.parse().unwrap_or_default())
+        Some(last.parse().unwrap_or_default())
     }
 
     pub fn object_changed(&self, id: ObjectId, seen_to_go: Option<&Arc<Live>>) {

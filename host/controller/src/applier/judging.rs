@@ -24,7 +24,7 @@ pub enum ApplyError {
 
 /// A call that waits for the sandbox holds a thread. Were a slow policy to take them all, the lease would lapse.
 pub async fn call_policies<T>(call: impl FnOnce() -> T) -> T {
-    static THREADS: Semaphore = Semaphore::const_new(64);
+    static THREADS: Semaphore = Semaphore::const_new(32);
     let _thread = THREADS.acquire().await;
     tokio::task::block_in_place(call)
 }

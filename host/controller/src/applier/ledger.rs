@@ -29,7 +29,7 @@ pub struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn find(api: &'a Api, owners: &'a Watch, name: &str) -> Result<Option<Self>, Error> {
-        owners.get("", name).map(|live| Ok(Self { api, owners, applied: live.raw.parse()? })).transpose()
+        owners.get("", name).map(|live| Ok(Self { api, owners, applied: live.parse()? })).transpose()
     }
 
     pub async fn create(api: &'a Api, owners: &'a Watch, work: &WorkView) -> Result<Self, Error> {

@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use leeway_api::drift::Verb;
 use leeway_engine::Object;
 use leeway_engine::apply::{self, Conclusion, Report, requests};
-use leeway_engine::judge::{Case, Judge, Wanted};
+use leeway_engine::judge::{Case, Judge, Tolerated, Wanted};
 use leeway_engine::ownership::Ownership;
 use leeway_engine::removal::key_of;
 use serde_json::Value;
@@ -92,9 +92,9 @@ impl ObjectSync<'_> {
         let related = self.related(live.is_some()).await?;
         let completed = self.is_completed_job(live.is_some());
         let basis = (self.basis(), self.request);
-        let owns_volume = live.as_ref().is_some_and(|live| self.context.volume_owners.contains(live.raw.uid()));
+        let owns_volume = live.as_ref().is_some_and(|live| self.context.volume_owners.contains(live.uid()));
         let revisions_of = |live: Option<&Live>| {
-            hash(&(basis, live.map(|it| it.raw.resource_version()), related.revision, completed, owns_volume))
+            hash(&(basis, live.map(|it| it.resource_version()), related.revision, completed, owns_volume))
         };
 
         let now = Instant::now();
@@ -109,11 +109,16 @@ impl ObjectSync<'_> {
         }
 
         let wanted = self.wanted()?;
-        let tree = live.as_ref().map(|live| live.raw.to_value(self.resource)).transpose()?;
+        let tree = live.as_ref().map(|live| live.to_value(self.resource)).transpose()?;
         let ownership = tree.as_ref().map(|tree| self.context.ownership(tree, self.object.id())).unwrap_or_default();
         let case = Case { wanted: &wanted, live: tree.as_ref(), ownership: &ownership, completed };
         let related_trees = related.to_values()?;
-        let tolerated = match call_policies(|| self.judge.tolerate(case, &related_trees)).await {
+        // An absent object has nothing to tolerate, and handing this thread's tasks to another is dear.
+        let tolerated = match case.live {
+            Some(_) => call_policies(|| self.judge.tolerate(case, &related_trees)).await,
+            None => Ok(Tolerated::default()),
+        };
+        let tolerated = match tolerated {
             Ok(tolerated) => tolerated,
             Err(error) => return Ok(self.memory.fail(revisions_of(live.as_deref()), 0, failure(&error.into(), case))),
         };
@@ -155,11 +160,11 @@ impl ObjectSync<'_> {
         // What we wrote is the new basis, so that the watch's echo of it costs nothing.
         let written = written.map(|raw| self.take_in(raw));
         let latest = written.as_ref().or(live.as_ref());
-        let rewritten = written.as_ref().map(|live| live.raw.to_value(self.resource)).transpose()?;
+        let rewritten = written.as_ref().map(|live| live.to_value(self.resource)).transpose()?;
         // Without a write, the ownership that was judged is the one to remember, even if another Work has changed since.
         let ownership = rewritten.as_ref().map_or(ownership, |tree| self.context.ownership(tree, self.object.id()));
         let tree = rewritten.or(tree);
-        report.owned = latest.filter(|_| ownership.ours).map(|live| live.raw.uid().to_owned());
+        report.owned = latest.filter(|_| ownership.ours).map(|live| live.uid().to_owned());
         report.generation = generation_of(tree.as_ref());
         let (revisions, substance) =
             (revisions_of(latest.map(Arc::as_ref)), substance_of(latest.map(Arc::as_ref), &ownership));

@@ -39,14 +39,14 @@ impl KnownSecrets {
             live = watch.all();
         }
         let digests: Vec<_> = mirror::secrets_in(works).map(|secret| secret.digest()).collect();
-        let inputs = hash(&(digests, live.iter().map(|it| it.raw.resource_version()).collect::<Vec<_>>()));
+        let inputs = hash(&(digests, live.iter().map(|it| it.resource_version()).collect::<Vec<_>>()));
 
         let mut known = self.0.lock();
         let values = match known.as_ref() {
             Some(known) if known.inputs == inputs => known.values.clone(),
             earlier => {
                 let wanted = mirror::secrets_in(works).filter_map(|secret| secret.to_value().ok());
-                let secrets = wanted.chain(live.iter().filter_map(|it| it.raw.parse().ok()));
+                let secrets = wanted.chain(live.iter().filter_map(|it| it.parse().ok()));
                 SecretValues::of(secrets, earlier.map(|known| known.values.as_ref()))
             }
         };

@@ -77,7 +77,7 @@ impl Watches {
         let read = move |raw: &Raw| {
             let is_wanted =
                 || !interest.works_wanting(&ObjectId::new(kind.clone(), raw.namespace(), raw.name())).is_empty();
-            Ok((keeps_all || is_wanted()).then(|| Live::from(raw.clone())))
+            Ok((keeps_all || is_wanted()).then(|| Live::from(raw)))
         };
         let (member, interest) = (self.member.clone(), self.interest.clone());
         Cache::start(&self.member.api, scope, read, move |event| match (event, &watched) {

@@ -1,9 +1,11 @@
 //! Syncs a Work's objects in waves, so that each finds what it depends on.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures::{StreamExt, stream};
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
 use k8s_openapi::api::core::v1::Namespace;
 use leeway_api::ObjectId;
 use leeway_engine::apply::Report;
@@ -16,10 +18,36 @@ use super::object::{self, ObjectMemory};
 use super::watches::Watched;
 use crate::server::{Error, Resource};
 
-/// Objects of one wave that are handled at once.
-const AT_ONCE: usize = 16;
+/// Objects that the process handles at once. Each holds a connection and several trees.
+const IN_ALL: usize = 256;
+/// The bounds of one Work's share. It never waits for another Work, whose member may be silent.
+const FEWEST_AT_ONCE: usize = 2;
+const MOST_AT_ONCE: usize = 16;
 /// Bounded, since two Works can each hold the other's Namespace.
 const WAIT_FOR_NAMESPACE: Duration = Duration::from_secs(5);
+
+/// How many Works are being synced, on any member.
+static WORKS: AtomicUsize = AtomicUsize::new(0);
+
+/// One Work's part of [`IN_ALL`].
+struct Share;
+
+impl Share {
+    fn take() -> Self {
+        WORKS.fetch_add(1, Ordering::Relaxed);
+        Self
+    }
+
+    fn size(&self) -> usize {
+        (IN_ALL / WORKS.load(Ordering::Relaxed)).clamp(FEWEST_AT_ONCE, MOST_AT_ONCE)
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        WORKS.fetch_sub(1, Ordering::Relaxed);
+    }
+}
 
 /// The Work with a Namespace may be only moments ahead of this one, in which every write would fail until then.
 pub async fn wait_for_namespaces(Context { state, work, .. }: &Context<'_>) {
@@ -57,10 +85,13 @@ pub async fn apply(
     }
     let mut reports: Vec<Option<Report>> = vec![None; objects.len()];
     let unreachable: Mutex<Option<Error>> = Mutex::new(None);
+    let share = Share::take();
     for wave in waves.into_values() {
-        let syncs = stream::iter(wave).map(|(index, memory)| sync(context, index, memory, &unreachable));
-        let mut synced = syncs.buffer_unordered(AT_ONCE);
-        while let Some((index, memory, report)) = synced.next().await {
+        let mut waiting = wave.into_iter().map(|(index, memory)| sync(context, index, memory, &unreachable));
+        let mut running = FuturesUnordered::new();
+        loop {
+            running.extend(waiting.by_ref().take(share.size().saturating_sub(running.len())));
+            let Some((index, memory, report)) = running.next().await else { break };
             memories.insert(objects[index].id().clone(), memory);
             reports[index] = Some(report);
         }

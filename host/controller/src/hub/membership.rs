@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Namespace;
 use k8s_openapi::api::rbac::v1::{Role, RoleBinding};
-use kube::{Resource as _, ResourceExt};
+use kube::ResourceExt;
 use leeway_api::cluster::{AgentStatus, InternalMemberCluster, MemberState, MemberStatus};
 use leeway_api::condition::{self, Condition, Observation, Truth};
 use leeway_api::work::Work;
@@ -255,9 +255,8 @@ impl Membership {
         mut object: Value,
     ) -> Result<Raw, Error> {
         let resource = Resource::of::<K>();
-        (object["apiVersion"], object["kind"]) = (resource.api_version().into(), resource.kind.name.clone().into());
         object["metadata"]["name"] = name.into();
-        self.api.at(&resource, namespace, name).apply(&object, true).await
+        self.api.at(&resource, namespace, name).apply(&resource.with_kind(object), true).await
     }
 
     async fn delete<K: kube::Resource<DynamicType = ()>>(&self, namespace: &str, name: &str) -> Result<(), Error> {

@@ -27,7 +27,7 @@ use super::works::Works;
 use crate::modules::VerifyingLoader;
 use crate::modules::folder::{LocalPolicies, POLL_EVERY};
 use crate::modules::store::{self, Store};
-use crate::queue::Queue;
+use crate::queue::{ALL, Queue};
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::events::{self, EventType};
 use crate::server::{Api, Error, Resource};
@@ -37,8 +37,6 @@ use grants::Grants;
 const WORKERS: usize = 4;
 /// For a module that could not be fetched, or whose signature may be yet to come. A bad one waits for a change.
 const RETRY_AFTER: Duration = Duration::from_secs(10);
-/// The key under which every policy is looked at again. No policy can have it for a name.
-const EVERY_POLICY: &str = "*";
 
 pub struct Registry {
     api: Api,
@@ -110,7 +108,7 @@ impl Registry {
             api: config.api.clone(),
             namespace: config.namespace.clone(),
             loader: config.loader.clone(),
-            fetcher: Fetcher::new(config, move || woken.wake(EVERY_POLICY.into())),
+            fetcher: Fetcher::new(config, move || woken.wake(ALL.into())),
             store: Store::new(config.api.clone()),
             grants: Grants::watch(&config.api, &config.namespace, members.clone(), waker.clone(), access.clone()),
             objects,
@@ -245,7 +243,7 @@ impl Registry {
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
         self.objects.ready().await?;
         self.fetcher.ready().await?;
-        if name == EVERY_POLICY {
+        if name == ALL {
             self.objects.all().iter().for_each(|object| self.queue.wake(object.name_any()));
             return Ok(());
         }

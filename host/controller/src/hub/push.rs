@@ -15,15 +15,13 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{Config, kubeconfig};
 use crate::agent::{self, Agent};
 use crate::keys::Keys;
-use crate::queue::Queue;
+use crate::queue::{ALL, Queue};
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource, Side};
 use crate::supervisor;
 
 /// First contact with a silent member takes its whole deadline, so any bound would let such members delay the others.
 const WORKERS: usize = usize::MAX;
-/// The key under which all members are looked at again. No member can have it for a name.
-const EVERYONE: &str = "*";
 
 /// A kubeconfig with the UID of the cluster that it must lead to, or why the member cannot be served.
 type Access = Result<(Arc<Vec<u8>>, String), String>;
@@ -58,7 +56,7 @@ impl Pusher {
         let scope =
             Scope::within(Resource::of::<Secret>(), &config.namespace).labelled(&format!("!{}", keys::REVISION));
         let woken = queue.clone();
-        let kubeconfigs = Cache::start(&config.api, scope, read, move |_: Event<Vec<u8>>| woken.wake(EVERYONE.into()));
+        let kubeconfigs = Cache::start(&config.api, scope, read, move |_: Event<Vec<u8>>| woken.wake(ALL.into()));
         let (hub, module_namespace, loader) = (config.api.clone(), config.namespace.clone(), config.loader.clone());
         let hub_uid = Some(own_uid.clone());
         Arc::new(Self {
@@ -96,7 +94,7 @@ impl Pusher {
     async fn reconcile(self: Arc<Self>, name: String) -> Result<(), Error> {
         self.members.ready().await?;
         self.kubeconfigs.ready().await?;
-        if name == EVERYONE {
+        if name == ALL {
             let pushed = self.members.all().into_iter().filter(|member| member.kubeconfig_secret().is_some());
             pushed.for_each(|member| self.queue.wake(member.name().to_owned()));
             return Ok(());
@@ -107,7 +105,7 @@ impl Pusher {
         else {
             // Its cluster may be free for another member now.
             if self.running.lock().remove(&name).is_some() {
-                self.queue.wake(EVERYONE.into());
+                self.queue.wake(ALL.into());
             }
             return Ok(());
         };
@@ -169,7 +167,7 @@ impl Pusher {
 
     async fn connect(&self, kubeconfig: &[u8]) -> Result<Api, String> {
         let config = kubeconfig::config_from(kubeconfig, self.allow_insecure).await?;
-        let api = Api::new(config, Side::Member, self.agent.config.hub.fence().clone());
+        let api = Api::new(config, Side::PushMember, self.agent.config.hub.fence().clone());
         api.map_err(|_| "the kubeconfig's certificates or credentials cannot be used".to_owned())
     }
 }

@@ -11,11 +11,10 @@ use leeway_engine::sealing::{Sealer, needs_resealing};
 use leeway_engine::work::{Format, WorkView};
 
 use super::Hub;
+use crate::queue::ALL;
 use crate::server::Error;
 
 const WORKERS: usize = 8;
-/// The key under which all members are looked at again. No member can have it for a name.
-const EVERYONE: &str = "*";
 
 /// Never returns.
 pub async fn run(hub: &Arc<Hub>) {
@@ -23,7 +22,7 @@ pub async fn run(hub: &Arc<Hub>) {
     let mut keys = hub.keys.subscribe();
     let follow_keys = async {
         while keys.changed().await.is_ok() {
-            queue.wake(EVERYONE.into());
+            queue.wake(ALL.into());
         }
     };
     tokio::join!(queue.run(WORKERS, |member| reconcile(hub.clone(), member)), follow_keys);
@@ -36,7 +35,7 @@ async fn reconcile(hub: Arc<Hub>, name: String) -> Result<(), Error> {
     for placements in &hub.placements {
         placements.ready().await?;
     }
-    if name == EVERYONE {
+    if name == ALL {
         hub.members.all().iter().for_each(|member| hub.works.resealing.wake(member.name().to_owned()));
         return Ok(());
     }

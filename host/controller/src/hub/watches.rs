@@ -46,6 +46,7 @@ pub fn read_placement(raw: &Raw) -> Result<Placement, Error> {
         Ok(Placement { metadata, spec, status: serde_json::from_value(status).unwrap_or_default(), unreadable })
     })?;
     placement.metadata.managed_fields = None;
+    placement.status.share_conditions();
     Ok(placement)
 }
 

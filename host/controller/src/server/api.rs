@@ -7,14 +7,12 @@ use http::header::{ACCEPT, RETRY_AFTER};
 use http::{Method, StatusCode};
 use kube::client::Body;
 use kube::core::Status;
-use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
-use tokio::time::Instant;
 
 use super::cache::Scope;
-use super::events::Recorders;
+use super::connections::Connections;
 use super::lease::Fence;
 use super::resource::escape;
 use super::{Endpoint, Error, Raw, Resource};
@@ -25,7 +23,6 @@ use crate::telemetry::metrics::METRICS;
 pub(super) const DEADLINE: Duration = Duration::from_secs(30);
 /// For one page of a list, which a server without a watch cache reads from etcd.
 const PAGE_DEADLINE: Duration = Duration::from_secs(55);
-const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 /// An object may be a megabyte, so a list starts with a small page, and the next ones aim at this size.
 const PAGE_BYTES: usize = 2 << 20;
 const FIRST_PAGE: usize = 32;
@@ -37,39 +34,28 @@ pub(super) const JSON: &str = "application/json";
 pub enum Side {
     Hub,
     Member,
+    /// A member that the hub serves.
+    PushMember,
 }
 
 /// Cheap to clone. Clones share their connections, and one bound on requests in flight.
 #[derive(Clone)]
 pub struct Api {
-    pool: Arc<Pool>,
+    connections: Arc<Connections>,
     side: Side,
     in_flight: Arc<Semaphore>,
     fence: Fence,
 }
 
-type Connect = Box<dyn Fn() -> Result<kube::Client, kube::Error> + Send + Sync>;
-
-struct Pool {
-    connect: Connect,
-    /// With when it was made.
-    client: Mutex<(kube::Client, Instant)>,
-    recorders: Recorders,
-}
-
 impl Api {
-    pub fn new(mut config: kube::Config, side: Side, fence: Fence) -> Result<Self, Error> {
-        config.connect_timeout = Some(CONNECT_DEADLINE);
-        // kube would also retry one broken aggregated API until the deadline, which looks like a server that is gone.
-        config.default_retry = false;
-        Self::connecting_by(Box::new(move || config.clone().try_into()), side, fence)
+    pub fn new(config: kube::Config, side: Side, fence: Fence) -> Result<Self, Error> {
+        let connections = Connections::to(config, side).map_err(|error| Error::from_kube(error, false))?;
+        Ok(Self::over(connections, side, fence))
     }
 
-    pub(super) fn connecting_by(connect: Connect, side: Side, fence: Fence) -> Result<Self, Error> {
-        let client = connect().map_err(|error| Error::from_kube(error, false))?;
-        let pool = Pool { connect, client: Mutex::new((client, Instant::now())), recorders: Recorders::default() };
+    pub(super) fn over(connections: Connections, side: Side, fence: Fence) -> Self {
         let in_flight = Semaphore::new(if side == Side::Hub { 32 } else { 16 });
-        Ok(Self { pool: pool.into(), side, in_flight: in_flight.into(), fence })
+        Self { connections: connections.into(), side, in_flight: in_flight.into(), fence }
     }
 
     /// The same server, with turns of its own and another fence. A lease must not queue behind the work that it guards.
@@ -81,29 +67,14 @@ impl Api {
         &self.fence
     }
 
-    pub(super) fn client(&self) -> kube::Client {
-        self.pool.client.lock().0.clone()
-    }
-
-    pub(super) fn recorders(&self) -> &Recorders {
-        &self.pool.recorders
+    pub(super) fn connections(&self) -> &Connections {
+        &self.connections
     }
 
     /// The error for a request that was never answered.
     pub(super) fn no_answer(&self, what: &str) -> Error {
-        self.reconnect();
+        self.connections.renew();
         Error::Unreachable(what.to_owned())
-    }
-
-    /// Whatever dropped one connection, such as a NAT, has probably dropped the idle ones too. Later requests get new ones.
-    pub(super) fn reconnect(&self) {
-        let mut client = self.pool.client.lock();
-        if client.1.elapsed() >= CONNECT_DEADLINE
-            && let Ok(fresh) = (self.pool.connect)()
-        {
-            *client = (fresh, Instant::now());
-            self.pool.recorders.clear();
-        }
     }
 
     pub fn at<'a>(&'a self, resource: &'a Resource, namespace: &str, name: &str) -> Endpoint<'a> {
@@ -134,17 +105,14 @@ impl Api {
             metadata: kube::api::ListMeta,
             items: Option<Vec<Raw>>,
         }
-        let path = scope.resource.path(&scope.namespace, "");
-        let labels = escape(scope.labels.as_deref().unwrap_or_default());
-        let fields = escape(scope.fields.as_deref().unwrap_or_default());
         let mut limit = FIRST_PAGE;
         let mut token = String::new();
         loop {
-            let uri = format!("{path}?labelSelector={labels}&fieldSelector={fields}&limit={limit}&continue={token}");
+            let uri = format!("{}&limit={limit}&continue={token}", scope.uri());
             let request = build(Method::GET, &uri, (ACCEPT, JSON), Vec::new())?;
             let page: Page = self.exchange(request, PAGE_DEADLINE, false).await?;
             let items = page.items.unwrap_or_default();
-            let largest = items.iter().map(Raw::size).max().unwrap_or(1);
+            let largest = items.iter().map(|raw| raw.json().len()).max().unwrap_or(1);
             limit = (PAGE_BYTES / largest).clamp(1, LARGEST_PAGE.min(limit * 4));
             items.iter().for_each(&mut visit);
             match page.metadata.continue_.filter(|next| !next.is_empty()) {
@@ -200,7 +168,8 @@ impl Api {
             let mut refusals = 0;
             loop {
                 self.check_fence(request.method())?;
-                let response = self.client().send(request.clone().map(Body::from)).await.map_err(failed)?;
+                let response =
+                    self.connections.for_request().send(request.clone().map(Body::from)).await.map_err(failed)?;
                 let (head, body) = response.into_parts();
                 let body = body.collect_bytes().await.map_err(failed)?;
                 match head.status {
@@ -236,7 +205,7 @@ fn retry_after(headers: &http::HeaderMap) -> Option<Duration> {
 }
 
 /// A proxy, or a path that is not served, answers in plain text.
-fn refusal(code: StatusCode, body: &[u8]) -> Status {
+pub(super) fn refusal(code: StatusCode, body: &[u8]) -> Status {
     let status = serde_json::from_slice(body);
     status.unwrap_or_else(|_| Status::failure(String::from_utf8_lossy(body).trim(), "")).with_code(code.as_u16())
 }

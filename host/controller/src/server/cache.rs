@@ -18,6 +18,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::resource::escape;
 use super::{Api, Error, Raw, Resource};
 pub(crate) use extracts::{Change, Extracts};
 pub(crate) use reflector::Pace;
@@ -55,6 +56,12 @@ impl Scope {
 
     pub fn with_fields(self, selector: &str) -> Self {
         Self { fields: Some(selector.to_owned()), ..self }
+    }
+
+    /// Of a list or a watch. It has a query.
+    pub(super) fn uri(&self) -> String {
+        let [labels, fields] = [&self.labels, &self.fields].map(|it| escape(it.as_deref().unwrap_or_default()));
+        format!("{}?labelSelector={labels}&fieldSelector={fields}", self.resource.path(&self.namespace, ""))
     }
 }
 

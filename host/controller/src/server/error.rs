@@ -44,7 +44,7 @@ pub enum Error {
 
 impl Error {
     /// The parser's own message may quote what it was reading.
-    pub(super) fn unreadable(error: serde_json::Error) -> Self {
+    pub(crate) fn unreadable(error: serde_json::Error) -> Self {
         Self::Unreadable(format!("{:?} error at column {}", error.classify(), error.column()).to_lowercase())
     }
 
@@ -118,11 +118,6 @@ fn withheld(status: &Status) -> String {
         facts += ", as immutable";
     }
     facts + "; the server's words are withheld, as they may quote a Secret"
-}
-
-/// Whether the server has asked to be tried again later.
-pub(super) fn is_busy(error: &kube::Error) -> bool {
-    matches!(error, kube::Error::Api(status) if status.code == 429)
 }
 
 #[cfg(test)]

@@ -32,7 +32,10 @@ impl Recorders {
         if recorders.len() >= MOST_RECORDERS {
             recorders.clear();
         }
-        recorders.entry(note.to_owned()).or_insert_with(|| Recorder::new(api.client(), CONTROLLER.into())).clone()
+        recorders
+            .entry(note.to_owned())
+            .or_insert_with(|| Recorder::new(api.connections().for_request(), CONTROLLER.into()))
+            .clone()
     }
 }
 
@@ -63,7 +66,7 @@ pub async fn publish(api: &Api, resource: &Resource, about: &ObjectMeta, kind: E
 async fn record(api: &Api, event: &Event, regarding: &ObjectReference) -> Result<(), Error> {
     api.check_fence(&Method::POST)?;
     api.count(&Method::POST);
-    let recorder = api.recorders().of(api, event.note.as_deref().unwrap_or_default());
+    let recorder = api.connections().recorders.of(api, event.note.as_deref().unwrap_or_default());
     match tokio::time::timeout(DEADLINE, recorder.publish(event, regarding)).await {
         Ok(result) => result.map_err(|error| Error::from_kube(error, false)),
         Err(_) => Err(api.no_answer("no answer")),

@@ -147,7 +147,7 @@ impl Election {
                 Ok(Ok(Some(later))) => until = later,
                 Ok(Err(_)) if Instant::now() < until => {}
                 Err(_) => {
-                    self.api.reconnect();
+                    self.api.connections().renew();
                     return self.fence.open_until(Instant::now());
                 }
                 _ => return self.fence.open_until(Instant::now()),

@@ -1,10 +1,8 @@
 //! An object as the server sent it, with just enough parsed to file it.
 
-use std::borrow::Cow;
 use std::fmt;
 
-use kube::api::{ApiResource, ObjectMeta};
-use kube::core::DynamicResourceScope;
+use kube::api::ObjectMeta;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -14,7 +12,6 @@ use super::{Error, Resource};
 
 #[derive(Clone)]
 pub struct Raw {
-    /// Only the name, namespace, UID and resource version.
     metadata: ObjectMeta,
     json: Box<RawValue>,
 }
@@ -41,20 +38,21 @@ impl Raw {
         self.resource_version().parse().ok()
     }
 
-    /// In bytes of JSON.
-    pub(super) fn size(&self) -> usize {
-        self.json.get().len()
+    /// Only the name, namespace, UID and resource version.
+    pub(crate) fn meta(&self) -> &ObjectMeta {
+        &self.metadata
+    }
+
+    pub(crate) fn json(&self) -> &str {
+        self.json.get()
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
         serde_json::from_str(self.json.get()).map_err(Error::unreadable)
     }
 
-    /// The object as a tree. The items of a list come without their kind, so it is put back.
     pub fn to_value(&self, resource: &Resource) -> Result<Value, Error> {
-        let mut object: Value = self.parse()?;
-        (object["apiVersion"], object["kind"]) = (resource.api_version().into(), resource.kind.name.clone().into());
-        Ok(object)
+        Ok(resource.with_kind(self.parse()?))
     }
 }
 
@@ -84,34 +82,5 @@ impl<'de> Deserialize<'de> for Raw {
 impl fmt::Debug for Raw {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}/{}", self.namespace(), self.name())
-    }
-}
-
-impl kube::Resource for Raw {
-    type DynamicType = ApiResource;
-    type Scope = DynamicResourceScope;
-
-    fn kind(resource: &ApiResource) -> Cow<'_, str> {
-        resource.kind.as_str().into()
-    }
-
-    fn group(resource: &ApiResource) -> Cow<'_, str> {
-        resource.group.as_str().into()
-    }
-
-    fn version(resource: &ApiResource) -> Cow<'_, str> {
-        resource.version.as_str().into()
-    }
-
-    fn plural(resource: &ApiResource) -> Cow<'_, str> {
-        resource.plural.as_str().into()
-    }
-
-    fn meta(&self) -> &ObjectMeta {
-        &self.metadata
-    }
-
-    fn meta_mut(&mut self) -> &mut ObjectMeta {
-        &mut self.metadata
     }
 }

@@ -1,9 +1,9 @@
 //! A kind as one server serves it, and the URLs of its objects.
 
-use kube::api::ApiResource;
 use leeway_api::Kind;
 use leeway_api::placement::PlacementId;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
 
 /// Names come from manifests, and one with a slash or a question mark must not address something else.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
@@ -50,9 +50,10 @@ impl Resource {
         path
     }
 
-    pub(super) fn for_kube(&self) -> ApiResource {
-        let Self { kind, version, plural } = self.clone();
-        ApiResource { api_version: self.api_version(), group: kind.group, kind: kind.name, version, plural }
+    /// The items of a list come without their kind, so it is put back.
+    pub(crate) fn with_kind(&self, mut object: Value) -> Value {
+        (object["apiVersion"], object["kind"]) = (self.api_version().into(), self.kind.name.clone().into());
+        object
     }
 }
 

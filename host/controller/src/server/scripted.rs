@@ -10,12 +10,14 @@ use futures::channel::mpsc as stream;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+use super::connections::{Connect, Connections};
 use super::lease::Fence;
 use super::{Api, Side};
 
 pub struct Server {
     requests: mpsc::UnboundedReceiver<Request>,
     pools: Arc<AtomicUsize>,
+    watch_pools: Arc<AtomicUsize>,
 }
 
 /// A request that is dropped fails as a refused connection would. One that is held is never answered.
@@ -41,13 +43,16 @@ pub fn server(fence: Fence) -> (Api, Server) {
             answered.await
         }
     });
-    let pools = Arc::new(AtomicUsize::new(0));
-    let counter = pools.clone();
-    let connect = move || {
-        counter.fetch_add(1, Ordering::Relaxed);
-        Ok(kube::Client::new(service.clone(), "default"))
+    let counting = |counter: &Arc<AtomicUsize>| -> Connect {
+        let (counter, service) = (counter.clone(), service.clone());
+        Box::new(move || {
+            counter.fetch_add(1, Ordering::Relaxed);
+            Ok(kube::Client::new(service.clone(), "default"))
+        })
     };
-    (Api::connecting_by(Box::new(connect), Side::Hub, fence).unwrap(), Server { requests, pools })
+    let server = Server { requests, pools: Arc::default(), watch_pools: Arc::default() };
+    let connections = Connections::new(counting(&server.pools), Some(counting(&server.watch_pools))).unwrap();
+    (Api::over(connections, Side::Hub, fence), server)
 }
 
 impl Server {
@@ -62,6 +67,11 @@ impl Server {
     /// How many times the client has started with new connections.
     pub fn pools(&self) -> usize {
         self.pools.load(Ordering::Relaxed)
+    }
+
+    /// The same for watches.
+    pub fn watch_pools(&self) -> usize {
+        self.watch_pools.load(Ordering::Relaxed)
     }
 }
 
@@ -95,12 +105,20 @@ impl Request {
 
 impl Watch {
     pub fn send(&self, kind: &str, object: Value) {
-        self.0.unbounded_send(Ok(format!("{{\"type\":\"{kind}\",\"object\":{object}}}\n"))).unwrap();
+        self.send_text(&event(kind, object));
+    }
+
+    pub fn send_text(&self, text: &str) {
+        self.0.unbounded_send(Ok(text.to_owned())).unwrap();
     }
 
     pub fn reset(self) {
         self.0.unbounded_send(Err(std::io::ErrorKind::ConnectionReset.into())).unwrap();
     }
+}
+
+pub fn event(kind: &str, object: Value) -> String {
+    format!("{{\"type\":\"{kind}\",\"object\":{object}}}\n")
 }
 
 pub async fn pass(seconds: u64) {

@@ -6,6 +6,7 @@ use leeway_api::{ObjectId, keys};
 use super::Report;
 use crate::Cluster;
 use crate::revision::Holds;
+use crate::select::has_reserved_prefix;
 
 #[derive(Clone, Copy)]
 pub struct Reserved<'a> {
@@ -22,9 +23,7 @@ impl Reserved<'_> {
         let lists = [keys::MEMBER_NAMESPACE, keys::RESERVED_NAMESPACES].map(|key| self.cluster.annotations.get(key));
         let annotated = lists.into_iter().flatten().flat_map(|list| list.split(',')).map(str::trim);
         let mut named = self.given.iter().map(String::as_str).chain(annotated).chain([keys::DEFAULT_MEMBER_NAMESPACE]);
-        namespace.starts_with("kube-")
-            || namespace.starts_with("fleet-")
-            || (!namespace.is_empty() && named.any(|name| name == namespace))
+        has_reserved_prefix(namespace) || (!namespace.is_empty() && named.any(|name| name == namespace))
     }
 
     pub fn check(self, id: &ObjectId) -> Result<(), Box<Report>> {

@@ -8,8 +8,8 @@ use leeway_api::placement::PlacementPolicy;
 use leeway_api::schedule::{ClusterEntry, ClusterState, PickReason, Schedule, Target};
 pub use replacements::why_pinned;
 
-use super::Snapshot;
 use super::context::{ClusterView, Context};
+use super::{Snapshot, confined};
 use crate::confinement::Confinement;
 use crate::pick::{self, Candidate, Picked, Rejection, Tenure, Verdict};
 use crate::removal::guard::History;
@@ -26,7 +26,7 @@ pub fn update<'a>(context: &Context<'a>, confinement: &Confinement, schedule: &m
     let policy = context.placement.spec.policy();
     let criteria = pick::criteria(&policy);
     reconcile_with_works(context, schedule);
-    release_confined(context, confinement, schedule);
+    release_confined(context, schedule);
     replacements::follow_drains(context, schedule);
 
     let candidates = candidates(context, confinement, schedule, &policy, &criteria);
@@ -70,9 +70,9 @@ pub fn update<'a>(context: &Context<'a>, confinement: &Confinement, schedule: &m
 
 /// Takes the placement off each cluster that its confinement leaves out. That deletes nothing there, so it waits for no
 /// strategy, which is the tenant's to pause.
-fn release_confined(context: &Context, confinement: &Confinement, schedule: &mut Schedule) {
+fn release_confined(context: &Context, schedule: &mut Schedule) {
     for (name, entry) in &mut schedule.clusters {
-        let is_left_out = context.cluster(name).is_some_and(|cluster| !confinement.admits(&cluster.member.cluster));
+        let is_left_out = context.cluster(name).is_some_and(|cluster| confined::is_left_out(context, cluster));
         if is_left_out && entry.state != ClusterState::Withdrawing {
             entry.state = ClusterState::Withdrawing;
             entry.unpicked_because = Some(Reason::Confined);

@@ -8,6 +8,7 @@ mod scheduled;
 mod trim;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 pub use cluster::overrides_of;
 use leeway_api::condition::{self, Condition, Observation, Truth};
@@ -143,7 +144,10 @@ pub fn set(context: &Context, mut status: PlacementStatus, decision: &mut Decisi
     let by_name: HashMap<_, _> =
         earlier.placement_statuses.iter().map(|it| (&it.cluster_name, &it.conditions)).collect();
     for cluster in &mut status.placement_statuses {
-        condition::keep_times(&mut cluster.conditions, by_name.get(&cluster.cluster_name).map_or(&[], |it| it));
+        condition::keep_times(
+            Arc::make_mut(&mut cluster.conditions),
+            by_name.get(&cluster.cluster_name).map_or(&[], |it| it),
+        );
     }
     if status == *earlier {
         return;

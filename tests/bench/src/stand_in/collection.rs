@@ -44,6 +44,10 @@ impl Collection {
         self.0.borrow().latest.len()
     }
 
+    pub fn writes(&self) -> usize {
+        self.0.borrow().log.len()
+    }
+
     pub fn add(&self, object: Value) {
         self.0.send_modify(|contents| drop(contents.store(object)));
     }
@@ -71,7 +75,8 @@ impl Collection {
         let token = serde_json::from_str(request.parameter("continue"));
         let (version, after): (usize, Key) = token.unwrap_or((contents.log.len() + FIRST_VERSION - 1, Key::default()));
         let limit = request.parameter("limit").parse().unwrap_or(usize::MAX);
-        let rest = contents.latest.range(after.clone()..).map(|(_, at)| &contents.log[*at]).filter(|it| it.key != after);
+        let rest =
+            contents.latest.range(after.clone()..).map(|(_, at)| &contents.log[*at]).filter(|it| it.key != after);
         let page: Vec<&Written> = rest.filter(|it| request.selects(&it.key, &it.labels)).take(limit).collect();
         let next = page.get(limit - 1).map(|last| json!([version, last.key]).to_string());
         let metadata = json!({"resourceVersion": version.to_string(), "continue": next});

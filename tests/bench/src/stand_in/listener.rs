@@ -32,7 +32,8 @@ impl TlsListener {
         let provider = CryptoProvider::get_default().context("a cluster's client installs a TLS provider")?;
         let config = ServerConfig::builder_with_provider(provider.clone());
         let config = config.with_safe_default_protocol_versions()?.with_no_client_auth();
-        let config = config.with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?;
+        let mut config = config.with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?;
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         let socket = TcpSocket::new_v4()?;
         socket.set_nodelay(true)?;
         socket.bind(([127, 0, 0, 1], 0).into())?;

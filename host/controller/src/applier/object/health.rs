@@ -21,13 +21,13 @@ impl ObjectSync<'_> {
         }
         let completed = self.is_completed_job(live.is_some());
         let ending = if completed { self.job_ending() } else { None };
-        let inputs = hash(&(self.basis(), live.map(|live| live.raw.resource_version()), completed, &ending));
+        let inputs = hash(&(self.basis(), live.map(|live| live.resource_version()), completed, &ending));
         let stands = |known: &KnownHealth| known.inputs == inputs && known.due.is_none_or(|at| Instant::now() < at);
         let health = match known {
             Some(known) if stands(&known) => known,
             outdated => {
                 let tree = match live {
-                    Some(live) => live.raw.to_value(self.resource)?,
+                    Some(live) => live.to_value(self.resource)?,
                     None if completed => jobs::as_it_ended(self.wanted()?.manifest, ending.as_ref()),
                     None => {
                         let reason = "the member lacks it, and the policies chose not to create it";

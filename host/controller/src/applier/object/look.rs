@@ -26,7 +26,7 @@ pub struct Related {
 
 impl Related {
     pub fn to_values(&self) -> Result<Vec<Value>, Error> {
-        self.objects.iter().map(|(watch, live)| live.raw.to_value(watch.resource())).collect()
+        self.objects.iter().map(|(watch, live)| live.to_value(watch.resource())).collect()
     }
 }
 
@@ -61,7 +61,7 @@ impl ObjectSync<'_> {
         if let (Some(watch), Some(raw)) = (&held.unlabelled, &found) {
             watch.observe(raw);
         }
-        let live = found.map(|raw| Arc::new(Live::from(raw)));
+        let live = found.map(|raw| Arc::new(Live::from(&raw)));
         // From here on it must be watched even if it cannot be labelled, or a failure would be tried again at once.
         let is_placed = held.placed.as_ref().is_some_and(|watch| watch.slot(&id.namespace, &id.name).is_some());
         if !is_placed {
@@ -73,7 +73,7 @@ impl ObjectSync<'_> {
     /// Puts what a write returned where the next reconcile will look.
     pub(super) fn take_in(&self, written: Raw) -> Arc<Live> {
         self.memory.watches.placed.iter().for_each(|watch| watch.observe(&written));
-        Arc::new(written.into())
+        Arc::new(Live::from(&written))
     }
 
     pub(super) fn keep_watching(&mut self, live: Option<&Value>) {
@@ -118,8 +118,7 @@ impl ObjectSync<'_> {
         self.memory.watches.related = held;
 
         let reads_status = judges.iter().any(|judge| judge.reads_related_status(&id.kind));
-        let revision_of =
-            |live: &Live| if reads_status { hash(&live.raw.resource_version()) } else { live.fingerprint() };
+        let revision_of = |live: &Live| if reads_status { hash(&live.resource_version()) } else { live.fingerprint() };
         let revision = hash(&objects.iter().map(|(_, live)| revision_of(live)).collect::<Vec<_>>());
         Ok(Related { objects, revision })
     }

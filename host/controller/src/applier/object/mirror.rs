@@ -13,10 +13,10 @@ impl ObjectSync<'_> {
         let (Some(redactor), Some(live), State::Applied(_)) = (&self.context.redactor, live, &report.state) else {
             return Ok(report);
         };
-        let inputs = hash(&(live.raw.resource_version(), self.object.api_version(), redactor.inputs()));
+        let inputs = hash(&(live.resource_version(), self.object.api_version(), redactor.inputs()));
         let status = match known.filter(|known| known.inputs == inputs) {
             Some(known) => known.status,
-            None => redactor.observe(self.object, live.raw.parse()?),
+            None => redactor.observe(self.object, live.parse()?),
         };
         self.memory.status = Some(KnownStatus { inputs, status: status.clone() });
         Ok(Report { status, is_status_withheld: redactor.withholds(self.object.id()), ..report })

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::Resource as _;
 use leeway_api::ObjectId;
 use leeway_api::placement::PlacementId;
 use leeway_engine::mirror::original::{self, Original, Outcome, Plan, Reported, Verdict};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Registry;
-use super::grants::EVERY_MEMBER;
+use crate::queue::ALL;
 use crate::server::Error;
 
 pub async fn reconcile(registry: Arc<Registry>, member: String) -> Result<(), Error> {
-    if member == EVERY_MEMBER {
+    if member == ALL {
         registry.members.ready().await?;
         registry.members.all().iter().for_each(|member| registry.access.wake(member.name().to_owned()));
         return Ok(());

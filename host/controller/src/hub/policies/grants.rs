@@ -9,20 +9,16 @@ use std::time::Duration;
 use k8s_openapi::api::rbac::v1::{PolicyRule, Role, RoleBinding, RoleRef, Subject};
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
-use leeway_api::keys;
+use leeway_api::{RBAC_GROUP, keys};
 use leeway_engine::Member;
 use serde_json::json;
 use tokio::sync::{Mutex, MutexGuard};
 
 use crate::hub::wake::Waker;
 use crate::modules::store::{chunk_names, label_of, name_of};
-use crate::queue::Queue;
+use crate::queue::{ALL, Queue};
 use crate::server::cache::{Cache, Event, Scope};
 use crate::server::{Api, Error, Raw, Resource};
-
-const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
-/// The key under which every member is looked at again. No member can have it for a name.
-pub const EVERY_MEMBER: &str = "*";
 
 pub struct Grants {
     api: Api,
@@ -80,7 +76,7 @@ impl Grants {
             |_| Ok(Some(())),
             move |event| {
                 if let Event::Changed { new: None, .. } = event {
-                    access.wake(EVERY_MEMBER.to_owned());
+                    access.wake(ALL.to_owned());
                 }
             },
         );

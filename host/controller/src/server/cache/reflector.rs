@@ -4,20 +4,20 @@
 //! when it is behind, so each watch here is short, and one that does not end on time counts as a failure.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::hash::{BuildHasher, RandomState};
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{FutureExt, StreamExt};
-use kube::api::{WatchEvent, WatchParams};
+use futures::FutureExt;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Key, Scope, key_of};
-use crate::server::error::is_busy;
+use crate::server::watch::{End, Event, Watch};
 use crate::server::{Api, Error, Raw};
 
 /// The server ends each watch after about this long. With the margin, a dead connection shows within a minute.
@@ -71,12 +71,6 @@ struct Reflector {
     pace: Pace,
 }
 
-/// How a watch ended, if it can be resumed.
-enum End {
-    Closed,
-    Busy,
-}
-
 pub fn spawn(api: Api, scope: Scope, store: Arc<dyn Store>, pace: Pace) -> AbortOnDropHandle<()> {
     let reflector = Reflector { api, scope, store, pace };
     AbortOnDropHandle::new(tokio::spawn(reflector.run()))
@@ -116,65 +110,36 @@ impl Reflector {
         let mut false_starts = 0;
         while false_starts < MOST_FALSE_STARTS {
             let started = Instant::now();
-            let end = match self.watch(&mut resource_version).await {
-                Ok(end) => end,
-                Err(error) => return error,
-            };
+            let Err(end) = self.watch(&mut resource_version).await;
+            if let End::Failed(error) = end {
+                return error;
+            }
             if started.elapsed() >= WHEN_BUSY {
                 false_starts = 0;
                 continue;
             }
             false_starts += 1;
-            match end {
-                End::Closed if false_starts == 1 => {}
-                End::Closed | End::Busy => sleep(jitter(WHEN_BUSY)).await,
+            if false_starts > 1 || matches!(end, End::Busy) {
+                sleep(jitter(WHEN_BUSY)).await;
             }
         }
         Error::Failed("it keeps refusing or closing the watch".into())
     }
 
-    async fn watch(&self, resource_version: &mut String) -> Result<End, Error> {
-        let Scope { resource, namespace, labels, fields } = &self.scope;
-        let objects: kube::Api<Raw> = match namespace.as_str() {
-            "" => kube::Api::all_with(self.api.client(), &resource.for_kube()),
-            namespace => kube::Api::namespaced_with(self.api.client(), namespace, &resource.for_kube()),
-        };
-        let options = WatchParams {
-            label_selector: labels.clone(),
-            field_selector: fields.clone(),
-            timeout: Some(WATCH_SECONDS),
-            ..WatchParams::default()
-        };
+    async fn watch(&self, resource_version: &mut String) -> Result<Infallible, End> {
+        let no_answer = |what| End::Failed(self.api.no_answer(what));
         let mut deadline = Instant::now() + Duration::from_secs(WATCH_SECONDS.into()) + WATCH_MARGIN;
-        let events = match timeout_at(deadline, objects.watch(&options, resource_version)).await {
-            Ok(Ok(events)) => events,
-            Ok(Err(error)) if is_busy(&error) => return Ok(End::Busy),
-            Ok(Err(error)) => return Err(Error::from_kube(error, false)),
-            Err(_) => return Err(self.api.no_answer("the watch did not start")),
-        };
-        let mut events = pin!(events);
+        let opened = timeout_at(deadline, Watch::open(&self.api, &self.scope, resource_version, WATCH_SECONDS)).await;
+        let mut watch = opened.map_err(|_| no_answer("the watch did not start"))??;
         loop {
-            let event = match timeout_at(deadline, events.next()).await {
-                Ok(Some(Ok(event))) => event,
-                Ok(Some(Err(error))) if is_busy(&error) => return Ok(End::Busy),
-                // Load balancers cut connections. If the server itself is gone, the next watch does not start.
-                Ok(None | Some(Err(kube::Error::ReadEvents(_)))) => return Ok(End::Closed),
-                Ok(Some(Err(error))) => return Err(Error::from_kube(error, false)),
-                Err(_) => return Err(self.api.no_answer("the watch went silent")),
-            };
-            *resource_version = match event {
-                WatchEvent::Added(raw) | WatchEvent::Modified(raw) => {
-                    self.store.changed(&raw);
-                    raw.resource_version().to_owned()
-                }
-                WatchEvent::Deleted(raw) => {
-                    self.store.deleted(&raw);
-                    raw.resource_version().to_owned()
-                }
-                WatchEvent::Bookmark(bookmark) => bookmark.metadata.resource_version,
-                WatchEvent::Error(status) if status.code == 429 => return Ok(End::Busy),
-                WatchEvent::Error(status) => return Err(Error::from_status(&status, false)),
-            };
+            let event = timeout_at(deadline, watch.next()).await.map_err(|_| no_answer("the watch went silent"))??;
+            match &event {
+                Event::Changed(raw) => self.store.changed(raw),
+                Event::Deleted(raw) => self.store.deleted(raw),
+                Event::Bookmark(_) => {}
+            }
+            let (Event::Changed(raw) | Event::Deleted(raw) | Event::Bookmark(raw)) = event;
+            raw.resource_version().clone_into(resource_version);
             // A connection that is still delivering a backlog is not dead.
             deadline = deadline.max(Instant::now() + WATCH_MARGIN);
         }

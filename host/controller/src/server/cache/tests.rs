@@ -2,8 +2,9 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::server::connections::WATCHES_PER_CLIENT;
 use crate::server::lease::Fence;
-use crate::server::scripted::{Server, Watch, pass, server};
+use crate::server::scripted::{Server, Watch, event, pass, server};
 
 fn object(name: &str, version: u32) -> Value {
     json!({"metadata": {"name": name, "resourceVersion": version.to_string()}})
@@ -52,6 +53,37 @@ async fn a_dead_watch_is_noticed_within_a_minute_and_what_it_missed_is_listed() 
     server.next().await.answer_list(20, &[object("b", 15)]);
     pass(1).await;
     assert_eq!((cache.is_current(), contents(&cache), server.pools()), (true, vec!["b@15".into()], 2));
+    assert_eq!(server.watch_pools(), 2, "the next watch joins the dead connection");
+}
+
+#[tokio::test(start_paused = true)]
+async fn watches_share_a_connection_until_it_is_full_and_an_ended_one_makes_room() {
+    let (api, mut server) = server(Fence::default());
+    let mut open = Vec::new();
+    for number in 0..=2 * WATCHES_PER_CLIENT {
+        if number == 2 * WATCHES_PER_CLIENT {
+            drop(open.swap_remove(0));
+            pass(1).await;
+        }
+        let cache = Cache::start(&api, Scope::all(Resource::of::<ConfigMap>()), |_| Ok(Some(())), |_| {});
+        server.next().await.answer_list(1, &[]);
+        open.push((cache, server.next().await.open_watch(1)));
+        assert_eq!(server.watch_pools(), if number < WATCHES_PER_CLIENT { 1 } else { 2 }, "with {number} others");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn events_are_read_however_they_are_cut_and_half_of_one_is_asked_for_again() {
+    let text = [("b", 11), ("c", 12), ("d", 13)].map(|(name, version)| event("ADDED", object(name, version))).concat();
+    for size in [1, 7, 100, text.len()] {
+        let (cache, mut server, watch) = watching().await;
+        for part in text.as_bytes()[..text.len() - 5].chunks(size) {
+            watch.send_text(str::from_utf8(part).unwrap());
+        }
+        drop(watch);
+        let _resumed = server.next().await.open_watch(12);
+        assert_eq!(contents(&cache), ["a@5", "b@11", "c@12"], "in parts of {size}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -47,19 +47,19 @@ pub fn status(rollout: &Rollout, plan: &ClusterPlan, writes: &ClusterWrites) -> 
     let stopped = stop(rollout, plan, writes).map(|stop| stop.into_condition(context));
     let passed = stages.iter().take_while(|(stage, _)| stopped.as_ref().is_none_or(|it| it.type_ != *stage));
     let why_picked = pick::why_picked(plan.entry.picked_because, plan.entry.score);
-    status.conditions.push(context.condition("Scheduled", true, "Scheduled", &why_picked));
-    status.conditions.extend(passed.map(|(stage, reason)| context.condition(stage, true, reason, "")));
+    let mut conditions = vec![context.condition("Scheduled", true, "Scheduled", &why_picked)];
+    conditions.extend(passed.map(|(stage, reason)| context.condition(stage, true, reason, "")));
     match stopped {
-        Some(condition) => status.conditions.push(condition),
-        None => status.conditions.extend(conditions_from_works(context, plan, writes)),
+        Some(condition) => conditions.push(condition),
+        None => conditions.extend(conditions_from_works(context, plan, writes)),
     }
     view.live_works().for_each(|work| list_objects(work, &mut status));
     let listed = [status.failed_placements.len(), status.drifted_placements.len(), status.diffed_placements.len()];
     if listed.contains(&MOST_LISTED) {
         let message = format!("each list stops at {MOST_LISTED} objects; the Works have the rest");
-        status.conditions.push(context.condition("StatusTrimmed", true, "TooManyObjects", &message));
+        conditions.push(context.condition("StatusTrimmed", true, "TooManyObjects", &message));
     }
-    status
+    ClusterStatus { conditions: conditions.into(), ..status }
 }
 
 /// As in KubeFleet: under a rolling update the goal, even while the cluster waits, and otherwise what it was given.

@@ -32,7 +32,7 @@ pub fn condition(context: &Context, Picks { picked, unpicked }: &Picks) -> Condi
 pub fn vacancies(context: &Context, Picks { picked, unpicked }: &Picks) -> Vec<ClusterStatus> {
     let lacking = picked.wanted.saturating_sub(picked.clusters.len()).min(MOST_UNPICKED);
     let entry = |(name, why): &(&str, Rejection)| ClusterStatus {
-        conditions: vec![context.condition("Scheduled", false, "ScheduleFailed", &format!("{name}: {why}"))],
+        conditions: [context.condition("Scheduled", false, "ScheduleFailed", &format!("{name}: {why}"))].into(),
         ..ClusterStatus::default()
     };
     unpicked.iter().take(lacking).map(entry).collect()

@@ -74,7 +74,8 @@ mod tests {
                 condition::Observation { generation: Some(1), time: jiff::Timestamp::UNIX_EPOCH }
                     .condition("WorkSynchronized", number != 999, "NotAllWorkAreAvailable", "");
                 6
-            ],
+            ]
+            .into(),
             ..ClusterStatus::default()
         };
         let mut status = PlacementStatus { placement_statuses: (0..1000).map(cluster).collect(), ..Default::default() };
