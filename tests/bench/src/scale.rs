@@ -62,6 +62,10 @@ impl Shape {
     pub fn placements(self) -> Vec<String> {
         (0..self.placements).map(|number| format!("team-{number:03}")).collect()
     }
+
+    pub fn works(self) -> usize {
+        self.placements * GROUP
+    }
 }
 
 /// What a hub has used, over all the steps so far.
@@ -89,7 +93,7 @@ pub fn run(args: &Args) -> Result<()> {
         if stock::is_available() && *members <= args.kubefleet_up_to {
             others.push(("KubeFleet", of_kubefleet(shape)?));
         }
-        print(&format!("{members} members, {} Works", members * PLACEMENTS_PER_GROUP), &ours, &others);
+        print(&format!("{members} members, {} Works", shape.works()), &ours, &others);
         println!("\n{remarks}\n");
     }
     if !stock::is_available() {
@@ -170,12 +174,14 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, shape: Shape) -> Result<
     sleep(START_UP.saturating_sub(started.elapsed()));
     end_step()?;
 
-    place(fleet, hub, agents, shape)?;
+    create_placements(fleet, shape);
+    let is_placed = |name: &str| is_available(&fleet.placement(name).get());
+    wait(hub, &names, |name| agents.reported() >= shape.works() && is_placed(name))?;
     end_step()?;
 
     let before = agents.reported();
     fleet.hub.object("ConfigMap", format!("{}/rates-0000", names[0])).patch(json!({"data": {"rates": "changed"}}));
-    wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_available(fleet, name))?;
+    wait(hub, &names[..1], |name| agents.reported() >= before + GROUP && is_placed(name))?;
     end_step()?;
 
     let requests = settled::requests(fleet)?;
@@ -188,21 +194,18 @@ pub fn wait_for_members(fleet: &Fleet, hub: &Process, shape: Shape) -> Result<()
     wait(hub, &shape.members(), |name| is_true(&fleet.member_cluster(name).get(), "Joined"))
 }
 
-/// Creates the placements, and waits until each is available on its group.
-pub fn place(fleet: &Fleet, hub: &Process, agents: &Agents, shape: Shape) -> Result<()> {
-    let names = shape.placements();
-    for (number, name) in names.iter().enumerate() {
+pub fn create_placements(fleet: &Fleet, shape: Shape) {
+    for (number, name) in shape.placements().iter().enumerate() {
         let term = json!({"labelSelector": {"matchLabels": {"group": (number % shape.groups).to_string()}}});
         let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": {"clusterSelectorTerms": [term]}});
         fleet.place(name, json!({"policy": {"placementType": "PickAll", "affinity": {"clusterAffinity": affinity}}}));
     }
-    wait(hub, &names, |name| agents.reported() >= shape.placements * GROUP && is_available(fleet, name))
 }
 
-fn is_available(fleet: &Fleet, placement: &str) -> bool {
-    let placement = fleet.placement(placement).get();
+/// On the whole of its group.
+pub fn is_available(placement: &Value) -> bool {
     let clusters = placement["status"]["placementStatuses"].as_array().map(Vec::len);
-    clusters == Some(GROUP) && is_true(&placement, "ClusterResourcePlacementAvailable")
+    clusters == Some(GROUP) && is_true(placement, "ClusterResourcePlacementAvailable")
 }
 
 pub fn is_true(object: &Value, kind: &str) -> bool {

@@ -29,13 +29,24 @@ use collection::Collection;
 use listener::TlsListener;
 use request::{Refusal, Request};
 
-#[derive(Clone, Copy, PartialEq)]
+pub const PLACEMENTS: &str = "clusterresourceplacements";
+
+#[derive(Clone, Copy)]
 pub enum Role {
-    /// It keeps a hub's Works. The real server has all else.
-    Works,
+    /// It keeps a hub's placements and Works. The real server has all else.
+    Hub,
     /// It is another cluster for each bearer token. The real server answers discovery, and dry-runs each apply, so that
     /// what is kept has its defaults and `managedFields`.
     Members,
+}
+
+impl Role {
+    fn keeps(self, plural: &str) -> bool {
+        match self {
+            Self::Hub => [PLACEMENTS, "works"].contains(&plural),
+            Self::Members => true,
+        }
+    }
 }
 
 /// It stops when this is dropped.
@@ -75,6 +86,16 @@ impl StandIn {
         kubeconfig
     }
 
+    pub fn add(&self, cluster: &str, plural: &str, object: Value) {
+        self.server.collection(cluster, plural).add(object);
+    }
+
+    /// A cluster-scoped object, or null.
+    pub fn get(&self, cluster: &str, plural: &str, name: &str) -> Value {
+        let json = self.server.collection(cluster, plural).get("", name);
+        json.map(|json| serde_json::from_str(&json).expect("it was written from a tree")).unwrap_or_default()
+    }
+
     /// How many objects a cluster has of one resource.
     pub fn count(&self, cluster: &str, plural: &str) -> usize {
         self.server.collection(cluster, plural).len()
@@ -92,7 +113,7 @@ impl StandIn {
 }
 
 async fn serve(State(server): State<Arc<Server>>, head: Parts, body: Bytes) -> Response {
-    let answer = match Request::parse(&head).filter(|it| server.role == Role::Members || it.plural == "works") {
+    let answer = match Request::parse(&head).filter(|it| server.role.keeps(&it.plural)) {
         Some(request) => server.answer(&request, head, body).await,
         None => server.pass_on(head, body).await,
     };
@@ -118,7 +139,7 @@ impl Server {
             return Ok(match request.name.as_str() {
                 "" if request.parameter("watch") == "true" => collection.watch(request).into_response(),
                 "" => collection.list(request).into_response(),
-                _ => collection.get(request)?.into_response(),
+                name => collection.get(&request.namespace, name).ok_or_else(Refusal::not_found)?.into_response(),
             });
         }
         let change = match write::Change::parse(&head, &body)? {

@@ -52,8 +52,8 @@ impl Collection {
         self.0.send_modify(|contents| drop(contents.store(object)));
     }
 
-    pub fn get(&self, request: &Request) -> Result<String, Refusal> {
-        self.0.borrow().find(&request.namespace, &request.name).map(String::from).ok_or_else(Refusal::not_found)
+    pub fn get(&self, namespace: &str, name: &str) -> Option<String> {
+        self.0.borrow().find(namespace, name).map(String::from)
     }
 
     pub fn write(&self, request: &Request, change: Change) -> Result<String, Refusal> {
