@@ -6,8 +6,6 @@ fuzz seconds="600" *parsers:
     # With a target named, build scripts are spared the instrumentation.
     host=$(rustc --print host-tuple) folder="{{ target }}/fuzz"
     coverage=(level=4 inline-8bit-counters pc-table trace-compares)
-    # Link-time optimisation would add minutes to each build.
-    export CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
     RUSTFLAGS="-Cdebug-assertions -Cpasses=sancov-module ${coverage[*]/#/-Cllvm-args=-sanitizer-coverage-}" \
         cargo build --locked --release --package leeway-fuzz --features libfuzzer --target "$host" --target-dir "$folder"
     for parser in ${*:-$(ls tests/fuzz/seeds)}; do

@@ -24,13 +24,13 @@ pub fn run() -> Result<()> {
     let laughs = (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
     let laughs = format!("{YAML}a0: &a0 {{a: b}}\n{}", laughs.collect::<String>());
     let long_anchor = format!("{YAML}a: &a {}\nb: [", "x".repeat(1 << 20));
-    let (size, nodes) = ("limit of 3 MiB", "keys and values");
+    let (size, nodes, aliases) = ("limit of 3 MiB", "keys and values", "aliases add more");
     let past_a_limit = [
         ("A file of 65 MiB", repeated("", "#", 65 << 20, ""), "limit of 64 MiB"),
         ("JSON, 60 MiB of nesting", repeated(JSON, "[", LARGE, ""), "EOF while parsing"),
         ("YAML, 60 MiB of nesting", repeated(&format!("{YAML}spec:\n"), "- ", LARGE, ""), "nested deeper"),
-        ("Aliases of aliases, 11 levels of 9", repeated(&laughs, " ", 0, ""), "too large"),
-        ("100,000 aliases of a 1 MiB string", repeated(&long_anchor, "*a,", 300_000, "]"), "too large"),
+        ("Aliases of aliases, 11 levels of 9", repeated(&laughs, " ", 0, ""), aliases),
+        ("100,000 aliases of a 1 MiB string", repeated(&long_anchor, "*a,", 300_000, "]"), aliases),
         ("An object with a 60 MiB string", repeated(&format!("{YAML}spec: "), "x", LARGE, ""), size),
         ("JSON, 60 MiB of maps", repeated(&format!("{JSON}["), r#"{"a":1},"#, LARGE, "1]}"), size),
         ("YAML, 60 MiB of maps", repeated(&format!("{YAML}spec:\n"), "- a: 1\n", LARGE, ""), nodes),
