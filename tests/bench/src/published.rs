@@ -7,7 +7,7 @@ use leeway_tests::{Fleet, Leeway, leeway};
 
 use crate::measure::{self, step};
 use crate::scale::agents::Agents;
-use crate::scale::{self, GROUP, Shape, wait};
+use crate::scale::{self, Shape, wait};
 use crate::stand_in::{PLACEMENTS, Role, StandIn};
 
 pub fn run(members: usize) -> Result<()> {
@@ -36,13 +36,18 @@ pub fn run(members: usize) -> Result<()> {
     })?;
     ensure!(stand_in.count("hub", "works") == works, "there are not {works} Works");
     step("A settled minute", &hub, || stand_in.stays_settled(&fleet))?;
+    let before = measure::cpu_so_far(&hub)?;
+    hub.metrics();
+    let scrape = measure::cpu_so_far(&hub)? - before;
 
     let before = agents.reported();
     hub.terminate();
     hub.start();
     step("A restart", &hub, || {
-        wait(&hub, &names, |name| scale::renders(&hub, name) >= GROUP)?;
+        scale::wait_for_renders(&hub, shape)?;
         ensure!(agents.reported() == before, "a restart rewrote Works");
         Ok(())
-    })
+    })?;
+    println!("\nOne scrape of the metrics: {} of CPU.", measure::seconds(scrape));
+    Ok(())
 }

@@ -24,6 +24,9 @@ const PLACEMENTS_PER_GROUP: usize = 10;
 const PATIENCE: Duration = Duration::from_mins(30);
 /// A hub looks for unused modules 30 seconds after it starts. A small fleet is placed before that.
 const START_UP: Duration = Duration::from_secs(35);
+/// The CPU that a hub with nothing to do uses in a second, at most.
+const QUIET: Duration = Duration::from_millis(100);
+const RENDERS: &str = "leeway_placement_renders_total";
 /// A hub that lost its lease on a busy machine would start over, and render everything.
 pub const PATIENT_LEASE: &str = "--lease-seconds=120";
 
@@ -121,7 +124,7 @@ fn of_leeway(program: Command, shape: Shape) -> Result<(Usages, String)> {
     let before = agents.reported();
     hub.terminate();
     hub.start();
-    wait(&hub, &names, |name| renders(&hub, name) >= GROUP)?;
+    wait_for_renders(&hub, shape)?;
     let (restart, rewritten) = (usage(&fleet, &hub)?, agents.reported() - before);
     let (cpu, memory) = (seconds(restart.hub), megabytes(restart.peak_memory));
     let remarks = format!(
@@ -213,8 +216,18 @@ pub fn is_true(object: &Value, kind: &str) -> bool {
 }
 
 /// For how many clusters the hub has rendered a placement since it started.
-pub fn renders(hub: &Leeway, placement: &str) -> usize {
-    hub.metric("leeway_placement_renders_total", &[&format!("\"{placement}\"")]) as usize
+fn renders(hub: &Leeway, placement: &str) -> usize {
+    hub.metric(RENDERS, &[&format!("\"{placement}\"")]) as usize
+}
+
+/// Waits until the hub has rendered every Work. A scrape costs it CPU, so it is asked only when it is quiet.
+pub fn wait_for_renders(hub: &Leeway, shape: Shape) -> Result<()> {
+    let cpu = || measure::cpu_so_far(hub).unwrap_or_default();
+    wait(hub, &["rendering".into()], |_| {
+        let before = cpu();
+        sleep(Duration::from_secs(1));
+        cpu().saturating_sub(before) < QUIET && hub.metric(RENDERS, &[]) as usize >= shape.works()
+    })
 }
 
 /// Asks about one name at a time, so that waiting is no load on the server.
