@@ -35,7 +35,7 @@ pub fn run() -> Result<()> {
         ("JSON, 60 MiB of maps", repeated(&format!("{JSON}["), r#"{"a":1},"#, LARGE, "1]}"), size),
         ("YAML, 60 MiB of maps", repeated(&format!("{YAML}spec:\n"), "- a: 1\n", LARGE, ""), nodes),
         ("YAML, 60 MiB of maps to merge", repeated(&format!("{YAML}<<:\n"), "- a: 1\n", LARGE, ""), nodes),
-        ("YAML, a key of 60 MiB of maps", repeated(&format!("{YAML}?\n"), "- a: 1\n", LARGE, ""), nodes),
+        ("YAML, a key of 60 MiB of maps", repeated(&format!("{YAML}?\n"), "- a: 1\n", LARGE, ""), "a key cannot"),
     ];
     for (title, text, complaint) in past_a_limit {
         render(title, text, Some(complaint))?;
