@@ -48,13 +48,17 @@ impl Leeway {
         self.answers("/metrics", 200)
     }
 
-    /// The sum of the samples with this name that have all these labels, each written as `key="value"`.
+    /// [`metric_in`] a new scrape.
     #[track_caller]
     pub fn metric(&self, name: &str, labels: &[&str]) -> f64 {
-        let wanted =
-            |line: &&str| line.split(['{', ' ']).next() == Some(name) && labels.iter().all(|l| line.contains(l));
-        self.metrics().lines().filter(wanted).map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+        metric_in(&self.metrics(), name, labels)
     }
+}
+
+/// The sum of the samples with this name that have all these labels, each written as `key="value"`.
+pub fn metric_in(scrape: &str, name: &str, labels: &[&str]) -> f64 {
+    let wanted = |line: &&str| line.split(['{', ' ']).next() == Some(name) && labels.iter().all(|l| line.contains(l));
+    scrape.lines().filter(wanted).map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
 }
 
 impl Deref for Leeway {

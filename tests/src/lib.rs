@@ -39,7 +39,7 @@ mod wait;
 pub use cluster::{Cluster, ClusterOptions, Controllers, Refusal, User, documents};
 pub use cosign::{Cosign, SigningKey, bundle_of};
 pub use fleet::{Fleet, FleetBuilder, HUB_NAMESPACE};
-pub use leeway::Leeway;
+pub use leeway::{Leeway, metric_in};
 pub use object::{Object, condition};
 pub use process::{Process, free_port, scratch, unique};
 pub use programs::{Ran, asset, checkout, guest, has_controllers, leeway, leeway_at, optional_program};

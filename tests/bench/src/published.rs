@@ -1,6 +1,6 @@
 //! The fleet of KubeFleet's published test: each placement goes to 100 members, and there are as many placements as
-//! members. The hub's API server is real, but a stand-in before it keeps the placements and the Works, whose
-//! statuses overload it. The agents are simulated.
+//! members. The hub's API server is real, but a stand-in before it keeps the placements and the Works, so that the
+//! run takes minutes. The agents are simulated.
 
 use anyhow::{Result, ensure};
 use leeway_tests::{Fleet, Leeway, leeway};

@@ -8,7 +8,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use leeway_tests::{Fleet, Leeway, Process, condition, leeway, leeway_at, stock};
+use leeway_tests::{Fleet, Leeway, Process, condition, leeway, leeway_at, metric_in, stock};
 use serde_json::{Value, json};
 
 use crate::bare::AFTERMATH;
@@ -26,7 +26,6 @@ const PATIENCE: Duration = Duration::from_mins(30);
 const START_UP: Duration = Duration::from_secs(35);
 /// The CPU that a hub with nothing to do uses in a second, at most.
 const QUIET: Duration = Duration::from_millis(100);
-const RENDERS: &str = "leeway_placement_renders_total";
 /// A hub that lost its lease on a busy machine would start over, and render everything.
 pub const PATIENT_LEASE: &str = "--lease-seconds=120";
 
@@ -117,8 +116,7 @@ fn of_leeway(program: Command, shape: Shape) -> Result<(Usages, String)> {
     settled::check(&requests)?;
     let requests = settled::list(&requests);
 
-    let names = shape.placements();
-    let again: Vec<usize> = names.iter().map(|name| renders(&hub, name) - GROUP).collect();
+    let again: Vec<usize> = renders(&hub, shape).iter().map(|clusters| clusters - GROUP).collect();
     let (changed, others) = (again[0], again[1..].iter().sum::<usize>());
 
     let before = agents.reported();
@@ -215,9 +213,11 @@ pub fn is_true(object: &Value, kind: &str) -> bool {
     condition(&object["status"], kind)["status"] == "True"
 }
 
-/// For how many clusters the hub has rendered a placement since it started.
-fn renders(hub: &Leeway, placement: &str) -> usize {
-    hub.metric(RENDERS, &[&format!("\"{placement}\"")]) as usize
+/// For how many clusters the hub has rendered each placement since it started.
+fn renders(hub: &Leeway, shape: Shape) -> Vec<usize> {
+    let metrics = hub.metrics();
+    let of = |name: &String| metric_in(&metrics, "leeway_placement_renders_total", &[&format!("\"{name}\"")]) as usize;
+    shape.placements().iter().map(of).collect()
 }
 
 /// Waits until the hub has rendered every Work. A scrape costs it CPU, so it is asked only when it is quiet.
@@ -226,7 +226,7 @@ pub fn wait_for_renders(hub: &Leeway, shape: Shape) -> Result<()> {
     wait(hub, &["rendering".into()], |_| {
         let before = cpu();
         sleep(Duration::from_secs(1));
-        cpu().saturating_sub(before) < QUIET && hub.metric(RENDERS, &[]) as usize >= shape.works()
+        cpu().saturating_sub(before) < QUIET && renders(hub, shape).iter().all(|clusters| *clusters >= GROUP)
     })
 }
 
