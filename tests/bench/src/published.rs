@@ -2,6 +2,8 @@
 //! members. The hub's API server is real, but a stand-in before it keeps the placements and the Works, so that the
 //! run takes minutes. The agents are simulated.
 
+use std::time::Instant;
+
 use anyhow::{Result, ensure};
 use leeway_tests::{Fleet, Leeway, leeway};
 
@@ -24,6 +26,7 @@ pub fn run(members: usize) -> Result<()> {
     scale::create_placements(&fleet, shape);
     let placements = shape.placements().iter().map(|name| fleet.placement(name).get()).collect::<Vec<_>>();
     hub.start();
+    let started = Instant::now();
     let agents = Agents::start(&kubeconfig, true)?;
     let (names, works) = (shape.placements(), shape.works());
 
@@ -35,6 +38,7 @@ pub fn run(members: usize) -> Result<()> {
         wait(&hub, &names, |name| agents.reported() >= works && is_placed(name))
     })?;
     ensure!(stand_in.count("hub", "works") == works, "there are not {works} Works");
+    scale::wait_out_start_up(started);
     step("A settled minute", &hub, || stand_in.stays_settled(&fleet))?;
     let before = measure::cpu_so_far(&hub)?;
     hub.metrics();

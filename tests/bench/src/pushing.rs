@@ -1,5 +1,7 @@
 //! A hub that pushes to many members. The hub's API server is real, and the members' are a stand-in.
 
+use std::time::Instant;
+
 use anyhow::{Result, ensure};
 use leeway_tests::{Fleet, Ran, leeway};
 use serde_json::json;
@@ -33,6 +35,7 @@ pub fn run(members: usize) -> Result<()> {
     fill(&fleet);
 
     hub.start();
+    let started = Instant::now();
     measure::table_of_steps(&format!("{members} push members"));
     step("Joining", &hub, || scale::wait_for_members(&fleet, &hub, shape))?;
     step("Placing 100 objects on each", &hub, || {
@@ -46,6 +49,7 @@ pub fn run(members: usize) -> Result<()> {
     let count = |name: &String| stand_in.count(name, "configmaps");
     // One more says which hub the member belongs to.
     ensure!(names.iter().all(|name| count(name) == CONFIG_MAPS + 1), "a member lacks ConfigMaps");
+    scale::wait_out_start_up(started);
     step("A settled minute", &hub, || stand_in.stays_settled(&fleet))
 }
 

@@ -172,7 +172,7 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, shape: Shape) -> Result<
     let names = shape.placements();
 
     wait_for_members(fleet, hub, shape)?;
-    sleep(START_UP.saturating_sub(started.elapsed()));
+    wait_out_start_up(started);
     end_step()?;
 
     create_placements(fleet, shape);
@@ -189,6 +189,10 @@ fn drive(fleet: &Fleet, hub: &Process, agents: &Agents, shape: Shape) -> Result<
     end_step()?;
 
     Ok((usages, requests))
+}
+
+pub fn wait_out_start_up(started: Instant) {
+    sleep(START_UP.saturating_sub(started.elapsed()));
 }
 
 pub fn wait_for_members(fleet: &Fleet, hub: &Process, shape: Shape) -> Result<()> {
