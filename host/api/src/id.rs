@@ -1,11 +1,13 @@
 //! How kinds and objects are named.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
 /// A kind, whatever its version.
-#[derive(Clone, Debug, Default, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Eq, Serialize)]
 pub struct Kind {
     pub group: String,
     pub name: String,
@@ -62,6 +64,36 @@ impl Kind {
             || self.is("snapshot.storage.k8s.io", "VolumeSnapshot")
             || self.is("snapshot.storage.k8s.io", "VolumeSnapshotContent")
     }
+
+    /// What kinds are compared by. The core group is none, since glibc's AVX-512 `memcmp` takes a hundred times as
+    /// long over the dangling pointer of an empty string.
+    fn key(&self) -> (Option<&str>, &str) {
+        (Some(self.group.as_str()).filter(|group| !group.is_empty()), &self.name)
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Ord for Kind {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for Kind {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Kind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.group, &self.name).hash(state);
+    }
 }
 
 impl fmt::Display for Kind {
@@ -101,6 +133,23 @@ impl fmt::Display for ObjectId {
         match self.namespace() {
             Some(namespace) => write!(formatter, "{} {namespace}/{}", self.kind.name, self.name),
             None => write!(formatter, "{} {}", self.kind.name, self.name),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// AppliedWorks are stored in this order, so another one would rewrite them all.
+    #[test]
+    fn kinds_go_by_group_and_then_by_name_with_the_core_group_first() {
+        let kinds = [("", "Event"), ("", "Service"), ("apps", "Deployment"), ("events.k8s.io", "Event")];
+        for left in kinds {
+            for right in kinds {
+                let (one, other) = (Kind::new(left.0, left.1), Kind::new(right.0, right.1));
+                assert_eq!((one.cmp(&other), one == other), (left.cmp(&right), left == right), "{one}, {other}");
+            }
         }
     }
 }

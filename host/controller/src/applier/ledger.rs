@@ -11,9 +11,8 @@ use leeway_api::{ObjectId, keys};
 use leeway_engine::jobs::CompletedJobs;
 use leeway_engine::ownership::Owner;
 use leeway_engine::removal::{Receipts, key_of};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::watches::Watch;
 use crate::server::{Api, Error, Raw};
@@ -25,11 +24,17 @@ pub struct Ledger<'a> {
     api: &'a Api,
     owners: &'a Watch,
     applied: AppliedWork,
+    /// Its annotation, parsed once: there is one receipt for each object, and a reconcile looks three times.
+    receipts: Receipts,
 }
 
 impl<'a> Ledger<'a> {
+    fn new(api: &'a Api, owners: &'a Watch, applied: AppliedWork) -> Self {
+        Self { api, owners, receipts: annotation(&applied, keys::RECEIPTS), applied }
+    }
+
     pub fn find(api: &'a Api, owners: &'a Watch, name: &str) -> Result<Option<Self>, Error> {
-        owners.get("", name).map(|live| Ok(Self { api, owners, applied: live.parse()? })).transpose()
+        owners.get("", name).map(|live| Ok(Self::new(api, owners, live.parse()?))).transpose()
     }
 
     pub async fn create(api: &'a Api, owners: &'a Watch, work: &WorkView) -> Result<Self, Error> {
@@ -41,7 +46,7 @@ impl<'a> Ledger<'a> {
             .extend([(keys::DATA_DETACHED.into(), "true".into()), (keys::RECEIPTS.into(), receipts)]);
         let created = api.at(owners.resource(), "", "").create(&applied).await?;
         owners.observe(&created);
-        Ok(Self { api, owners, applied: created.parse()? })
+        Ok(Self::new(api, owners, created.parse()?))
     }
 
     pub fn owner(&self) -> Owner {
@@ -58,12 +63,15 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn completed_jobs(&self) -> CompletedJobs {
-        CompletedJobs { versions: self.annotation(keys::COMPLETED_JOBS), endings: self.annotation(keys::JOB_ENDINGS) }
+        CompletedJobs {
+            versions: annotation(&self.applied, keys::COMPLETED_JOBS),
+            endings: annotation(&self.applied, keys::JOB_ENDINGS),
+        }
     }
 
     /// With those of the objects that the Work is about to write.
     pub fn receipts(&self, work: &WorkView) -> Receipts {
-        let recorded = self.annotation(keys::RECEIPTS);
+        let recorded = self.receipts.clone();
         if work.is_deleted() { recorded } else { with_wanted(recorded, work) }
     }
 
@@ -78,12 +86,21 @@ impl<'a> Ledger<'a> {
     }
 
     pub async fn record_jobs(&mut self, jobs: &CompletedJobs) -> Result<(), Error> {
-        self.annotate(keys::COMPLETED_JOBS, &jobs.versions).await?;
-        self.annotate(keys::JOB_ENDINGS, &jobs.endings).await
+        let recorded = self.completed_jobs();
+        if jobs.versions != recorded.versions {
+            self.annotate(keys::COMPLETED_JOBS, json!(jobs.versions)).await?;
+        }
+        if jobs.endings != recorded.endings {
+            self.annotate(keys::JOB_ENDINGS, json!(jobs.endings)).await?;
+        }
+        Ok(())
     }
 
     pub async fn record_receipts(&mut self, receipts: &Receipts) -> Result<(), Error> {
-        self.annotate(keys::RECEIPTS, receipts).await
+        if *receipts == self.receipts {
+            return Ok(());
+        }
+        self.annotate(keys::RECEIPTS, json!(receipts)).await
     }
 
     /// Only for one that lists nothing any more. A user's copy of a placed object may still name it as an owner.
@@ -92,19 +109,9 @@ impl<'a> Ledger<'a> {
         self.api.at(self.owners.resource(), "", &name).delete_alone(&uid).await
     }
 
-    fn annotation<T: Default + DeserializeOwned>(&self, key: &str) -> T {
-        self.applied.annotations().get(key).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
-    }
-
-    async fn annotate<T>(&mut self, key: &str, value: &T) -> Result<(), Error>
-    where
-        T: Default + DeserializeOwned + PartialEq + Serialize + Sync,
-    {
-        if self.annotation::<T>(key) == *value {
-            return Ok(());
-        }
+    async fn annotate(&mut self, key: &str, value: Value) -> Result<(), Error> {
         // Only this Work's reconcile writes these, so the UID is condition enough.
-        let metadata = json!({"uid": self.applied.uid(), "annotations": {key: json!(value).to_string()}});
+        let metadata = json!({"uid": self.applied.uid(), "annotations": {key: value.to_string()}});
         let endpoint = self.api.at(self.owners.resource(), "", &self.applied.name_any());
         self.take_in(&endpoint.merge(&json!({"metadata": metadata})).await?)
     }
@@ -115,9 +122,13 @@ impl<'a> Ledger<'a> {
 
     fn take_in(&mut self, written: &Raw) -> Result<(), Error> {
         self.owners.observe(written);
-        self.applied = written.parse()?;
+        *self = Self::new(self.api, self.owners, written.parse()?);
         Ok(())
     }
+}
+
+fn annotation<T: Default + DeserializeOwned>(applied: &AppliedWork, key: &str) -> T {
+    applied.annotations().get(key).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
 }
 
 fn with_wanted(mut receipts: Receipts, work: &WorkView) -> Receipts {
