@@ -160,19 +160,6 @@ fn a_second_hub_is_refused_until_the_member_is_moved_and_the_first_is_refused_fr
     fleet.member_cluster("east").reaches("Healthy", "True");
 }
 
-/// Reports as a stock agent does, for a pull member that has no cluster behind it.
-fn heartbeat(fleet: &Fleet, member: &str, healthy: &str, since: &str) {
-    let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
-    let said = |kind, status, at| json!({"type": kind, "status": status, "reason": "Said", "message": "", "lastTransitionTime": at});
-    let conditions = [said("Joined", "True", now.as_str()), said("Healthy", healthy, since)];
-    let internal = fleet.hub.object("InternalMemberCluster", format!("fleet-member-{member}/{member}"));
-    internal.appears();
-    internal.patch_status(
-        json!({"agentStatus": [{"type": "MemberAgent", "lastReceivedHeartbeat": now, "conditions": conditions}]}),
-    );
-    fleet.member_cluster(member).reaches("Healthy", healthy);
-}
-
 #[test]
 fn a_members_odd_timestamp_stops_nothing_and_its_leaving_spares_others_finalizers() {
     let Some(fleet) = fleet() else { return };

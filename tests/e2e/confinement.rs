@@ -107,6 +107,40 @@ fn a_placement_that_its_tenant_has_made_invalid_still_lets_go_of_a_cluster_that_
 }
 
 #[test]
+fn a_cluster_that_is_left_out_is_released_though_a_policy_is_not_loaded_or_the_placement_is_deleted_at_once() {
+    let fleet = Fleet::builder().push("east", "region=eu").start();
+    let shop = tenant(&fleet, "raced");
+    let [held, deleted] = ["held", "deleted"].map(|name| place(&shop, name, json!({})));
+    let kept = Kept::new(["held", "deleted"].map(|name| shop.copy("ConfigMap", name)));
+    let matches = json!({"placements": [format!("{}/held", shop.name)]});
+    fleet.policy("absent", json!({"module": "file:absent.wasm", "match": matches}));
+    held.reports("is not loaded");
+
+    fleet.hub_process().terminate();
+    confine(&shop, in_region("us"));
+    deleted.delete();
+    fleet.hub_process().start();
+    deleted.disappears();
+    kept.are_released();
+}
+
+#[test]
+fn a_stock_agents_cluster_that_is_left_out_keeps_its_work_and_takes_no_others_place() {
+    let fleet = Fleet::builder().push("east", "region=eu").start();
+    let shop = tenant(&fleet, "stock");
+    fleet.join_pull("stock", "region=us");
+    heartbeat(&fleet, "stock", "True", "2020-01-01T00:00:00Z");
+    confine(&shop, in_region("us"));
+    let placement = place(&shop, "web", json!({"placementType": "PickN", "numberOfClusters": 1}));
+    placement.patch(json!({"spec": {"strategy": {"rollingUpdate": {"maxSurge": 0}}}}));
+    let kept = Kept::new([fleet.work("stock", &format!("{}/web", shop.name))]);
+
+    confine(&shop, in_region("eu"));
+    shop.copy("ConfigMap", "web").appears();
+    kept.check();
+}
+
+#[test]
 fn a_drain_finds_no_replacement_outside_and_a_confinement_that_is_invalid_holds_the_placement() {
     let fleet = Fleet::builder().push("east", "region=eu").push("west", "region=us").start();
     let shop = tenant(&fleet, "drained");

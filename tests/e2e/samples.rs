@@ -364,6 +364,19 @@ impl<'a> Kept<'a> {
     }
 }
 
+/// Reports as a stock agent does, for a pull member that has no cluster behind it.
+pub fn heartbeat(fleet: &Fleet, member: &str, healthy: &str, since: &str) {
+    let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+    let said = |kind, status, at| json!({"type": kind, "status": status, "reason": "Said", "message": "", "lastTransitionTime": at});
+    let conditions = [said("Joined", "True", now.as_str()), said("Healthy", healthy, since)];
+    let internal = fleet.hub.object("InternalMemberCluster", format!("fleet-member-{member}/{member}"));
+    internal.appears();
+    internal.patch_status(
+        json!({"agentStatus": [{"type": "MemberAgent", "lastReceivedHeartbeat": now, "conditions": conditions}]}),
+    );
+    fleet.member_cluster(member).reaches("Healthy", healthy);
+}
+
 /// `leeway status`, as `text` or `json`.
 pub fn status(cluster: &Cluster, format: &str) -> Ran {
     Ran::of(leeway().args(["status", "-o", format, "--kubeconfig"]).arg(cluster.kubeconfig(User::Admin)))

@@ -1,7 +1,7 @@
 //! `leeway hub` over a stock agent.
 
 use leeway_tests::{Fleet, Ran, User, eventually, leeway};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::shop::{Shop, leave};
 use crate::stock::{self, MEMBER};
@@ -17,7 +17,7 @@ fn it_serves_a_stock_agent_and_says_what_that_cannot_enforce() {
     shop.repaint("green");
     shop.placement.reaches("PoliciesEnforced", "StockAgent");
     fleet.policy(&shop.name, json!({"module": "builtin:safe-takeover"})).reaches("Ready", "True");
-    let names_it = |placement: &serde_json::Value| {
+    let names_it = |placement: &Value| {
         placement["status"]["conditions"].to_string().contains(&format!("the policy {}", shop.name))
     };
     shop.placement.until("names the policy that is not enforced", names_it);
@@ -71,6 +71,8 @@ fn swapping_it_in_and_then_the_agent_disturbs_nothing() {
     let plain = Shop::place(&fleet, json!({}));
     let guarded = Shop::place(&fleet, json!({"applyStrategy": {"whenToApply": "IfNotDrifted"}}));
     let shops = [&plain, &guarded].map(|shop| (shop, shop.identities()));
+    let unedited = Shop::place(&fleet, json!({}));
+    let at_first = unedited.identities();
     let works = || fleet.hub.names("Work", &format!("fleet-member-{MEMBER}"));
     let stock_works = works();
 
@@ -83,10 +85,15 @@ fn swapping_it_in_and_then_the_agent_disturbs_nothing() {
     }
     assert_eq!(works(), stock_works);
     plain.remove();
+    let has_password = |work: &Value| work["spec"].to_string().contains("aHVudGVyMg==");
+    assert!(has_password(&unedited.work().get()));
 
     stock_agent.terminate();
     let _agent = fleet.spawn_agent(MEMBER, &[]);
     guarded.placement.until("has no stock agent", |placement| !placement["status"].to_string().contains("StockAgent"));
+    unedited.work().until("its Secret is sealed", |work| !has_password(work));
+    unedited.work().reaches("Applied", "True");
+    unedited.assert_undisturbed(&at_first);
     guarded.repaint("white");
     guarded.assert_undisturbed(&shops[1].1);
 
