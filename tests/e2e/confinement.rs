@@ -9,7 +9,7 @@ use crate::samples::*;
 const LEFT_OUT: &str = "west: the namespace's PlacementConfinement leaves it out";
 
 /// A namespace that every member has.
-fn tenant<'a>(fleet: &'a Fleet, prefix: &str) -> Shop<'a> {
+pub fn tenant<'a>(fleet: &'a Fleet, prefix: &str) -> Shop<'a> {
     let shop = Shop::on(fleet, prefix);
     let selector = json!({"group": "", "version": "v1", "kind": "Namespace", "name": shop.name, "selectionScope": "NamespaceOnly"});
     fleet.place(&shop.name, json!({"resourceSelectors": [selector]})).reaches("Available", "True");
@@ -19,19 +19,19 @@ fn tenant<'a>(fleet: &'a Fleet, prefix: &str) -> Shop<'a> {
     shop
 }
 
-fn confine(shop: &Shop, clusters: Value) {
+pub fn confine(shop: &Shop, clusters: Value) {
     shop.fleet.hub.apply(json!({
         "apiVersion": "leeway.dev/v1alpha1", "kind": "PlacementConfinement",
         "metadata": {"name": shop.name}, "spec": {"clusters": clusters},
     }));
 }
 
-fn in_region(region: &str) -> Value {
+pub fn in_region(region: &str) -> Value {
     json!({"matchLabels": {"region": region}})
 }
 
 /// Places a ConfigMap by a ResourcePlacement of the same name.
-fn place<'a>(shop: &Shop<'a>, name: &str, policy: Value) -> Object<'a> {
+pub fn place<'a>(shop: &Shop<'a>, name: &str, policy: Value) -> Object<'a> {
     shop.put(config_map(name, "blue"));
     let spec = json!({"resourceSelectors": [naming(&config_map(name, ""))], "policy": policy, "strategy": at_once()});
     shop.put(fleet_object("ResourcePlacement", name, spec));

@@ -22,6 +22,7 @@ mod harm;
 mod holds;
 mod isolation;
 mod join;
+mod lag;
 mod members;
 mod mirror;
 mod module_access;

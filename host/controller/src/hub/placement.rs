@@ -152,6 +152,20 @@ fn endpoint<'a>(hub: &'a Hub, id: &PlacementId) -> Endpoint<'a> {
     hub.api.at(hub.placements_like(id).resource(), id.scope(), &id.name)
 }
 
+/// The overrides that fit the placement, and all the others.
+fn overrides_of(hub: &Hub, id: &PlacementId) -> (Vec<Arc<Override>>, Vec<Arc<Override>>) {
+    hub.all_overrides().into_iter().partition(|given| targeting::fits_placement(given, Some(id)))
+}
+
+fn unreadable_overrides(hub: &Hub) -> Vec<OverrideId> {
+    let keys = hub.overrides.iter().flat_map(|cache| cache.unreadable());
+    keys.map(|(namespace, name)| OverrideId { namespace: Some(namespace).filter(|it| !it.is_empty()), name }).collect()
+}
+
+fn descriptors(chain: &Chain) -> Vec<Descriptor> {
+    chain.custom().iter().map(|policy| policy.descriptor()).collect()
+}
+
 impl Reconcile<'_> {
     async fn run(&self, memory: &mut Memory) -> Result<(), Error> {
         if !self.is_deleted() {
@@ -199,8 +213,7 @@ impl Reconcile<'_> {
 
     async fn observe(&self) -> Observed {
         let hub = self.hub;
-        let (overrides, other_overrides): (Vec<_>, Vec<_>) =
-            hub.all_overrides().into_iter().partition(|given| targeting::fits_placement(given, Some(self.id)));
+        let (overrides, other_overrides) = overrides_of(hub, self.id);
         let is_unreadable = matches!(hub.schedules.slot("", &Schedule::name_for(self.id)), Some(Slot::Unreadable));
         let selection = match validate::placement(self.placement) {
             _ if self.is_deleted() => Ok(Selection::default()),
@@ -212,11 +225,6 @@ impl Reconcile<'_> {
             Ok(()) => hub.sources.select(self.id, &self.placement.spec.resource_selectors, &overrides).await,
         };
         let selection = selection.and_then(|selection| self.claim_room(selection, &overrides));
-        let unreadable = hub.overrides.iter().flat_map(|cache| cache.unreadable());
-        let to_id = |(namespace, name): (String, String)| OverrideId {
-            namespace: Some(namespace).filter(|it| !it.is_empty()),
-            name,
-        };
         let staged = hub.staged_like(self.id);
         Observed {
             runs: staged.runs(self.id),
@@ -231,8 +239,8 @@ impl Reconcile<'_> {
             override_snapshots: hub.override_snapshots.names_of(&overrides),
             overrides,
             other_overrides,
-            unreadable_overrides: unreadable.map(to_id).collect(),
-            policies: self.chain.custom().iter().map(|policy| policy.descriptor()).collect(),
+            unreadable_overrides: unreadable_overrides(hub),
+            policies: descriptors(self.chain),
             members: hub.members.all(),
             confinement: hub.confinements.of(self.id),
             works: hub.works.of(self.id),
@@ -292,7 +300,7 @@ impl Reconcile<'_> {
             };
             match block_in_place(|| plan::plan(&snapshot, &memory.reads, observed.now)) {
                 Ok(decision) => return Ok(decision),
-                Err(needs) => reads::make(self, needs, memory).await?,
+                Err(needs) => reads::make(self, observed, needs, memory).await?,
             }
         }
     }

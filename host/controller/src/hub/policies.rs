@@ -170,9 +170,14 @@ impl Registry {
         Some(Chain::new(self.fleet.clone(), policies))
     }
 
+    /// Waits until every WasmPolicy that was written so far is known, loaded or not.
+    pub async fn catch_up_with_objects(&self) -> Result<(), Error> {
+        self.objects.catch_up(&self.api, "").await
+    }
+
     /// Fails unless every change made so far to the placement's policies has been loaded, or refused.
     pub async fn catch_up(&self, placement: &PlacementId) -> Result<(), Error> {
-        self.objects.catch_up(&self.api, "").await?;
+        self.catch_up_with_objects().await?;
         self.fetcher.catch_up().await?;
         let (objects, entries) = (self.objects.all(), self.entries.read());
         let is_loading = |object: &Arc<WasmPolicy>| {

@@ -31,6 +31,9 @@ pub enum Read {
     Definition(Kind),
     /// Whether the server still has the placement's UID and spec as the snapshot does.
     Placement,
+    /// That the snapshot has the placement's overrides, policies and confinement as the server does. If it does not, the
+    /// caller takes another.
+    Restrictions,
     /// The placement's, past every cache.
     DisruptionBudget,
     /// The eviction of this name, past every cache.
@@ -57,6 +60,7 @@ pub struct ServerReads {
     pub objects: HashMap<ObjectId, Option<HubObject>>,
     pub definitions: HashMap<Kind, Option<Definition>>,
     pub is_placement_current: Option<bool>,
+    pub are_restrictions_confirmed: bool,
     /// The inner none is that there is no such object, and so for the next two.
     pub disruption_budget: Option<Option<DisruptionBudget>>,
     pub evictions: HashMap<String, Option<Eviction>>,
@@ -229,5 +233,9 @@ impl Reads {
 
     pub(super) fn is_placement_current(&self) -> Result<bool, NeedsReads> {
         Ok(self.server.is_placement_current.ok_or(Read::Placement)?)
+    }
+
+    pub(super) fn confirm_restrictions(&self) -> Result<(), NeedsReads> {
+        if self.server.are_restrictions_confirmed { Ok(()) } else { Err(Read::Restrictions.into()) }
     }
 }

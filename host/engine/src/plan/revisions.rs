@@ -100,9 +100,13 @@ pub fn update(
             return Ok(Ok(Latest { number: stored.number, revision: previous.clone(), delay }));
         }
     }
+    let has_same_objects = previous.is_some_and(|it| it.selection_digest == draft.revision.selection_digest);
+    // Each kind has its own watch, so a Secret can be seen before the earlier override that keeps it off a cluster.
+    if !has_same_objects {
+        context.reads.confirm_restrictions()?;
+    }
     memory.changed_since = None;
     departures.note_cut(context, stored.as_ref().map(|stored| stored.number).zip(previous), &draft.revision);
-    let has_same_objects = previous.is_some_and(|it| it.selection_digest == draft.revision.selection_digest);
     let number = add(context, schedule, &draft.revision, has_same_objects);
     decision.revision = Some(draft.revision.clone());
     Ok(Ok(Latest { number, revision: draft.revision.clone(), delay: None }))

@@ -38,6 +38,7 @@ pub fn answer(read: Read, hub: &Hub, index: usize, placement: &Placement, reads:
                 |fresh: &Placement| fresh.metadata.uid == placement.metadata.uid && fresh.spec == placement.spec;
             server.is_placement_current = Some(hub.placements[index].as_ref().is_some_and(|(_, fresh)| is_same(fresh)));
         }
+        Read::Restrictions => server.are_restrictions_confirmed = true,
         Read::DisruptionBudget => {
             let budget =
                 |least| DisruptionBudget { min_available: Some(IntOrString::Int(least)), max_unavailable: None };

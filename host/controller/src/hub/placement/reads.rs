@@ -8,13 +8,18 @@ use leeway_api::{Kind, ObjectId};
 use leeway_engine::inventory::Source;
 use leeway_engine::plan::{Definition, HubObject, NeedsReads, Read, ServerReads};
 
-use super::{Memory, Reconcile, endpoint, renders, witness};
+use super::{Memory, Observed, Reconcile, endpoint, refresh, renders, witness};
 use crate::hub::{Hub, snapshots, watches};
 use crate::server::{Error, Raw, Served};
 
 const AT_ONCE: usize = 8;
 
-pub async fn make(reconcile: &Reconcile<'_>, NeedsReads(needs): NeedsReads, memory: &mut Memory) -> Result<(), Error> {
+pub async fn make(
+    reconcile: &Reconcile<'_>,
+    observed: &Observed,
+    NeedsReads(needs): NeedsReads,
+    memory: &mut Memory,
+) -> Result<(), Error> {
     let Reconcile { hub, id, placement, .. } = *reconcile;
     let mut to_render = Vec::new();
     let mut objects = BTreeSet::new();
@@ -36,6 +41,10 @@ pub async fn make(reconcile: &Reconcile<'_>, NeedsReads(needs): NeedsReads, memo
                 let is_same =
                     fresh.is_some_and(|it| it.metadata.uid == placement.metadata.uid && it.spec == placement.spec);
                 server.is_placement_current = Some(is_same);
+            }
+            Read::Restrictions => {
+                refresh::confirm_restrictions(hub, id, observed).await?;
+                server.are_restrictions_confirmed = true;
             }
             Read::DisruptionBudget => server.disruption_budget = Some(hub.evictions.read_budget(id).await?),
             Read::Eviction(name) => {

@@ -94,14 +94,16 @@ impl Sources {
         }
         // Now that the Namespaces are current, this finds which of them are selected.
         drop(self.select(placement, selectors, &[]).await);
-        let mut namespaces = self.waker.namespaces_of(placement);
-        if namespaces.len() > FEW_NAMESPACES {
-            namespaces = [String::new()].into();
-        }
-        for namespace in &namespaces {
+        for namespace in &self.namespaces_to_list(placement) {
             futures::future::try_join_all(namespaced.iter().map(|cache| cache.catch_up(&self.api, namespace))).await?;
         }
         Ok(())
+    }
+
+    /// Those that the placement last selected from, or the empty name for all of the hub's.
+    pub fn namespaces_to_list(&self, placement: &PlacementId) -> BTreeSet<String> {
+        let namespaces = self.waker.namespaces_of(placement);
+        if namespaces.len() > FEW_NAMESPACES { [String::new()].into() } else { namespaces }
     }
 
     /// Waits until the kinds that the selectors need are listed.
