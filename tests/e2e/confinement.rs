@@ -109,13 +109,18 @@ fn a_placement_that_its_tenant_has_made_invalid_still_lets_go_of_a_cluster_that_
 #[test]
 fn a_cluster_that_is_left_out_is_released_though_a_policy_is_not_loaded_or_the_placement_is_deleted_at_once() {
     let fleet = Fleet::builder().push("east", "region=eu").start();
-    let shop = tenant(&fleet, "raced");
-    let [held, deleted] = ["held", "deleted"].map(|name| place(&shop, name, json!({})));
-    let kept = Kept::new(["held", "deleted"].map(|name| shop.copy("ConfigMap", name)));
-    let matches = json!({"placements": [format!("{}/held", shop.name)]});
+    let shop = tenant(&fleet, "held");
+    let held = place(&shop, "web", json!({}));
+    let kept = Kept::new([shop.copy("ConfigMap", "web")]);
+    let matches = json!({"placements": [format!("{}/web", shop.name)]});
     fleet.policy("absent", json!({"module": "file:absent.wasm", "match": matches}));
     held.reports("is not loaded");
+    confine(&shop, in_region("us"));
+    kept.are_released();
 
+    let shop = tenant(&fleet, "deleted");
+    let deleted = place(&shop, "web", json!({}));
+    let kept = Kept::new([shop.copy("ConfigMap", "web")]);
     fleet.hub_process().terminate();
     confine(&shop, in_region("us"));
     deleted.delete();
